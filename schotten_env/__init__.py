@@ -1,0 +1,1 @@
+"""Schotten Totten as a reinforcement-learning environment."""

@@ -1,0 +1,75 @@
+"""The engine's entry points for Python. Each works on a whole array of states; a `Game` holds an array of one."""
+
+import numpy as np
+
+from schotten_env.compiling import compiled
+from schotten_env.engine.dealing import next_seed, start_game
+from schotten_env.engine.formations import best_reachable
+from schotten_env.engine.legality import MAX_MOVES, is_legal
+from schotten_env.engine.observing import write_hidden, write_mask, write_observation
+from schotten_env.engine.state import OVER, Bytes, Integers, States, mover
+from schotten_env.engine.table import claimable_stones
+from schotten_env.engine.turns import apply, forfeit
+
+MOVER = -1  # as a player to observe: whoever is to move
+ALL_LEGAL = -1
+
+
+@compiled
+def start_games(states: States, only_finished: bool) -> None:
+    """Start every game from its `seed`, or only the finished ones, each from the seed that follows its own."""
+    for state in states:
+        if only_finished:
+            if state.phase != OVER:
+                continue
+            state.seed = next_seed(state.seed)
+        start_game(state)
+
+
+@compiled
+def step_games(states: States, actions: Integers, forfeit_illegal: bool) -> int:
+    """Take an action in each game that is not over.
+
+    Returns `ALL_LEGAL`. Or, unless illegal actions forfeit, returns the first game with one and changes nothing.
+    """
+    scratch = np.empty(MAX_MOVES, np.int64)
+    for game in range(len(states)):
+        state = states[game]
+        if state.phase != OVER and not is_legal(state, actions[game], scratch):
+            if not forfeit_illegal:
+                return game
+            forfeit(state)
+    for game in range(len(states)):
+        if states[game].phase != OVER:
+            apply(states[game], actions[game])
+    return ALL_LEGAL
+
+
+@compiled
+def observe_games(states: States, player: int, observations: Bytes, masks: Bytes) -> None:
+    """Fill rows of zeros with what `player`, or the `MOVER`, knows and may do in each game."""
+    scratch = np.empty(MAX_MOVES, np.int64)
+    for game in range(len(states)):
+        state = states[game]
+        me = mover(state) if player == MOVER else player
+        write_observation(state, me, observations[game])
+        write_mask(state, me, masks[game], scratch)
+
+
+@compiled
+def reveal_games(states: States, hidden: Bytes) -> None:
+    """Fill rows of zeros with what each game's mover cannot see."""
+    for game in range(len(states)):
+        write_hidden(states[game], mover(states[game]), hidden[game])
+
+
+@compiled
+def claimable(states: States, player: int) -> int:
+    """The set of stones that `player` could claim in the first game."""
+    return claimable_stones(states[0], player)
+
+
+@compiled
+def strength(side: int, size: int, blind: bool, supply: int) -> int:
+    """`best_reachable`, for Python."""
+    return best_reachable(side, size, blind, supply)

@@ -1,0 +1,138 @@
+"""From an observation back to a state: the visible position, and worlds that could lie behind it."""
+
+from schotten_env.compiling import kernel
+from schotten_env.engine.bits import count, has, pop_lowest
+from schotten_env.engine.cards import (
+    BLIND,
+    CLAN,
+    CLAN_CARDS,
+    CLAN_DECK,
+    FACES,
+    JOKER,
+    SECOND_JOKER,
+    TACTIC_DECK,
+    TACTICS,
+    deck_of,
+)
+from schotten_env.engine.chance import Seed, derive, shuffle
+from schotten_env.engine.dealing import clear_table
+from schotten_env.engine.layout import AT, BASE_SIZE, TROOP_COLUMNS
+from schotten_env.engine.state import NOBODY, OVER, STONES, UNFINISHED, Bytes, State, side_size
+
+ME, THEM = 0, 1
+
+
+@kernel
+def read_observation(observation: Bytes, state: State) -> None:
+    """Fill `state` with the visible position, the observer being player `ME`.
+
+    The opponent's hand is left empty. The decks have their sizes, but only the cards that the observer buried.
+    """
+    clear_table(state)
+    state.tactics = len(observation) > BASE_SIZE
+    state.hands[ME] = _marked(observation, AT.hand, CLAN_CARDS)
+    state.discard = _marked(observation, AT.discard, CLAN_CARDS)
+    for card in range(CLAN_CARDS):
+        state.play_order[card] = observation[AT.play_order + card]
+    for player in range(2):
+        for stone in range(STONES):
+            side = _marked(observation, AT.table + (player * STONES + stone) * CLAN_CARDS, CLAN_CARDS)
+            state.sides[player, stone] = side
+            state.on_table |= side
+        state.owned[player] = _marked(observation, AT.owner + player * STONES, STONES)
+        state.completed_first[player] = _marked(observation, AT.first_complete + player * STONES, STONES)
+        state.points[player] = 10 * observation[AT.points + 2 * player] + observation[AT.points + 2 * player + 1]
+    state.deck_sizes[CLAN_DECK], state.deck_sizes[TACTIC_DECK] = observation[AT.clan_deck_size], 0
+    state.to_move = ME if observation[AT.my_turn] else THEM
+    state.opener = ME if observation[AT.i_opened] else THEM
+    state.quiet_passes = observation[AT.quiet_passes]
+    state.claimed_this_turn = observation[AT.claimed_this_turn]
+    state.expert = observation[AT.expert]
+    state.publisher_scoring = observation[AT.publisher_scoring]
+    state.rounds = observation[AT.rounds]
+    state.rounds_played = state.rounds - observation[AT.rounds_left]
+    state.winner, state.ending = NOBODY, UNFINISHED
+    if state.tactics:
+        _read_tactics(observation, state)
+    if observation[AT.game_over]:
+        state.phase = OVER
+    for player in range(2):
+        for stone in range(STONES):
+            state.complete[player] |= (count(state.sides[player, stone]) == side_size(state, stone)) << stone
+
+
+@kernel
+def unseen_cards(state: State) -> int:
+    """The cards whose place `ME` does not know."""
+    seen = state.hands[ME] | state.on_table | state.discard
+    for deck in range(2):
+        for place in range(state.buried[ME, deck]):
+            seen |= 1 << state.decks[deck, place]
+    return ~seen if state.tactics else CLAN & ~seen
+
+
+@kernel
+def deal_unseen(state: State, seed: Seed) -> None:
+    """Deal the cards that `ME` cannot see, uniformly, to the decks and the opponent. Later rounds follow `seed` too."""
+    state.seed = seed
+    state.hands[THEM] = 0
+    unseen = unseen_cards(state)
+    for deck in range(2):
+        cards = unseen & (TACTICS if deck == TACTIC_DECK else CLAN)
+        start = stop = state.buried[ME, deck] + 0
+        while cards:
+            card, cards = pop_lowest(cards)
+            state.decks[deck, stop] = card
+            stop += 1
+        shuffle(state.decks[deck], start, stop, derive(seed, -2 - deck))
+        for place in range(state.deck_sizes[deck], stop):
+            state.hands[THEM] |= 1 << state.decks[deck, place]
+
+
+@kernel
+def _read_tactics(observation: Bytes, state: State) -> None:
+    for player in range(2):
+        for stone in range(STONES):
+            for column in range(TROOP_COLUMNS):
+                if observation[AT.troops + (player * STONES + stone) * TROOP_COLUMNS + column]:
+                    card = SECOND_JOKER if column == TROOP_COLUMNS - 1 else JOKER + column
+                    state.sides[player, stone] |= 1 << card
+                    state.on_table |= 1 << card
+                    state.play_order[card] = observation[AT.troop_order + column]
+        state.tactics_played[player] = observation[AT.tactics_played + player]
+        state.joker_played[player] = observation[AT.joker_played + player]
+    state.blind = _marked(observation, AT.modes, STONES)
+    state.mud = _marked(observation, AT.modes + STONES, STONES)
+    for mode in range(2):
+        state.play_order[BLIND + mode] = observation[AT.mode_order + mode]
+        state.on_table |= (observation[AT.mode_order + mode] > 0) << (BLIND + mode)
+    for card in range(CLAN_CARDS, FACES):
+        for _ in range(observation[AT.tactic_hand + card - CLAN_CARDS]):
+            state.hands[ME] |= 1 << _free_copy(state, card)
+        for _ in range(observation[AT.tactic_discard + card - CLAN_CARDS]):
+            state.discard |= 1 << _free_copy(state, card)
+    for place in range(2):
+        buried = _marked(observation, AT.buried + place * FACES, FACES)
+        while buried:
+            card, buried = pop_lowest(buried)
+            state.decks[deck_of(card), place] = _free_copy(state, card)
+            state.buried[ME, deck_of(card)] += 1
+    for deck in range(2):
+        state.buried[THEM, deck] = observation[AT.their_buried + deck]
+    state.deck_sizes[TACTIC_DECK] = observation[AT.tactic_deck_size]
+    state.pending = observation[AT.pending]
+    for phase in range(OVER):
+        state.phase += phase * observation[AT.phase + phase]
+
+
+@kernel
+def _free_copy(state: State, card_face: int) -> int:
+    return SECOND_JOKER if card_face == JOKER and not has(unseen_cards(state), JOKER) else card_face
+
+
+@kernel
+def _marked(observation: Bytes, start: int, length: int) -> int:
+    members = 0
+    for member in range(length):
+        members |= (observation[start + member] != 0) << member
+    return members
