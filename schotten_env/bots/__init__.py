@@ -1,0 +1,50 @@
+"""The built-in bots, by name. None of them needs torch, and each is imported when it is first asked for."""
+
+import difflib
+from typing import Any
+
+from schotten_env.bots.base import Agent, BatchAgent
+from schotten_env.errors import SchottenError
+from schotten_env.rules import Rules
+
+__all__ = ["Agent", "BatchAgent", "make_bot"]
+
+BOT_NAMES = ("random", "heuristic", "heuristic-v1", "ismcts")
+_NEWEST = {"heuristic": "heuristic-v1"}
+_COUNTED_ISMCTS = "ismcts:"
+
+
+def is_bot_name(text: str) -> bool:
+    """Whether the text asks for a built-in bot. `make_bot` judges the count in `ismcts:5000`."""
+    return isinstance(text, str) and (text in BOT_NAMES or text.startswith(_COUNTED_ISMCTS))
+
+
+def resolve_bot_name(text: str) -> str:
+    """The name to cite: a bare name that means "the newest" becomes that version's."""
+    if not is_bot_name(text):
+        near = difflib.get_close_matches(str(text)[:40].lower(), BOT_NAMES, n=1)
+        advice = f"Did you mean '{near[0]}'?" if near else f"The bots are {', '.join(BOT_NAMES)} and ismcts:ITERATIONS."
+        raise SchottenError(f"Unknown bot {text!r:.40}. {advice}")
+    return _NEWEST.get(text, text)
+
+
+def make_bot(name: str, seed: int = 0, **rules: Any) -> BatchAgent:
+    """The bot `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:ITERATIONS`.
+
+    Every bot plays under all rules, which it reads from the observation; the options given here are only checked.
+    """
+    Rules.of(rules)
+    name = resolve_bot_name(name)
+    if name == "random":
+        from schotten_env.bots.random_bot import RandomBot
+
+        return RandomBot(seed)
+    if name == "heuristic-v1":
+        from schotten_env.bots.heuristic import HeuristicBot
+
+        return HeuristicBot(seed)
+    from schotten_env.bots.ismcts import IsmctsBot, parse_iterations
+
+    if name == "ismcts":
+        return IsmctsBot(seed)
+    return IsmctsBot(seed, parse_iterations(name.removeprefix(_COUNTED_ISMCTS)))
