@@ -1,0 +1,131 @@
+"""Game records: JSON Lines, one game a line. A seed and the moves are enough to play a game again."""
+
+import dataclasses
+import difflib
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from schotten_env.errors import SchottenError
+from schotten_env.game import Game
+from schotten_env.notation import move_text, parse_move
+from schotten_env.rules import Rules
+from schotten_env.saving import saving
+from schotten_env.textfiles import parse_json, read_text
+
+__all__ = ["Record", "read_record", "read_records", "write_records"]
+
+VERSION = 1
+MAX_FILE_BYTES = 256 << 20
+MAX_LINE_LENGTH = 1 << 20
+
+_KEYS = ("version", "rules", "seed", "players", "moves")
+_LINE = re.compile(r"\S.*")  # from the first character that is not blank
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """One game, finished or not. `players` holds names, by player number."""
+
+    rules: Rules
+    seed: int
+    players: tuple[str, str]
+    moves: list[str]
+
+    def game(self, moves: int | None = None) -> Game:
+        """The game after its first `moves` moves, or after all of them."""
+        game = Game(seed=self.seed, **self.rules.to_dict())
+        for move in self.moves[:moves]:
+            game.play(move)
+        return game
+
+
+def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
+    """Write a file of records. A file already at `path` is replaced only once the new one is whole."""
+    with saving(path) as file:
+        for record in records:
+            values = (VERSION, record.rules.to_dict(), int(record.seed), record.players, record.moves)
+            file.write(json.dumps(dict(zip(_KEYS, values, strict=True))).encode() + b"\n")
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """The records of a file, each checked move by move as it is reached."""
+    for where, line in _lines(path):
+        yield _parse(line, where)
+
+
+def read_record(path: str | os.PathLike[str], number: int = 1) -> Record:
+    """One record of a file, counting from 1. Only that one is checked, so a long file answers quickly."""
+    games = 0
+    for games, (where, line) in enumerate(_lines(path), 1):
+        if games == number:
+            return _parse(line, where)
+    held = f"Choose one from 1 to {games}." if games else "The file is empty."
+    raise SchottenError(f"{path} has no game {number}. {held}")
+
+
+def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, after its place as an error gives it."""
+    text = read_text(path, MAX_FILE_BYTES)
+    number, counted = 1, 0
+    for line in _LINE.finditer(text):
+        number += text.count("\n", counted, line.start())
+        counted = line.start()
+        where = f"{path}, line {number}"
+        if line.end() - line.start() > MAX_LINE_LENGTH:
+            raise SchottenError(f"{where}: longer than {MAX_LINE_LENGTH:,} characters. A line holds one game.")
+        yield where, line[0]
+
+
+def _parse(line: str, where: str) -> Record:
+    if line.strip() in ("{", "["):
+        raise SchottenError(f"{where}: a record is spread over several lines. Put each game on one line.")
+    fields = parse_json(line, where)
+    try:
+        return _record(_checked_fields(fields))
+    except SchottenError as error:
+        raise SchottenError(f"{where}: {error}") from None
+
+
+def _checked_fields(fields: object) -> dict[str, Any]:
+    if not isinstance(fields, dict) or not fields.keys() & {"seed", "moves"}:
+        raise SchottenError(f"not a game record. A record is a JSON object with the keys {', '.join(_KEYS)}.")
+    version = fields.get("version", VERSION)
+    if type(version) is not int or version != VERSION:
+        raise SchottenError(f"record version {version!r:.20} is unknown. This release reads version {VERSION}.")
+    for key in fields:
+        if key not in _KEYS:
+            near = difflib.get_close_matches(key[:40], _KEYS, n=1)
+            advice = f"Did you mean '{near[0]}'?" if near else f"The keys are {', '.join(_KEYS)}."
+            raise SchottenError(f"unknown key {key!r:.40}. {advice}")
+    for key in _KEYS:
+        if key not in fields:
+            raise SchottenError(f"the key '{key}' is missing. A record has {', '.join(_KEYS)}.")
+    return fields
+
+
+def _record(fields: dict[str, Any]) -> Record:
+    if not isinstance(fields["rules"], dict):
+        raise SchottenError("'rules' must be an object, such as {\"tactics\": true}.")
+    if type(fields["seed"]) is not int:
+        raise SchottenError(f"'seed' must be a whole number, not {fields['seed']!r:.40}.")
+    if not _is_list_of_text(fields["players"]) or len(fields["players"]) != 2:
+        raise SchottenError("'players' must be a list of two names.")
+    if not _is_list_of_text(fields["moves"]):
+        raise SchottenError("'moves' must be a list of moves as text, such as \"R7@3\".")
+    record = Record(Rules.of(fields["rules"]), fields["seed"], tuple(fields["players"]), [])
+    game = record.game()
+    for number, move in enumerate(fields["moves"], 1):
+        try:
+            action = parse_move(move)
+            game.play(action)
+        except SchottenError as error:
+            raise SchottenError(f"move {number}: {error}") from None
+        record.moves.append(move_text(action))
+    return record
+
+
+def _is_list_of_text(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
