@@ -1,0 +1,1 @@
+"""Training configs: their schema, and how they are read and written."""

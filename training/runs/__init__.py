@@ -1,0 +1,1 @@
+"""All that surrounds the learner: checkpoints, run folders, the training loop and its processes."""
