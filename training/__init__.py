@@ -1,0 +1,31 @@
+"""Training and judging Schotten Totten agents. Each name is imported on first use, so the command line starts fast."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from training.agents import load_agent
+    from training.evaluation.matches import evaluate
+    from training.evaluation.round_robin import tournament
+    from training.runs.exploit import exploit
+    from training.runs.train import train
+
+__all__ = ["evaluate", "exploit", "load_agent", "tournament", "train"]
+
+_HOMES = {
+    "evaluate": "training.evaluation.matches",
+    "exploit": "training.runs.exploit",
+    "load_agent": "training.agents",
+    "tournament": "training.evaluation.round_robin",
+    "train": "training.runs.train",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'training' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

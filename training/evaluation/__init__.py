@@ -1,0 +1,1 @@
+"""Judging agents: matches, intervals and ratings."""

@@ -1,0 +1,145 @@
+"""Playing games between two agents, each deal from both seats.
+
+A match is cut into pieces whose sizes and seeds follow from the match alone. So memory is bounded, and it does not
+matter which process plays which piece.
+"""
+
+import contextlib
+import dataclasses
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from schotten_env.notation import move_text
+
+from schotten_env.engine.actions import action_count
+from schotten_env.engine.calls import ALL_LEGAL, MOVER, observe_games, start_games, step_games
+from schotten_env.engine.layout import observation_parts, size_of
+from schotten_env.engine.state import NOBODY, OVER, Bytes, Integers, States, blank_states
+from schotten_env.errors import IllegalMove
+from schotten_env.rules import Rules
+from training.evaluation.players import Entrant, Player, agent_seeds
+
+NO_MOVE = -1
+
+
+class Piece(NamedTuple):
+    """Some deals between two entrants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
+
+    entrants: tuple[int, int]
+    first_seed: int  # deal `d` is `Game(seed=first_seed + d)`
+    deals: int
+
+
+class Outcome(NamedTuple):
+    """How a piece's games went, told from its first entrant's side."""
+
+    results: Bytes  # for each game: 1 won, 0 drawn, -1 lost
+    endings: Bytes  # indices into `ENDING_NAMES`
+    opened: NDArray[np.bool_]  # whether the first entrant moved first
+    moves: tuple[int, int]  # decisions by each entrant
+    cpu_seconds: tuple[float, float]
+    actions: NDArray[np.int16] | None  # [games, moves], padded with `NO_MOVE`
+
+
+def first_deal_seed(seed: int, stream: int = 0) -> int:
+    """Scrambled, so that seeds 0 and 1 share no deals with each other or with training. It fits a JSON double."""
+    return int(np.random.SeedSequence(seed, spawn_key=[stream]).generate_state(1, np.uint64)[0]) >> 12
+
+
+@dataclasses.dataclass
+class Arena:
+    """The entrants and rules of an evaluation: all that a process needs to play any of its pieces."""
+
+    entrants: list[Entrant]
+    rules: Rules
+    keep_actions: bool = False
+
+    def pieces(self, entrants: tuple[int, int], games: int, first_seed: int) -> Iterator[Piece]:
+        size, deals = min(self.entrants[index].deals_at_once for index in entrants), games // 2
+        for start in range(0, deals, size):
+            yield Piece(entrants, first_seed + start, min(size, deals - start))
+
+    def warm_up(self) -> None:
+        """Have the built-in agents load their machine code now, or that would count as thinking."""
+        for entrant in self.entrants:
+            if entrant.source and not entrant.name.startswith("py:"):
+                entrant.source.make(0).act_batch(self._observe(self._deal(Piece((0, 0), 0, 1))[:1]))
+
+    def play(self, piece: Piece) -> Outcome:
+        states = self._deal(piece)
+        seats = np.arange(len(states)) % 2
+        opened = states["opener"] == seats
+        entrants = [self.entrants[index] for index in piece.entrants]
+        seeds = [agent_seeds([piece.first_seed, side], len(states)) for side in range(2)]
+        at_once = 1 if any(entrant.one_game_at_a_time for entrant in entrants) else len(states)
+        moves, seconds, histories = np.zeros(2, np.int64), np.zeros(2), []
+        with _one_torch_thread():
+            for start in range(0, len(states), at_once):
+                group = slice(start, start + at_once)
+                players = [Player(entrants[side], seeds[side][group]) for side in range(2)]
+                histories.append(self._play_out(states[group], seats[group], players))
+                moves += [player.moves for player in players]
+                seconds += [player.cpu_seconds for player in players]
+        results = np.where(states["winner"] == NOBODY, 0, np.where(states["winner"] == seats, 1, -1)).astype(np.int8)
+        actions = _padded(histories) if self.keep_actions else None
+        return Outcome(
+            results, states["ending"].copy(), opened, tuple(moves.tolist()), tuple(seconds.tolist()), actions
+        )
+
+    def _deal(self, piece: Piece) -> States:
+        states = blank_states(2 * piece.deals, self.rules)
+        states["seed"] = piece.first_seed + np.arange(len(states)) // 2
+        start_games(states, False)
+        return states
+
+    def _observe(self, states: States) -> dict[str, Bytes]:
+        observations = np.zeros((len(states), size_of(observation_parts(self.rules.tactics))), np.int8)
+        masks = np.zeros((len(states), action_count(self.rules.tactics)), np.int8)
+        observe_games(states, MOVER, observations, masks)
+        return {"observation": observations, "action_mask": masks}
+
+    def _play_out(self, states: States, seats: Integers, players: list[Player]) -> NDArray[np.int16]:
+        """Play the games to their ends, with `players[0]` in `seats`. Returns their actions, [games, moves]."""
+        history = []
+        while (playing := states["phase"] != OVER).any():
+            sides = states["to_move"] ^ seats
+            actions = np.full(len(states), NO_MOVE, np.int64)
+            for side, player in enumerate(players):
+                games = np.flatnonzero(playing & (sides == side))
+                if len(games):
+                    actions[games] = player.act(self._observe(states.take(games)), games)
+            if (game := step_games(states, actions, False)) != ALL_LEGAL:
+                raise self._illegal(players[sides[game]].name, int(actions[game]), states[game]["seed"], len(history))
+            history.append(actions.astype(np.int16))
+        return np.stack(history, axis=1)
+
+    def _illegal(self, name: str, action: int, seed: int, moves_made: int) -> IllegalMove:
+        text = move_text(action) if 0 <= action < action_count(self.rules.tactics) else "no such action"
+        return IllegalMove(
+            f"Agent '{name}' chose the illegal action {action} ({text}) at move {moves_made + 1} of the game with "
+            f"seed {seed}. It must choose where obs['action_mask'] is 1."
+        )
+
+
+def _padded(histories: list[NDArray[np.int16]]) -> NDArray[np.int16]:
+    longest = max(history.shape[1] for history in histories)
+    return np.concatenate(
+        [np.pad(rows, ((0, 0), (0, longest - rows.shape[1])), constant_values=NO_MOVE) for rows in histories]
+    )
+
+
+@contextlib.contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """Sums then round alike in every process, and idle threads add nothing to the CPU time of a move."""
+    torch = sys.modules.get("torch")
+    if torch is None or (threads := torch.get_num_threads()) == 1:
+        yield
+        return
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,157 @@
+"""One agent against others: `evaluate`."""
+
+import collections
+import numbers
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+from schotten_env.notation import move_text
+
+from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
+from schotten_env.errors import SchottenError
+from training.agents import rules_for
+from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
+from training.evaluation.intervals import PairedScore
+from training.evaluation.players import enter
+from training.evaluation.schedule import MAX_WORKERS, play_pieces
+
+__all__ = ["Result", "evaluate"]
+
+MAX_GAMES = 10_000_000
+MAX_RECORDED_ROUNDS = 200_000  # more could pass the size that `read_records` accepts
+MAX_AGENTS = 100
+MAX_SEED = 2**64 - 1
+
+
+class Result(TypedDict):
+    """A match, from the agent's side, as plain JSON. docs/evaluation.md explains each figure."""
+
+    agent: str
+    opponent: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    ci95: list[float]
+    score_by_seat: dict[str, float]
+    wins_by: dict[str, int]
+    losses_by: dict[str, int]
+    cpu_ms_per_move: dict[str, float]
+
+
+def evaluate(
+    agent: Any,
+    opponents: Any = ("heuristic",),
+    games: int = 2000,
+    seed: int = 0,
+    *,
+    record: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+    trust_code: bool = False,
+    **rules: Any,
+) -> list[Result]:
+    """Play `games` games against each opponent, each deal from both seats. Returns a result for each opponent.
+
+    Agents are objects, or texts as for `load_agent`. Every opponent meets the same deals. `record` names a file for
+    the games. A long evaluation shows progress on stderr and, if all agents are texts, uses all cores, with the same
+    results; `progress=False` and `workers=1` turn those off.
+    """
+    agents = [agent, *agent_list(opponents)]
+    check_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
+    check_settings(games, len(agents) - 1, seed, workers)
+    chosen = rules_for(agents, rules)
+    if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
+        raise SchottenError(f"A record can hold {MAX_RECORDED_ROUNDS:,} rounds in all. Play fewer games to record.")
+    arena = Arena(enter(agents, chosen, trust_code), chosen, keep_actions=record is not None)
+    tallies = {(0, index): Tally() for index in range(1, len(agents))}
+    pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
+
+    def counted() -> Iterator[tuple[Piece, Outcome]]:
+        for piece, outcome in play_pieces(arena, pieces, workers, progress):
+            tallies[piece.entrants].add(outcome)
+            yield piece, outcome
+
+    if record is None:
+        collections.deque(counted(), maxlen=0)
+    else:
+        _write_games(Path(record), arena, counted())
+    return [tally.result(arena, pair) for pair, tally in tallies.items()]
+
+
+def agent_list(agents: Any) -> list[Any]:
+    """One agent, or several, as a list."""
+    is_one = isinstance(agents, str) or hasattr(agents, "act") or not isinstance(agents, Iterable)
+    return [agents] if is_one else list(agents)
+
+
+def check_settings(games: int, matches: int, seed: int, workers: int | None) -> None:
+    check_number("games", games, 2, MAX_GAMES)
+    if games % 2:
+        raise SchottenError(f"games must be even, since each deal is played from both seats. Try {games + 1}.")
+    if games * matches > MAX_GAMES:
+        raise SchottenError(f"{matches} matches of {games:,} games are more than {MAX_GAMES:,} in all. Play fewer.")
+    check_number("seed", seed, 0, MAX_SEED)
+    if workers is not None:
+        check_number("workers", workers, 1, MAX_WORKERS)
+
+
+def check_number(name: str, value: Any, low: int, high: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
+        raise SchottenError(f"{name} must be a whole number from {low} to {high:,}, not {value!r:.40}.")
+
+
+class Tally:
+    """The running totals of a match."""
+
+    def __init__(self) -> None:
+        self.score = PairedScore()
+        self.games = np.zeros((2, 3, len(ENDING_NAMES)), np.int64)  # [opened, lost or drawn or won, ending]
+        self.moves = np.zeros(2, np.int64)
+        self.cpu_seconds = np.zeros(2)
+
+    def add(self, outcome: Outcome) -> None:
+        self.score.add(outcome.results)
+        np.add.at(self.games, (outcome.opened.astype(np.int64), outcome.results + 1, outcome.endings), 1)
+        self.moves += outcome.moves
+        self.cpu_seconds += outcome.cpu_seconds
+
+    def result(self, arena: Arena, pair: tuple[int, int]) -> Result:
+        lost, drawn, won = self.games.sum(axis=0)
+        second, first = (self.games.sum(axis=2) @ [0, 0.5, 1] / self.score.deals).tolist()
+        agent_ms, opponent_ms = (1000 * self.cpu_seconds / self.moves).tolist()
+        endings = (ADJACENT, FIVE, STALEMATE) if arena.rules.rounds == 1 else (POINTS,)
+        return Result(
+            agent=arena.entrants[pair[0]].name,
+            opponent=arena.entrants[pair[1]].name,
+            games=2 * self.score.deals,
+            wins=int(won.sum()),
+            draws=int(drawn.sum()),
+            losses=int(lost.sum()),
+            score=self.score.mean,
+            ci95=self.score.interval(),
+            score_by_seat={"first": first, "second": second},
+            wins_by={ENDING_NAMES[ending]: int(won[ending]) for ending in endings},
+            losses_by={ENDING_NAMES[ending]: int(lost[ending]) for ending in endings},
+            cpu_ms_per_move={"agent": agent_ms, "opponent": opponent_ms},
+        )
+
+
+def _write_games(path: Path, arena: Arena, played: Iterable[tuple[Piece, Outcome]]) -> None:
+    """Games are written as they finish, so that memory stays bounded and a bad path is refused before the first."""
+    from schotten_env.records import Record, write_records
+
+    def records() -> Iterator[Record]:
+        for piece, outcome in played:
+            assert outcome.actions is not None
+            agent, opponent = (arena.entrants[index].name for index in piece.entrants)
+            for game, actions in enumerate(outcome.actions.tolist()):
+                players = (opponent, agent) if game % 2 else (agent, opponent)
+                moves = [move_text(action) for action in actions if action != NO_MOVE]
+                yield Record(rules=arena.rules, seed=piece.first_seed + game // 2, players=players, moves=moves)
+
+    write_records(path, records())

@@ -1,0 +1,103 @@
+"""An agent's part in a set of games that are played side by side."""
+
+import copy
+import dataclasses
+import os
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from schotten_env.bots.base import Observation
+from schotten_env.engine.state import Integers
+from schotten_env.errors import SchottenError
+from schotten_env.rules import Rules
+from training.agents import FAST_DEALS, AgentSource, find_agent, source_of
+from training.user_agents import act_on_each, action_array, remembers
+
+
+@dataclasses.dataclass(frozen=True)
+class Entrant:
+    """An agent in an evaluation: a source of new instances, or else the caller's own object."""
+
+    name: str
+    source: AgentSource | None
+    instance: Any = None
+
+    @property
+    def deals_at_once(self) -> int:
+        source = self.source or source_of(self.instance)
+        return source.deals_at_once if source else FAST_DEALS
+
+    @property
+    def one_game_at_a_time(self) -> bool:
+        return self.source is None and remembers(self.instance)
+
+
+def enter(agents: Sequence[Any], rules: Rules, trust_code: bool = False) -> list[Entrant]:
+    """An entrant for each text or agent object. All are found before any game is played."""
+    entrants = []
+    for index, agent in enumerate(agents):
+        if isinstance(agent, str | os.PathLike):
+            source = find_agent(agent, rules, trust_code)
+            entrants.append(Entrant(source.name, source))
+        else:
+            entrants.append(_enter_object(agent, rules, again=any(agent is other for other in agents[:index])))
+    return entrants
+
+
+def _enter_object(agent: Any, rules: Rules, again: bool) -> Entrant:
+    if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
+        raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {agent!r:.60}.")
+    source = source_of(agent)
+    name = source.name if source else type(agent).__name__
+    if source and hasattr(agent, "policy") and source.rules.tactics != rules.tactics:
+        raise SchottenError(
+            f"Agent '{name}' was loaded for tactics={source.rules.tactics}, and these games have "
+            f"tactics={rules.tactics}. Give the same rules to load_agent."
+        )
+    if source and remembers(agent):
+        return Entrant(name, source)
+    if again and remembers(agent):
+        try:
+            agent = copy.deepcopy(agent)
+        except Exception as error:
+            raise SchottenError(f"Agent '{name}' has reset() and cannot be copied. Give two instances.") from error
+    return Entrant(name, None, agent)
+
+
+class Player:
+    """Asks an entrant for its moves in some games, and times it. An agent that remembers gets an instance for each."""
+
+    def __init__(self, entrant: Entrant, seeds: Sequence[int]) -> None:
+        """`seeds` has one for each game."""
+        self.name = entrant.name
+        self.moves = 0
+        self.cpu_seconds = 0.0
+        source = entrant.source
+        self._agent = source.make(seeds[0]) if source else entrant.instance
+        self._by_game = []
+        if remembers(self._agent):
+            self._by_game = [self._agent, *(source.make(seed) for seed in seeds[1:] if source)]
+        for agent in self._by_game:
+            agent.reset()
+
+    def act(self, obs: Observation, games: Integers) -> Integers:
+        """An action for each row of the observations, which come from these games."""
+        started = time.process_time()
+        if self._by_game:
+            rows = zip(games, obs["observation"], obs["action_mask"], strict=True)
+            answers = [self._by_game[game].act({"observation": row, "action_mask": mask}) for game, row, mask in rows]
+        elif hasattr(self._agent, "act_batch"):
+            answers = self._agent.act_batch(obs)
+        else:
+            answers = act_on_each(self._agent, obs)
+        self.cpu_seconds += time.process_time() - started
+        self.moves += len(games)
+        return action_array(answers, len(games), self.name)
+
+
+def agent_seeds(key: Sequence[int], count: int) -> list[int]:
+    """Seeds that any library accepts, unrelated to those of any other key."""
+    return (np.random.SeedSequence(key).generate_state(count) >> 1).tolist()

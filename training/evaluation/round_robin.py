@@ -1,0 +1,133 @@
+"""Every agent against every other: `tournament`."""
+
+import itertools
+import math
+import os
+from pathlib import Path
+from typing import Any, TypedDict
+
+from schotten_env.errors import SchottenError
+from schotten_env.rules import Rules
+from schotten_env.saving import saving
+from training.agents import is_run_folder, rules_for
+from training.display import printable
+from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.matches import MAX_AGENTS, Result, Tally, agent_list, check_settings
+from training.evaluation.players import enter
+from training.evaluation.ratings import fit_ratings
+from training.evaluation.schedule import play_pieces
+
+__all__ = ["Rating", "Standings", "tournament"]
+
+
+class Rating(TypedDict):
+    agent: str
+    elo: float
+    ci95: list[float]
+    score: float  # over all of its games
+    steps: int | None  # of training, in a tournament of one run's checkpoints
+
+
+class Standings(TypedDict):
+    """A tournament, as plain JSON. Agents are in the order in which they were given."""
+
+    ratings: list[Rating]
+    bounded: bool  # False if some agents took every point from all the rest
+    cross_table: list[list[float | None]]  # the row's score against the column
+    results: list[Result]
+    rules: dict[str, Any]
+
+
+def tournament(
+    agents: Any,
+    games: int = 400,
+    seed: int = 0,
+    *,
+    plot: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+    trust_code: bool = False,
+    **rules: Any,
+) -> Standings:
+    """Play `games` games in each pairing of the agents, and rate them. A run's folder alone means all its checkpoints.
+
+    `plot` names a .png, .svg or .pdf file for a picture of the standings. The rest is as for `evaluate`.
+    """
+    agents = agent_list(agents)
+    steps: list[int | None] = [None] * len(agents)
+    if len(agents) == 1 and is_run_folder(agents[0]):
+        checkpoints = _checkpoints_by_steps(agents[0])
+        agents, steps = list(checkpoints.values()), list(checkpoints)
+    if not 2 <= len(agents) <= MAX_AGENTS:
+        raise SchottenError(
+            f"A tournament needs from 2 to {MAX_AGENTS} agents, or a run's folder with that many checkpoints, "
+            f"and this has {len(agents)}."
+        )
+    check_settings(games, math.comb(len(agents), 2), seed, workers)
+    chosen = rules_for(agents, rules)
+    arena = Arena(enter(agents, chosen, trust_code), chosen)
+    if plot is None:
+        return _standings(arena, _play(arena, games, seed, workers, progress), steps)
+
+    from training.evaluation.plots import draw_standings, image_format
+
+    kind = image_format(Path(plot))
+    with saving(plot) as file:  # opened first, so that a bad path costs no games
+        standings = _standings(arena, _play(arena, games, seed, workers, progress), steps)
+        draw_standings(standings).savefig(file, format=kind)
+    return standings
+
+
+def ranking(standings: Standings) -> list[int]:
+    """The order in which to show the agents: a run's checkpoints as they were trained, and others from the best."""
+    ratings = standings["ratings"]
+    order = list(range(len(ratings)))
+    return order if ratings[0]["steps"] is not None else sorted(order, key=lambda index: -ratings[index]["elo"])
+
+
+def short_names(standings: Standings) -> list[str]:
+    """The agents' names, for a table or a plot: without the suffix of checkpoints, or a folder that they all share."""
+    names = [rating["agent"] for rating in standings["ratings"]]
+    folders = {os.path.dirname(name) for name in names} - {""}
+    shorten = len(folders) == 1 and not any(name.startswith(("sample:", "search:")) for name in folders)
+    return [printable(os.path.basename(name) if shorten else name).removesuffix(".safetensors") for name in names]
+
+
+def _checkpoints_by_steps(folder: str | os.PathLike[str]) -> dict[int, Path]:
+    from training.runs.checkpoint import checkpoint_info, find_checkpoint, run_checkpoints
+
+    latest = find_checkpoint(Path(folder), Rules())
+    paths = {checkpoint_info(path).steps: path for path in (latest, *run_checkpoints(latest.parent))}
+    return dict(sorted(paths.items()))
+
+
+def _play(arena: Arena, games: int, seed: int, workers: int | None, progress: bool) -> dict[tuple[int, int], Tally]:
+    """Each pairing has deals of its own, so that the ratings can treat pairings as independent."""
+    tallies = {pair: Tally() for pair in itertools.combinations(range(len(arena.entrants)), 2)}
+    seeds = {pair: first_deal_seed(seed, stream) for stream, pair in enumerate(tallies)}
+    pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, seeds[pair])]
+    for piece, outcome in play_pieces(arena, pieces, workers, progress):
+        tallies[piece.entrants].add(outcome)
+    return tallies
+
+
+def _standings(arena: Arena, tallies: dict[tuple[int, int], Tally], steps: list[int | None]) -> Standings:
+    count = len(arena.entrants)
+    fit = fit_ratings(count, {pair: tally.score for pair, tally in tallies.items()})
+    table: list[list[float | None]] = [[None] * count for _ in range(count)]
+    for (first, second), tally in tallies.items():
+        table[first][second], table[second][first] = tally.score.mean, 1 - tally.score.mean
+    rows = zip(arena.entrants, fit.elo.tolist(), fit.reach.tolist(), table, steps, strict=True)
+    ratings = [
+        Rating(
+            agent=entrant.name,
+            elo=elo,
+            ci95=[elo - reach, elo + reach],
+            score=sum(score or 0 for score in row) / (count - 1),
+            steps=trained,
+        )
+        for entrant, elo, reach, row, trained in rows
+    ]
+    results = [tally.result(arena, pair) for pair, tally in tallies.items()]
+    rules = arena.rules.to_dict()
+    return Standings(ratings=ratings, bounded=fit.bounded, cross_table=table, results=results, rules=rules)

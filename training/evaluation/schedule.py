@@ -1,0 +1,133 @@
+"""Playing an evaluation's pieces: here while that is quick, and on all cores once it is clear that it will be long."""
+
+import collections
+import contextlib
+import functools
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import types
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from multiprocessing.connection import Connection
+
+from training.evaluation.arena import Arena, Outcome, Piece
+from training.evaluation.progress import progress_bar
+
+MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
+WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
+QUEUED_PER_WORKER = 4
+
+
+def play_pieces(
+    arena: Arena, pieces: Sequence[Piece], workers: int | None, progress: bool
+) -> Iterator[tuple[Piece, Outcome]]:
+    """Each piece with its outcome, in order. `workers=None` starts processes only if they will save time."""
+    with (
+        progress_bar(2 * sum(piece.deals for piece in pieces), progress) as advance,
+        contextlib.closing(_outcomes(arena, collections.deque(pieces), workers)) as outcomes,
+    ):
+        for piece, outcome in zip(pieces, outcomes, strict=True):
+            advance(2 * piece.deals)
+            yield piece, outcome
+
+
+def _outcomes(arena: Arena, waiting: collections.deque[Piece], workers: int | None) -> Generator[Outcome, None, None]:
+    arena.warm_up()
+    if workers is None:
+        yield from _play_while_quick(arena, waiting)
+    count = min(workers or _usable_cores(), len(waiting), MAX_WORKERS)
+    if count > 1 and (packed := _pack(arena)):
+        yield from _play_in_workers(packed, waiting, count)
+    while waiting:
+        yield arena.play(waiting.popleft())
+
+
+def _play_while_quick(arena: Arena, waiting: collections.deque[Piece]) -> Iterator[Outcome]:
+    seconds, played = 0.0, 0
+    while waiting and seconds * len(waiting) <= WORTH_WORKERS_SECONDS * played:
+        outcome = arena.play(waiting.popleft())
+        seconds, played = seconds + sum(outcome.cpu_seconds), played + 1
+        yield outcome
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _pack(arena: Arena) -> bytes | None:
+    """The arena for other processes, or None if it must stay here, as the caller's own objects do."""
+    if multiprocessing.parent_process() or not all(entrant.source for entrant in arena.entrants):
+        return None
+    try:
+        return pickle.dumps(arena)
+    except (pickle.PicklingError, AttributeError, TypeError):  # a user's network may hold anything
+        return None
+
+
+def _play_in_workers(packed: bytes, waiting: collections.deque[Piece], count: int) -> Iterator[Outcome]:
+    """Stops at the first piece that fails, and leaves it waiting.
+
+    Playing it in this process then raises the real error with its traceback, or succeeds if only workers had trouble:
+    an agent defined in a notebook cannot be imported there.
+    """
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    running: collections.deque[Future[Outcome]] = collections.deque()
+    pool = ProcessPoolExecutor(count, context, _start_worker, (lifeline,))
+    try:
+        while waiting:
+            try:
+                with _main_module_hidden():
+                    while len(running) < min(len(waiting), QUEUED_PER_WORKER * count):
+                        running.append(pool.submit(_play_in_worker, packed, waiting[len(running)]))
+                outcome = running.popleft().result()
+            except Exception:
+                return
+            waiting.popleft()
+            yield outcome
+    finally:
+        if waiting:
+            held_end.close()
+        pool.shutdown(cancel_futures=True)
+        held_end.close()
+        lifeline.close()
+
+
+@contextlib.contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned process runs its parent's script again, unless it finds none. Ours need nothing from it."""
+    main = sys.modules["__main__"]
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _start_worker(lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    os.environ["OMP_NUM_THREADS"] = "1"
+    sys.stdout = sys.stderr  # what an agent prints must not mix with results
+    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+
+
+def _exit_with_parent(lifeline: Connection) -> None:
+    """Nothing is ever sent: the pipe ends when the parent gives up or is killed."""
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(1)
+
+
+@functools.cache
+def _unpack(packed: bytes) -> Arena:
+    arena: Arena = pickle.loads(packed)
+    arena.warm_up()
+    return arena
+
+
+def _play_in_worker(packed: bytes, piece: Piece) -> Outcome:
+    return _unpack(packed).play(piece)

@@ -1,0 +1,107 @@
+"""Results as the commands print them: tables, or JSON."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from schotten_env import __version__
+from schotten_env.rules import Rules
+from training.display import printable
+from training.evaluation.matches import Result
+from training.evaluation.round_robin import Standings, ranking, short_names
+
+CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
+
+_ENDING_WORDS = {"adjacent": "3 adjacent", "five": "5 stones", "stalemate": "stalemate", "points": "points"}
+
+
+def print_json(figures: Mapping[str, object], seed: int) -> None:
+    """The figures, with what it takes to repeat them."""
+    print(json.dumps({**figures, "seed": seed, "version": __version__}, indent=2))
+
+
+def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
+    """What `schotten eval` shows."""
+    _print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {_describe(rules)}, seed {seed}")
+    headers = ("Opponent", "Score", "95% interval", "Won-drawn-lost", "As first", "As second")
+    _print_table(headers, map(_score_row, results))
+    endings = [name for name in results[0]["wins_by"] if name != "stalemate" or _any_stalemate(results)]
+    headers = (
+        "Opponent",
+        *(f"Won/lost by\n{_ENDING_WORDS[name]}" for name in endings),
+        "CPU ms a move\nagent/opponent",
+    )
+    _print_table(headers, (_detail_row(result, endings) for result in results))
+
+
+def print_standings(standings: Standings, seed: int) -> None:
+    """What `schotten tournament` shows."""
+    order, names = ranking(standings), short_names(standings)
+    rules = _describe(Rules(**standings["rules"]))
+    _print_line(f"{len(order)} agents, {standings['results'][0]['games']:,} games a match, {rules}, seed {seed}")
+    rows = []
+    for place, index in enumerate(order, 1):
+        rating = standings["ratings"][index]
+        low, high = map(round, rating["ci95"])
+        elo = f"{round(rating['elo']):+}"
+        rows.append((f"{place:>2} {names[index]}", elo, f"{low:+} to {high:+}", _percent(rating["score"])))
+    _print_table(("Agent", "Elo", "95% interval", "Score"), rows)
+    if not standings["bounded"]:
+        _print_line("\nSome agents took every point from all the rest. That gap may be far larger than shown.")
+    _print_line("\nScore of row against column:")
+    table = standings["cross_table"]
+    for start in range(0, len(order), CROSS_TABLE_COLUMNS):
+        columns = order[start : start + CROSS_TABLE_COLUMNS]
+        cells = [(str(place), *(_cell(table[row][column]) for column in columns)) for place, row in enumerate(order, 1)]
+        _print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
+
+
+def _score_row(result: Result) -> tuple[str, ...]:
+    interval = " to ".join(f"{100 * bound:.1f}" for bound in result["ci95"])
+    counts = f"{result['wins']}-{result['draws']}-{result['losses']}"
+    seats = map(_percent, result["score_by_seat"].values())
+    return result["opponent"], _percent(result["score"]), interval, counts, *seats
+
+
+def _detail_row(result: Result, endings: list[str]) -> tuple[str, ...]:
+    counts = (f"{result['wins_by'][name]}/{result['losses_by'][name]}" for name in endings)
+    times = "/".join(f"{ms:.{3 if ms < 1 else 1}f}" for ms in result["cpu_ms_per_move"].values())
+    return result["opponent"], *counts, times
+
+
+def _any_stalemate(results: Sequence[Result]) -> bool:
+    return any(result["wins_by"]["stalemate"] or result["losses_by"]["stalemate"] for result in results)
+
+
+def _describe(rules: Rules) -> str:
+    usual = Rules(tactics=rules.tactics).to_dict()
+    changes = [f"{name}={str(value).lower()}" for name, value in rules.to_dict().items() if value != usual[name]]
+    return ", ".join(["tactic game" if rules.tactics else "base game", *changes])
+
+
+def _percent(score: float) -> str:
+    return f"{100 * score:.1f}%"
+
+
+def _cell(score: float | None) -> str:
+    return "-" if score is None else f"{100 * score:.1f}"
+
+
+def _print_line(line: str) -> None:
+    print(printable(line))
+
+
+def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column names things and wraps if it must. The others are figures, and are never cut."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(headers[0], overflow="fold")
+    for header in headers[1:]:
+        table.add_column(header, justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    print()
+    Console().print(table)
