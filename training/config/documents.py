@@ -90,7 +90,7 @@ def _syntax_message(error: MarkedYAMLError, text: str, where: str) -> str:
     line = (error.context_mark if unfinished else error.problem_mark).line
     tabs = "\t" in "".join(text.split("\n")[line : line + 1])
     advice = "Use spaces, not tabs." if tabs else "Check the indentation, colons, brackets and quotes."
-    return f"{where}, line {line + 1}: not valid YAML ({str(error.problem):.80}). {advice}"
+    return f"{where}, line {line + 1}: not valid YAML ({error.problem!s:.80}). {advice}"
 
 
 class _Builder:

@@ -16,14 +16,14 @@ import safetensors
 import safetensors.torch
 import torch
 
-from schotten_env import __version__
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 from schotten_env.textfiles import parse_json
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.networks import FEATURE_VERSION, build_policy
-from training.runs.files import write_atomically
+from training.version import package_version
 
 if TYPE_CHECKING:
     from training.networks import Policy
@@ -95,7 +95,7 @@ def save_policy(
     """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
     description = {
         "format_version": FORMAT_VERSION,
-        "package_version": __version__,
+        "package_version": package_version(),
         "feature_version": FEATURE_VERSION,
         "rules": rules.to_dict(),
         "network": network.model_dump(mode="json", include={"custom", "options"} if network.custom else None),
@@ -105,7 +105,8 @@ def save_policy(
     tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
     copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    write_atomically(Path(path), safetensors.torch.save(copies, {_KEY: json.dumps(description)}))
+    with saving(path) as file:
+        file.write(safetensors.torch.save(copies, {_KEY: json.dumps(description)}))
 
 
 def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:

@@ -1,0 +1,105 @@
+"""What `latest.safetensors` keeps beside the weights, and how a run carries on from it."""
+
+import dataclasses
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic
+import torch
+
+from schotten_env.errors import SchottenError
+from training.config.schema import Config
+from training.ppo.learner import Learner
+from training.runs.checkpoint import Tensors, load_weights, prefixed, read_checkpoint, unprefixed
+from training.version import package_version
+
+# Settings that can change without making the saved games and generators useless.
+_ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
+
+
+class Standing(pydantic.BaseModel):
+    """How far a run has come, apart from what the learner knows."""
+
+    elapsed_seconds: pydantic.FiniteFloat = 0.0
+    score: pydantic.FiniteFloat | None = None
+    best_score: pydantic.FiniteFloat | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Saved:
+    path: Path
+    tensors: Tensors
+    standing: Standing
+    settings: Any
+    package_version: str
+
+    def continues_exactly(self, config: Config) -> bool:
+        """Whether the games in progress can go on. Otherwise they are dealt afresh."""
+        same = self.package_version == package_version() and self.settings == _settings(config)
+        return same and any(name.startswith("local.") for name in self.tensors)
+
+
+def run_description(config: Config, standing: Standing) -> dict[str, Any]:
+    return {"standing": standing.model_dump(), "settings": _settings(config)}
+
+
+def read_saved(path: Path, config: Config) -> Saved:
+    info, tensors = read_checkpoint(path)
+    try:
+        standing, settings = Standing.model_validate((info.run or {})["standing"]), (info.run or {})["settings"]
+    except (KeyError, pydantic.ValidationError):
+        raise SchottenError(
+            f"{path} holds weights but no run to resume. Start a new run with it as init_from."
+        ) from None
+    kept = {"custom", "options"} if config.network.custom else None
+    same_network = info.network.model_dump(include=kept) == config.network.model_dump(include=kept)
+    if not same_network or info.rules.tactics != config.rules.tactics:
+        raise SchottenError(
+            f"A resumed run must keep the 'network' and 'rules.tactics' of {path}. Start a new run with it as init_from."
+        )
+    return Saved(path, tensors, standing, settings, info.package_version)
+
+
+def rank_state(learner: Learner, opponents: Sequence[Any], rank: int) -> Tensors:
+    """What only this rank knows: its games, and the generators of the learner, of torch and of the opponents."""
+    local = learner.local_state()
+    if not local:
+        return {}
+    states = json.dumps([generator.bit_generator.state for generator in _generators(opponents)]).encode()
+    tensors = {"torch": torch.get_rng_state(), "opponents": torch.tensor(list(states), dtype=torch.uint8)}
+    return {
+        name: tensor.cpu()
+        for name, tensor in (prefixed(f"local.{rank}", local) | prefixed(f"chance.{rank}", tensors)).items()
+    }
+
+
+def restore(learner: Learner, opponents: Sequence[Any], rank: int, saved: Saved, config: Config) -> None:
+    load_weights(learner.policy, unprefixed("policy", saved.tensors), saved.path)
+    exactly = saved.continues_exactly(config)
+    try:
+        learner.restore(
+            unprefixed("shared", saved.tensors), unprefixed(f"local.{rank}", saved.tensors) if exactly else None
+        )
+        if exactly:
+            chance = unprefixed(f"chance.{rank}", saved.tensors)
+            torch.set_rng_state(chance["torch"])
+            states = json.loads(chance["opponents"].numpy().tobytes())
+            for generator, state in zip(_generators(opponents), states, strict=True):
+                generator.bit_generator.state = state
+    except (LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise SchottenError(
+            f"The training state in {saved.path} does not fit this run ({error!r:.120}). "
+            "Start a new run with it as init_from."
+        ) from None
+
+
+def _generators(agents: Sequence[Any]) -> Iterator[np.random.Generator]:
+    for agent in agents:
+        yield from (value for value in vars(agent).values() if isinstance(value, np.random.Generator))
+
+
+def _settings(config: Config) -> dict[str, Any]:
+    return config.model_dump(mode="json", exclude=_ADJUSTABLE)

@@ -1,0 +1,126 @@
+"""Local processes for `workers: N`. The caller is rank 0, and the others run this module.
+
+They are started as commands, not by `multiprocessing`, so the caller's script is never imported again and needs no
+`__main__` guard. They meet through a file and talk over loopback. Torch is imported late, so that all load it at once.
+"""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schotten_env.errors import SchottenError
+
+if TYPE_CHECKING:
+    from training.runs.team import Team
+
+
+@contextlib.contextmanager
+def local_team(ranks: int) -> Iterator["Team"]:
+    """Start ranks 1 and up, and end them however the block ends."""
+    if ranks == 1:
+        from training.runs.team import Team
+
+        yield Team()
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _loopback_only():
+        workers: list[subprocess.Popen[bytes]] = []
+        try:
+            workers.extend(_start(rank, ranks, meeting) for rank in range(1, ranks))
+            with _joined(0, ranks, Path(meeting), workers) as team:
+                yield team
+        finally:
+            _end(workers)
+
+
+def _start(rank: int, ranks: int, meeting: str) -> subprocess.Popen[bytes]:
+    # With the caller's import path a worker finds the same package, and the same classes that the config names.
+    imports = os.pathsep.join(os.path.abspath(folder) for folder in [*sys.path, os.curdir])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(ranks), meeting],
+        stdin=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": imports, "OMP_NUM_THREADS": "1"},
+        # Out of reach of the terminal's Ctrl-C: rank 0 passes it on when all can save.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _end(workers: list[subprocess.Popen[bytes]]) -> None:
+    for worker in workers:
+        worker.kill()
+    for worker in workers:
+        worker.communicate()
+
+
+@contextlib.contextmanager
+def _joined(rank: int, ranks: int, meeting: Path, workers: list[subprocess.Popen[bytes]]) -> Iterator["Team"]:
+    from torch.distributed import FileStore
+
+    from training.runs.team import Team, joined
+
+    (meeting / f"ready-{rank}").touch()
+    # Joining blocks until all have come, so it would wait in vain for a worker that died while starting.
+    for other, worker in enumerate(workers, start=1):
+        while not (meeting / f"ready-{other}").exists():
+            if worker.poll() is not None:
+                raise SchottenError(f"Worker {other} ended while starting, with status {worker.returncode}.")
+            time.sleep(0.02)
+    with joined(Team(rank, ranks, rank), ranks, FileStore(str(meeting / "store"), ranks)) as team:
+        yield team
+
+
+@contextlib.contextmanager
+def _loopback_only() -> Iterator[None]:
+    """Gloo and NCCL would otherwise listen on the address of the machine's name."""
+    loopback = next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), None)
+    chosen = {name: loopback for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME") if loopback}
+    before = {name: os.environ[name] for name in chosen if name in os.environ}
+    os.environ.update(chosen)
+    try:
+        yield
+    finally:
+        for name in chosen:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def _end_with_the_caller() -> None:
+    """Standard input is a pipe that only the caller holds, so it closes however the caller dies."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def _work(rank: int, ranks: int, meeting: Path) -> int:
+    threading.Thread(target=_end_with_the_caller, daemon=True).start()
+    from training.runs.loop import run
+    from training.runs.team import AgreedError, LostContact
+
+    try:
+        with _joined(rank, ranks, meeting, []) as team:
+            try:
+                run(team, None)
+            except (AgreedError, LostContact, KeyboardInterrupt):
+                return 1  # rank 0 knows, and tells the user
+            except SchottenError as error:
+                # Said before leaving the group, because rank 0 ends this process as soon as it has left.
+                print(f"Error in process {rank}: {error}", file=sys.stderr, flush=True)
+                return 2
+            except Exception:
+                traceback.print_exc()
+                return 1
+    except LostContact:
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(_work(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])))
