@@ -58,7 +58,7 @@ def read_saved(path: Path, config: Config) -> Saved:
     same_network = info.network.model_dump(include=kept) == config.network.model_dump(include=kept)
     if not same_network or info.rules.tactics != config.rules.tactics:
         raise SchottenError(
-            f"A resumed run must keep the 'network' and 'rules.tactics' of {path}. Start a new run with it as init_from."
+            f"The 'network' and 'rules.tactics' of {path} cannot change on resuming. Start a new run to change them."
         )
     return Saved(path, tensors, standing, settings, info.package_version)
 

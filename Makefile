@@ -1,0 +1,42 @@
+# make train           set up, train the `quick` config and evaluate the result (CONFIG=..., OUT=...)
+# make test            set up, then lint, type-check and test
+# make test-optional   the tests that need other RL libraries, in an environment of their own
+# make test-lowest     the tests on the lowest versions that pyproject.toml admits (KEEP=torch keeps its tested one)
+
+PYTHON ?= python3
+CONFIG ?= quick
+ifneq ($(origin OUT),command line)
+OUT := runs/$(basename $(notdir $(CONFIG)))-$(shell date +%Y%m%d-%H%M%S)
+endif
+KEEP ?= none
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: train test test-optional test-lowest
+
+train: .venv/installed
+	.venv/$(BIN)/schotten train "$(CONFIG)" --out "$(OUT)"
+	.venv/$(BIN)/schotten eval "$(OUT)"
+
+test: .venv/installed
+	.venv/$(BIN)/ruff check
+	.venv/$(BIN)/ruff format --check
+	.venv/$(BIN)/mypy
+	.venv/$(BIN)/pytest -n 2
+
+test-optional: .venv-optional/installed
+	.venv-optional/$(BIN)/pytest tests/optional
+
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml | sed '/^$(KEEP)==/d' > .venv-lowest/lowest.txt
+	sed -n '/^$(KEEP)==/p' constraints.txt >> .venv-lowest/lowest.txt
+	.venv-lowest/$(BIN)/python -m pip install --quiet -c .venv-lowest/lowest.txt -e ".[dev]"
+	.venv-lowest/$(BIN)/pytest -n 2
+
+.venv/installed: EXTRAS = dev
+.venv-optional/installed: EXTRAS = dev,examples,benchmarks
+.venv/installed .venv-optional/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed: make PYTHON=...')"
+	$(PYTHON) -m venv $(@D)
+	$(@D)/$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$(EXTRAS)]"
+	touch $@
