@@ -16,6 +16,7 @@ import safetensors
 import safetensors.torch
 import torch
 
+import schotten_env
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from schotten_env.saving import saving
@@ -23,7 +24,6 @@ from schotten_env.textfiles import parse_json
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.networks import FEATURE_VERSION, build_policy
-from training.version import package_version
 
 if TYPE_CHECKING:
     from training.networks import Policy
@@ -95,7 +95,7 @@ def save_policy(
     """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
     description = {
         "format_version": FORMAT_VERSION,
-        "package_version": package_version(),
+        "package_version": schotten_env.__version__,
         "feature_version": FEATURE_VERSION,
         "rules": rules.to_dict(),
         "network": network.model_dump(mode="json", include={"custom", "options"} if network.custom else None),

@@ -11,12 +11,12 @@ import torch
 from training.evaluation.intervals import PairedScore
 from training.evaluation.players import agent_seeds
 from training.ppo.learner import Learner
-from training.runs.checkpoint import LATEST, prefixed
+from training.runs.checkpoint import LATEST
 from training.runs.plan import Plan, make_plan
 from training.runs.progress import Display
 from training.runs.recorder import Recorder
 from training.runs.request import Request
-from training.runs.resuming import Standing, rank_state, restore
+from training.runs.resuming import Standing, learner_tensors, restore
 from training.runs.scoring import current_score
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
 from training.runs.team import AgreedError, LostContact, Team, is_lost_contact
@@ -41,12 +41,11 @@ def run(team: Team, request: Request | None) -> Path:
 
 @contextlib.contextmanager
 def _repeatable() -> Iterator[None]:
-    """One thread, so that sums round alike on any number of cores. The caller gets its own settings back."""
+    """One thread, so that sums round alike on any number of cores. The caller gets its own setting back."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]):
-            yield
+        yield
     finally:
         torch.set_num_threads(threads)
 
@@ -54,15 +53,14 @@ def _repeatable() -> Iterator[None]:
 class _Loop:
     def __init__(self, plan: Plan, team: Team, display: Display) -> None:
         self.plan, self.config, self.team, self.display = plan, plan.config, team, display
-        torch_seed, *seeds = agent_seeds([self.config.seed, team.rank], 1 + len(plan.opponents))
-        self.opponents = [source.make(seed) for source, seed in zip(plan.opponents, seeds, strict=True)]
+        seeds = agent_seeds([self.config.seed, team.rank], len(plan.opponents))
+        opponents = [source.make(seed) for source, seed in zip(plan.opponents, seeds, strict=True)]
         self.device = team.device(self.config.device)
-        self.learner = Learner(self.config, self.device, team.rank, team.ranks, self.opponents)
-        torch.manual_seed(torch_seed)  # for what a user's network may draw, as dropout does
+        self.learner = Learner(self.config, self.device, team.rank, team.ranks, opponents)
         if plan.start is not None:
             self.learner.start_from(plan.start)
         if plan.saved:
-            restore(self.learner, self.opponents, team.rank, plan.saved, self.config)
+            restore(self.learner, team.rank, plan.saved, self.config)
         self.standing = plan.saved.standing if plan.saved else Standing()
         self.first_step = self.saved_step = self.learner.step
         self.recorder: Recorder | None = None
@@ -85,6 +83,8 @@ class _Loop:
             self.display.update(progress, self.learner.step, seconds, self.standing.score)
         if signal_number or stop.signal_number:
             raise Interrupted(self.plan.folder, self.learner.step, int(signal_number or stop.signal_number))
+        if self.team.leads and self.recorder is None:  # a kill may have come between the last save and the picture
+            Recorder(self.plan.folder, self.config, self.first_step).draw(now=True)
         self.display.say(self._closing())
 
     def _progress(self) -> float:
@@ -109,7 +109,7 @@ class _Loop:
         )
         is_best = evaluating and self._evaluate(row)
         saving = evaluating or numbering or stopping or before == self.first_step
-        states = self.team.gather(rank_state(self.learner, self.opponents, self.team.rank)) if saving else []
+        states = self.team.gather(self.learner.local_state()) if saving else []
         if self.team.leads:
             # Made only now, so that a wrapper or network that fails in the first update leaves no folder.
             self.recorder = self.recorder or Recorder(self.plan.folder, self.config, self.first_step)
@@ -119,9 +119,7 @@ class _Loop:
             if numbering:
                 self.recorder.save_numbered(policy, step)
             if saving:
-                tensors = prefixed("shared", self.learner.shared_state())
-                tensors.update(item for state in states for item in state.items())
-                self.recorder.save_latest(policy, step, self.standing, tensors)
+                self.recorder.save_latest(policy, step, self.standing, learner_tensors(self.learner, states))
                 self.recorder.draw(now=finished or stopping)
         if saving:
             self.saved_step = step

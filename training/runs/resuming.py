@@ -1,22 +1,19 @@
 """What `latest.safetensors` keeps beside the weights, and how a run carries on from it."""
 
 import dataclasses
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pydantic
-import torch
 
+import schotten_env
 from schotten_env.errors import SchottenError
 from training.config.schema import Config
 from training.ppo.learner import Learner
 from training.runs.checkpoint import Tensors, load_weights, prefixed, read_checkpoint, unprefixed
-from training.version import package_version
 
-# Settings that can change without making the saved games and generators useless.
+# Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
 
 
@@ -38,7 +35,7 @@ class Saved:
 
     def continues_exactly(self, config: Config) -> bool:
         """Whether the games in progress can go on. Otherwise they are dealt afresh."""
-        same = self.package_version == package_version() and self.settings == _settings(config)
+        same = self.package_version == schotten_env.__version__ and self.settings == _settings(config)
         return same and any(name.startswith("local.") for name in self.tensors)
 
 
@@ -63,42 +60,24 @@ def read_saved(path: Path, config: Config) -> Saved:
     return Saved(path, tensors, standing, settings, info.package_version)
 
 
-def rank_state(learner: Learner, opponents: Sequence[Any], rank: int) -> Tensors:
-    """What only this rank knows: its games, and the generators of the learner, of torch and of the opponents."""
-    local = learner.local_state()
-    if not local:
-        return {}
-    states = json.dumps([generator.bit_generator.state for generator in _generators(opponents)]).encode()
-    tensors = {"torch": torch.get_rng_state(), "opponents": torch.tensor(list(states), dtype=torch.uint8)}
-    return {
-        name: tensor.cpu()
-        for name, tensor in (prefixed(f"local.{rank}", local) | prefixed(f"chance.{rank}", tensors)).items()
-    }
+def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensors:
+    """What the learner needs besides its weights, given every rank's local state."""
+    tensors = prefixed("shared", learner.shared_state())
+    for rank, state in enumerate(local_states):
+        tensors |= prefixed(f"local.{rank}", state)
+    return tensors
 
 
-def restore(learner: Learner, opponents: Sequence[Any], rank: int, saved: Saved, config: Config) -> None:
+def restore(learner: Learner, rank: int, saved: Saved, config: Config) -> None:
     load_weights(learner.policy, unprefixed("policy", saved.tensors), saved.path)
-    exactly = saved.continues_exactly(config)
+    local = unprefixed(f"local.{rank}", saved.tensors) if saved.continues_exactly(config) else None
     try:
-        learner.restore(
-            unprefixed("shared", saved.tensors), unprefixed(f"local.{rank}", saved.tensors) if exactly else None
-        )
-        if exactly:
-            chance = unprefixed(f"chance.{rank}", saved.tensors)
-            torch.set_rng_state(chance["torch"])
-            states = json.loads(chance["opponents"].numpy().tobytes())
-            for generator, state in zip(_generators(opponents), states, strict=True):
-                generator.bit_generator.state = state
+        learner.restore(unprefixed("shared", saved.tensors), local)
     except (LookupError, RuntimeError, TypeError, ValueError) as error:
         raise SchottenError(
             f"The training state in {saved.path} does not fit this run ({error!r:.120}). "
             "Start a new run with it as init_from."
         ) from None
-
-
-def _generators(agents: Sequence[Any]) -> Iterator[np.random.Generator]:
-    for agent in agents:
-        yield from (value for value in vars(agent).values() if isinstance(value, np.random.Generator))
 
 
 def _settings(config: Config) -> dict[str, Any]:
