@@ -13,7 +13,7 @@ from schotten_env.bots.base import Observation
 from schotten_env.engine.state import Integers
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from training.agents import FAST_DEALS, AgentSource, find_agent, source_of
+from training.agents import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
 from training.user_agents import act_on_each, action_array, remembers
 
 
@@ -34,6 +34,10 @@ class Entrant:
     def one_game_at_a_time(self) -> bool:
         return self.source is None and remembers(self.instance)
 
+    def renewable(self) -> "Entrant":
+        """The same entrant, made anew from a seed each time if it came from `load_agent`."""
+        return dataclasses.replace(self, source=self.source or source_of(self.instance))
+
 
 def enter(agents: Sequence[Any], rules: Rules, trust_code: bool = False) -> list[Entrant]:
     """An entrant for each text or agent object. All are found before any game is played."""
@@ -52,10 +56,10 @@ def _enter_object(agent: Any, rules: Rules, again: bool) -> Entrant:
         raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {agent!r:.60}.")
     source = source_of(agent)
     name = source.name if source else type(agent).__name__
-    if source and hasattr(agent, "policy") and source.rules.tactics != rules.tactics:
+    if network_tactics(agent) not in (None, rules.tactics):
         raise SchottenError(
-            f"Agent '{name}' was loaded for tactics={source.rules.tactics}, and these games have "
-            f"tactics={rules.tactics}. Give the same rules to load_agent."
+            f"Agent '{name}' plays only with tactics={not rules.tactics}, and these games have "
+            f"tactics={rules.tactics}. Change the rules, or load an agent for them."
         )
     if source and remembers(agent):
         return Entrant(name, source)
@@ -82,6 +86,15 @@ class Player:
             self._by_game = [self._agent, *(source.make(seed) for seed in seeds[1:] if source)]
         for agent in self._by_game:
             agent.reset()
+
+    @property
+    def remembers(self) -> bool:
+        return bool(self._by_game)
+
+    def reset(self, games: Integers) -> None:
+        """Say that these games have started again."""
+        for game in games if self._by_game else ():
+            self._by_game[game].reset()
 
     def act(self, obs: Observation, games: Integers) -> Integers:
         """An action for each row of the observations, which come from these games."""

@@ -1,0 +1,132 @@
+"""What a move does to the outlook of player `ME`."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from schotten_env.compiling import kernel
+from schotten_env.engine.actions import (
+    DISCARDING,
+    FIRST_DISCARD,
+    FIRST_MOVE,
+    MOVING,
+    NO_STONE,
+    PLACING,
+    PLAYING_RUSE,
+    split,
+)
+from schotten_env.engine.bits import count, has, pop_lowest
+from schotten_env.engine.cards import BANSHEE, BLIND, CARDS, CLAN, MODES, MUD, RECRUITER, TRAITOR, faces
+from schotten_env.engine.imagining import ME, THEM
+from schotten_env.engine.legality import card_with_face, ruse_in_play, ruse_targets, ruse_victim
+from schotten_env.engine.state import STONES, State, side_size, stones_with_room, unclaimed_stones
+from schotten_env.engine.table import stone_holding
+from schotten_env.odds.forecasts import chance_to_beat, outs, predict
+from schotten_env.odds.outlook import Outlook, tie_share
+
+Effect: TypeAlias = Any  # one record of `EFFECT`
+
+EFFECT = np.dtype(
+    [
+        ("stone", np.int64),  # where the move leaves its card, or takes one away; or `NO_STONE`
+        ("source", np.int64),  # where a ruse lifts a card from; or `NO_STONE`
+        # That stone after the move.
+        ("mine", np.int64),
+        ("theirs", np.int64),
+        ("size", np.int64),
+        ("blind", np.int64),
+        ("chance", np.float64),
+        ("source_gain", np.float64),  # in my chance of the round, at a source that is another stone
+        ("gain", np.float64),  # in my chance of the round, in all
+    ]
+)
+
+
+@kernel
+def appraise(effect: Effect, outlook: Outlook, forecasts: Any, state: State, action: int) -> None:
+    """Fill `effect`, and leave the forecast of my changed side in `outlook.trial`.
+
+    To play a ruse has the effect of its most promising choice.
+    """
+    kind, card, _ = split(action)
+    ruse, choices = ruse_in_play(state), 0
+    if kind == PLAYING_RUSE and card != RECRUITER:
+        ruse, choices = card, faces(ruse_targets(state, card))
+    best_gain = -np.inf
+    while choices:
+        card, choices = pop_lowest(choices)
+        stones = _promising_stones(state, ruse, card)
+        while stones:
+            stone, stones = pop_lowest(stones)
+            choice = FIRST_DISCARD + card if stone == STONES else FIRST_MOVE + STONES * card + stone
+            _appraise_plainly(effect, outlook, forecasts, state, choice, ruse)
+            if effect.gain > best_gain:
+                action, best_gain = choice, effect.gain
+    _appraise_plainly(effect, outlook, forecasts, state, action, ruse)
+
+
+@kernel
+def survey_without_hand(outlook: Outlook, forecasts: Any, state: State) -> None:
+    """Set `bare_chance`. A card is of use to a stone by as much as it lifts the stone above that."""
+    stones = unclaimed_stones(state)
+    while stones:
+        stone, stones = pop_lowest(stones)
+        mine, size = state.sides[ME, stone], side_size(state, stone)
+        outlook.bare_chance[stone] = outlook.chance[stone]
+        if 0 < count(mine) < size:
+            predict(outlook.trial, mine, size, has(state.blind, stone), outlook.my_supply, mine & 0)
+            tie = tie_share(state, stone, mine, state.sides[THEM, stone], size)
+            outlook.bare_chance[stone] = chance_to_beat(outlook.trial, forecasts[THEM, stone], tie)
+
+
+@kernel
+def _promising_stones(state: State, ruse: int, card: int) -> int:
+    """Where a lifted card is worth trying: the sides that it fits, else any one. `STONES` stands for the discards."""
+    if ruse == BANSHEE:
+        return 1 << STONES
+    fitting, room = 0, stones_with_room(state, ME)
+    fallback = room & -room if ruse == TRAITOR else 1 << STONES
+    while room:
+        stone, room = pop_lowest(room)
+        side = state.sides[ME, stone]
+        for_run, for_value = outs(side, side_size(state, stone))
+        if side and not has(side, card) and (has(for_run | for_value, card) or not has(CLAN, card)):
+            fitting |= 1 << stone
+    return fitting | fallback
+
+
+@kernel
+def _appraise_plainly(effect: Effect, outlook: Outlook, forecasts: Any, state: State, action: int, ruse: int) -> None:
+    kind, card, stone = split(action)
+    effect.stone = effect.source = NO_STONE
+    effect.source_gain = effect.gain = 0.0
+    lifted = added = 0
+    if kind == MOVING or kind == DISCARDING:
+        card = card_with_face(state, card, ruse_targets(state, ruse))
+        lifted = 1 << card
+        effect.source = stone_holding(state, ruse_victim(state, ruse), card)
+    elif kind != PLACING:
+        return
+    if kind != DISCARDING and not has(MODES, card):
+        added = 1 << (CARDS - 1 if has(state.sides[ME, stone], card) else card)  # a puzzle's second Joker
+    for changed in (effect.source, stone):
+        if changed != NO_STONE and changed != effect.stone:
+            effect.stone, effect.source_gain = changed, effect.gain
+            effect.mine = state.sides[ME, changed] & ~lifted | (added if changed == stone else 0)
+            effect.theirs = state.sides[THEM, changed] & ~lifted
+            effect.size = 4 if card == MUD else side_size(state, changed)
+            effect.blind = card == BLIND or has(state.blind, changed)
+            _weigh(effect, outlook, forecasts, state, has(MODES, card))
+
+
+@kernel
+def _weigh(effect: Effect, outlook: Outlook, forecasts: Any, state: State, new_mode: bool) -> None:
+    stone, size, blind = effect.stone, effect.size, effect.blind != 0
+    predict(outlook.trial, effect.mine, size, blind, outlook.my_supply, outlook.my_supply.sure)
+    tie = tie_share(state, stone, effect.mine, effect.theirs, size)
+    if new_mode or effect.theirs != state.sides[THEM, stone]:
+        predict(outlook.their_trial, effect.theirs, size, blind, outlook.their_supply, outlook.their_supply.sure)
+        effect.chance = chance_to_beat(outlook.trial, outlook.their_trial, tie)
+    else:
+        effect.chance = chance_to_beat(outlook.trial, forecasts[THEM, stone], tie)
+    effect.gain += outlook.weight[stone] * (effect.chance - outlook.chance[stone])

@@ -1,0 +1,224 @@
+"""A forecast lists the strengths that a side may end with, strongest first, each with its chance.
+
+It treats the ways to finish a side as independent, and each card as arriving independently. That is rough, and fast.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from schotten_env.compiling import kernel
+from schotten_env.engine.bits import count, has, highest, lowest, pop_lowest
+from schotten_env.engine.cards import (
+    ALL_VALUES,
+    CLAN,
+    JOKERS,
+    ONES,
+    SHIELD,
+    SHIELD_VALUES,
+    VALUES,
+    of_colour,
+    of_value,
+    values_in,
+    values_in_colour,
+)
+from schotten_env.engine.formations import (
+    COLOUR_RUN,
+    KIND_STEP,
+    RUN,
+    SAME_COLOUR,
+    SAME_VALUE,
+    SUM,
+    best_reachable,
+    can_all_be,
+    fixed_values,
+    has_repeat,
+    possible_colours,
+    run_total,
+    total,
+)
+
+Supply: TypeAlias = Any  # one record of `SUPPLY`
+Forecast: TypeAlias = Any  # one record of `FORECAST`
+
+_MOST_COUNTED = 24
+_NEGLIGIBLE = 0.004
+
+SUPPLY = np.dtype(
+    [
+        ("sure", np.int64),  # clan cards that the player has
+        ("maybe", np.int64),  # clan cards that may come, each with the same chance
+        ("at_least", np.float64, (_MOST_COUNTED + 1, 5)),  # [n, k]: the chance that k or more of n such cards come
+    ]
+)
+FORECAST = np.dtype([("length", np.int64), ("strengths", np.int32, 48), ("chances", np.float32, 48)])
+
+
+@kernel
+def stock(supply: Supply, sure: int, maybe: int, chance: float) -> None:
+    supply.sure, supply.maybe = sure, maybe
+    for cards in range(_MOST_COUNTED + 1):
+        supply.at_least[cards, 0] = 1.0
+        for wanted in range(1, 5):
+            hit = supply.at_least[cards - 1, wanted - 1] if cards else 0.0
+            miss = supply.at_least[cards - 1, wanted] if cards else 0.0
+            supply.at_least[cards, wanted] = chance * hit + (1 - chance) * miss
+
+
+@kernel
+def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Supply, sure: int) -> None:
+    """Forecast a side that is filled from the `sure` cards and the supply's `maybe` cards."""
+    forecast.length = 0
+    missing = size - count(side)
+    if not missing:
+        _add(forecast, best_reachable(side, size, blind, sure), 1.0)
+        return
+    sure &= ~side
+    left = 1.0  # the chance that nothing listed so far is made
+    if not blind:
+        first, stop = possible_colours(side)
+        lows = run_starts(side, size)
+        rest = lows if first < stop else 0
+        while rest and left > _NEGLIGIBLE:
+            low = highest(rest)
+            rest ^= 1 << low
+            for colour in range(first, stop):
+                gaps = of_colour(ONES * _gaps(side, size, low), colour)
+                left -= _add(forecast, _run(COLOUR_RUN, low, size), left * _chance(supply, sure, gaps, missing))
+        held = fixed_values(side)
+        values = held if count(held) == 1 else 0 if held else ALL_VALUES
+        while values and left > _NEGLIGIBLE:
+            value = highest(values) + 1
+            values ^= 1 << (value - 1)
+            chance = can_all_be(side, value) * _chance(supply, sure, of_value(CLAN, value), missing)
+            left -= _add(forecast, SAME_VALUE * KIND_STEP + size * value, left * chance)
+        if first < stop:
+            colour = first if stop == first + 1 else _longest_colour(sure)
+            left = _add_totals(forecast, SAME_COLOUR, side, missing, supply, sure, of_colour(CLAN, colour), left)
+        while lows and left > _NEGLIGIBLE:
+            low = highest(lows)
+            lows ^= 1 << low
+            chance = _chance_of_values(supply, _gaps(side, size, low) & ~values_in(sure), _wild(side))
+            left -= _add(forecast, _run(RUN, low, size), left * chance)
+    left = _add_totals(forecast, SUM, side, missing, supply, sure, CLAN, left)
+    _add(forecast, total(side), left)
+
+
+@kernel
+def chance_to_beat(mine: Forecast, theirs: Forecast, tie: float) -> float:
+    """The chance that one forecast ends above another. `tie` is what an equal strength counts."""
+    won, above, index = 0.0, 0.0, 0
+    for entry in range(mine.length):
+        while index < theirs.length and theirs.strengths[index] > mine.strengths[entry]:
+            above += theirs.chances[index]
+            index += 1
+        equal = index < theirs.length and theirs.strengths[index] == mine.strengths[entry]
+        won += mine.chances[entry] * (1 - above - ((1 - tie) * theirs.chances[index] if equal else 0.0))
+    return won
+
+
+@kernel
+def chance_below(forecast: Forecast, strength: int) -> float:
+    """The chance that a forecast ends under a given strength."""
+    below = 1.0
+    for entry in range(forecast.length):
+        if forecast.strengths[entry] < strength:
+            break
+        below -= forecast.chances[entry]
+    return below
+
+
+@kernel
+def run_starts(side: int, size: int) -> int:
+    """The runs that a side fits into, as the set of their lowest values."""
+    held = fixed_values(side)
+    if has_repeat(side):
+        return 0
+    starts = ALL_VALUES >> (size - 1)
+    if has(side, SHIELD):
+        starts &= SHIELD_VALUES
+    if held:
+        starts &= (2 << lowest(held)) - 1 & -1 << max(highest(held) + 1 - size, 0)
+    return starts
+
+
+@kernel
+def outs(side: int, size: int) -> tuple[int, int]:
+    """The clan cards that bring a started side nearer to a colour run, and those that do so for a set of one value."""
+    if not 0 < count(side) < size:
+        return 0, 0
+    gaps, lows = 0, run_starts(side, size)
+    while lows:
+        low, lows = pop_lowest(lows)
+        gaps |= _gaps(side, size, low)
+    first, stop = possible_colours(side)
+    for_run = ONES * gaps if stop > first + 1 else of_colour(ONES * gaps, first) * (stop - first)
+    held = fixed_values(side)
+    return for_run, ONES * held & ~side if count(held) == 1 else 0
+
+
+@kernel
+def _gaps(side: int, size: int, low: int) -> int:
+    return ((1 << size) - 1) << low & ~fixed_values(side)
+
+
+@kernel
+def _run(kind: int, low: int, size: int) -> int:
+    return kind * KIND_STEP + run_total(low + 1, size)
+
+
+@kernel
+def _wild(side: int) -> int:
+    return count(side & JOKERS) + has(side, SHIELD)
+
+
+@kernel
+def _chance(supply: Supply, sure: int, useful: int, wanted: int) -> float:
+    """The chance of getting `wanted` of the `useful` cards."""
+    return supply.at_least[min(count(useful & supply.maybe), _MOST_COUNTED), max(wanted - count(useful & sure), 0)]
+
+
+@kernel
+def _chance_of_values(supply: Supply, values: int, wild: int) -> float:
+    """The chance of getting a card of each value, but for as many as wild troops stand in for."""
+    chance = 1.0
+    for _ in range(count(values) - wild):
+        value = highest(values)
+        values ^= 1 << value
+        chance *= supply.at_least[count(of_value(supply.maybe, value + 1)), 1]
+    return chance
+
+
+@kernel
+def _longest_colour(cards: int) -> int:
+    longest = 0
+    for colour in range(1, 6):
+        if count(values_in_colour(cards, colour)) > count(values_in_colour(cards, longest)):
+            longest = colour
+    return longest
+
+
+@kernel
+def _add_totals(
+    forecast: Forecast, kind: int, side: int, missing: int, supply: Supply, sure: int, useful: int, left: float
+) -> float:
+    """List a kind that any of the `useful` cards serve, by the lowest value that it has to use. Returns the new `left`."""
+    reached, base = 0.0, kind * KIND_STEP + total(side)
+    for value in range(VALUES, 0, -1 if missing == 1 else -2):
+        if left * (1 - reached) < _NEGLIGIBLE:
+            break
+        chance = _chance(supply, sure, useful & ONES * (ALL_VALUES & -1 << (value - 1)), missing)
+        _add(forecast, base + missing * value + (missing - 1) * (VALUES - value) // 2, left * (chance - reached))
+        reached = chance
+    return left * (1 - reached)
+
+
+@kernel
+def _add(forecast: Forecast, strength: int, chance: float) -> float:
+    last = forecast.length - 1
+    if last >= 0 and forecast.strengths[last] == strength:
+        forecast.chances[last] += chance
+    elif chance > 0:
+        forecast.strengths[last + 1], forecast.chances[last + 1] = strength, chance
+        forecast.length += 1
+    return chance

@@ -1,0 +1,126 @@
+"""Every setting of a training run, with its default and its limits."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from schotten_env.rules import MAX_ROUNDS, Rules
+
+MAX_STEPS = 10**12
+MAX_ROLLOUT = 2**20
+
+CodeName = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class RulesConfig(Section):
+    tactics: bool = Field(default=Rules.tactics, description="Play with the ten tactic cards.")
+    expert: bool = Field(default=Rules.expert, description="Claim only at the start of a turn.")
+    rounds: int = Field(default=Rules.rounds, ge=1, le=MAX_ROUNDS, description="Rounds in a game.")
+    scoring: Literal["stones", "publisher"] = Field(default=Rules.scoring, description="Points for a round.")
+    first_player: Literal[0, 1, "random"] = Field(default=Rules.first_player, description="Who opens the first round.")
+
+    def value(self) -> Rules:
+        return Rules(**self.model_dump())
+
+
+class NetworkConfig(Section):
+    custom: CodeName | None = Field(
+        default=None, description="Your own network as `module:Class`, in place of the pair network."
+    )
+    options: dict[str, Any] = Field(default={}, description="Keyword arguments for the `custom` class.")
+    stone_width: int = Field(default=64, ge=8, le=1024, description="Numbers that describe each stone.")
+    move_width: int = Field(default=32, ge=8, le=512, description="Numbers that describe each legal move.")
+    blocks: int = Field(default=1, ge=1, le=8, description="Rounds of mixing among moves, cards and stones.")
+
+
+class PPOConfig(Section):
+    games: int = Field(default=256, ge=1, le=65536, description="Games played side by side in each process.")
+    rollout_steps: int = Field(default=64, ge=2, le=4096, description="Steps of each game between updates.")
+    epochs: int = Field(default=1, ge=1, le=100, description="Passes over each rollout.")
+    minibatch: int = Field(default=512, ge=2, le=65536, description="Steps per gradient step, in each process.")
+    sample_share: float = Field(
+        default=0.5, ge=0.01, le=1, description="Share of steps trained on in an epoch, large advantages first."
+    )
+    optimizer: Literal["soap", "adam"] = Field(default="soap", description="SOAP is Adam in a rotated basis.")
+    learning_rate: float = Field(default=2e-3, gt=0, le=1, description="At the start; it falls linearly.")
+    final_learning_rate: float = Field(default=2e-5, ge=0, le=1, description="At the end.")
+    entropy_coef: float = Field(default=0.05, ge=0, le=10, description="Entropy bonus at the start.")
+    final_entropy_coef: float = Field(default=0.01, ge=0, le=10, description="Entropy bonus at the end.")
+    gamma: float = Field(default=1.0, ge=0, le=1, description="Discount for each of a player's own steps.")
+    gae_lambda: float = Field(default=0.85, ge=0, le=1, description="Lambda of the advantage estimate.")
+    clip: float = Field(default=0.2, gt=0, le=10, description="How far a move's probability ratio may stray from 1.")
+    value_coef: float = Field(default=0.5, ge=0, le=100, description="Weight of the value loss.")
+    max_grad_norm: float = Field(default=1.0, gt=0, le=1000, description="Gradients are scaled down to this norm.")
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.games * self.rollout_steps > MAX_ROLLOUT:
+            raise ValueError(f"games times rollout_steps must be at most {MAX_ROLLOUT:,}")
+        return self
+
+
+class OpponentsConfig(Section):
+    share: float = Field(default=0.0, ge=0, le=1, description="Share of games played against the pool, not oneself.")
+    agents: tuple[str, ...] = Field(default=(), max_length=64, description="Bots and checkpoints in the pool.")
+    past: int = Field(default=0, ge=0, le=64, description="Earlier copies of the learner kept in the pool.")
+    past_every: int = Field(default=1_000_000, ge=1, le=MAX_STEPS, description="Steps between those copies.")
+
+    @model_validator(mode="after")
+    def _pool_is_used(self) -> Self:
+        if bool(self.share) != bool(self.agents or self.past):
+            raise ValueError("a pool needs both a share above 0 and members, from agents or past")
+        return self
+
+
+class EvaluationConfig(Section):
+    every: int = Field(default=500_000, ge=1, le=MAX_STEPS, description="Steps between evaluations.")
+    games: int = Field(default=500, ge=2, le=1_000_000, multiple_of=2, description="Games in each.")
+    opponent: str = Field(default="heuristic", description="The agent that `eval_score` is measured against.")
+
+
+class CheckpointsConfig(Section):
+    every: int = Field(default=1_000_000, ge=1, le=MAX_STEPS, description="Steps between checkpoints.")
+    keep: int = Field(default=20, ge=0, le=10_000, description="Numbered checkpoints kept, the newest.")
+
+
+class Config(Section):
+    version: Literal[1] = Field(default=1, description="The version of this format.")
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Decides the first weights, the deals and all sampling.")
+    total_steps: int = Field(
+        default=5_000_000, ge=1, le=MAX_STEPS, description="Decisions to train on, over both seats and all processes."
+    )
+    max_seconds: float | None = Field(
+        default=None, gt=0, description="A time budget that schedules also follow. A run that it limits cannot repeat."
+    )
+    workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
+    backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")
+    device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto` is CUDA where there is one.")
+    wrappers: tuple[CodeName, ...] = Field(
+        default=(), max_length=32, description="AEC wrappers as `module:Class`, innermost first. Needs `backend: aec`."
+    )
+    init_from: str | None = Field(default=None, description="A checkpoint whose weights the run starts from.")
+    rules: RulesConfig = RulesConfig()
+    network: NetworkConfig = NetworkConfig()
+    ppo: PPOConfig = PPOConfig()
+    opponents: OpponentsConfig = OpponentsConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+    checkpoints: CheckpointsConfig = CheckpointsConfig()
+
+    @model_validator(mode="after")
+    def _wrappers_have_an_env(self) -> Self:
+        if self.wrappers and self.backend != "aec":
+            raise ValueError("wrappers need 'backend: aec'")
+        return self
+
+    def users_code(self) -> list[str]:
+        """The code from outside this package that a run would import."""
+        agents = [agent for agent in (*self.opponents.agents, self.evaluation.opponent) if agent.startswith("py:")]
+        network = [self.network.custom] if self.network.custom not in (None, SHIPPED_MLP) else []
+        return [str(name) for name in (*network, *self.wrappers, *agents)]
+
+
+SHIPPED_MLP = "training.networks.mlp:MLP"  # the one class that a file may name without being trusted

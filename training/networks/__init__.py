@@ -1,0 +1,40 @@
+"""Networks: the default pair network, and the adapter for a user's own."""
+
+import torch
+
+from schotten_env.errors import SchottenError
+from training.config.schema import NetworkConfig
+from training.networks.custom import CustomPolicy
+from training.networks.pair import PairNetwork
+from training.networks.policy import Policy
+
+FEATURE_VERSION = 1  # of what `features` and `foresight` tell the pair network
+
+
+def build_policy(network: NetworkConfig, tactics: bool) -> Policy:
+    """A policy with fresh weights, drawn from torch's global generator."""
+    return CustomPolicy(network, tactics) if network.custom else PairNetwork(network, tactics)
+
+
+def warm_start(policy: Policy, source: Policy) -> None:
+    """Copy another policy's weights.
+
+    The tactic game's inputs and actions begin with the base game's, so from one game to the other a layer takes
+    the weights that both have, and zeros for the rest.
+    """
+    weights, given = policy.state_dict(), source.state_dict()
+    same_game = policy.tactics == source.tactics
+    if (
+        weights.keys() != given.keys()
+        or not all(_fits(weight.shape, given[name].shape, same_game) for name, weight in weights.items())
+        or getattr(policy, "widths", None) != getattr(source, "widths", None)
+    ):
+        raise SchottenError("Cannot start from that checkpoint: its network differs. Give the same `network` settings.")
+    with torch.no_grad():
+        for name, weight in weights.items():
+            shared = tuple(slice(min(sizes)) for sizes in zip(weight.shape, given[name].shape, strict=True))
+            weight.zero_()[shared] = given[name][shared].to(weight.device)
+
+
+def _fits(shape: torch.Size, given: torch.Size, same_game: bool) -> bool:
+    return shape == given if same_game else len(shape) == len(given)

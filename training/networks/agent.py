@@ -1,0 +1,56 @@
+"""A network as a player."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
+from schotten_env.engine.actions import action_count
+from schotten_env.engine.state import Bytes, Integers
+from schotten_env.errors import SchottenError
+from training.networks.choosing import Decisions
+from training.networks.policy import Policy
+
+CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
+
+
+class NetworkAgent(BatchAgent):
+    """Plays its policy's best move or, with `sample`, draws one."""
+
+    def __init__(self, policy: Policy, sample: bool = False, seed: int = 0) -> None:
+        self.policy = policy
+        self.sample = sample
+        self._generator = seeded_generator(seed)
+
+    def act_batch(self, obs: Observation) -> Integers:
+        decisions = decide(self.policy, *arrays_for(self.policy, obs))
+        moves = decisions.draw(self._generator) if self.sample else decisions.best()
+        return decisions.actions[moves]
+
+    def assess(self, obs: Observation) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """For stacked observations: the probability of every action, and the expected result from -1 to 1."""
+        observations, masks = arrays_for(self.policy, obs)
+        decisions = decide(self.policy, observations, masks)
+        probabilities = np.zeros(masks.shape, np.float32)
+        probabilities[np.nonzero(masks)] = np.exp(decisions.log_probs)
+        return probabilities, decisions.values.clip(-1, 1)
+
+
+def arrays_for(policy: Policy, obs: Observation) -> tuple[Bytes, Bytes]:
+    """Stacked observations and masks, checked to be from the game that the policy plays."""
+    observations, masks = batch_arrays(obs)
+    if masks.shape[1] != action_count(policy.tactics):
+        raise SchottenError(
+            f"This network plays only with tactics={policy.tactics}. Give the game's rules to load_agent as well."
+        )
+    return observations, masks
+
+
+@torch.inference_mode()
+def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
+    """The policy's view of any number of observations."""
+    parts = []
+    for start in range(0, max(len(masks), 1), CHUNK):
+        inputs = policy.encode(observations[start : start + CHUNK], masks[start : start + CHUNK])
+        parts.append(Decisions.of(policy, inputs)[0])
+    return Decisions(*map(np.concatenate, zip(*parts, strict=True)))

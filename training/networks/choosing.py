@@ -1,0 +1,52 @@
+"""Picking one move for each game from a network's answer."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from schotten_env.compiling import compiled
+from schotten_env.engine.state import Integers
+from training.networks.inputs import Inputs
+from training.networks.policy import Policy
+
+Floats = NDArray[np.float32]
+
+
+class Decisions(NamedTuple):
+    """A policy's answer, on the CPU. A move is an index into `actions` and `log_probs`."""
+
+    counts: Integers  # [games]
+    values: Floats  # [games]: the baseline, which is the plain value unless hidden cards were given
+    actions: Integers  # [moves]
+    log_probs: Floats  # [moves]
+
+    @classmethod
+    def of(cls, policy: Policy, inputs: Inputs) -> tuple["Decisions", Inputs]:
+        """Run the policy. Also returns the inputs as they were sent to its device."""
+        sent = inputs.to(policy.device)
+        output = policy(sent)
+        answer = torch.cat([output.baseline, sent.log_softmax(output.logits)]).cpu().numpy()
+        games = len(inputs.counts)
+        return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:]), sent
+
+    def best(self) -> Integers:
+        return _argmax_by_game(self.log_probs, self.counts)
+
+    def draw(self, generator: np.random.Generator) -> Integers:
+        """Sample by the Gumbel trick."""
+        noise = generator.standard_exponential(len(self.log_probs), np.float32)
+        return _argmax_by_game(self.log_probs - np.log(noise + 1e-30), self.counts)
+
+
+@compiled
+def _argmax_by_game(scores: Floats, counts: Integers) -> Integers:
+    best, start = np.empty(len(counts), np.int64), 0
+    for game in range(len(counts)):
+        best[game] = start
+        for move in range(start, start + counts[game]):
+            if scores[move] > scores[best[game]]:
+                best[game] = move
+        start += counts[game]
+    return best

@@ -1,0 +1,53 @@
+"""A user's own network: any module from raw observations to logits and a value."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from schotten_env.engine.actions import action_count
+from schotten_env.engine.layout import observation_parts, size_of
+from schotten_env.engine.state import Bytes
+from schotten_env.errors import SchottenError
+from training.config.schema import NetworkConfig
+from training.networks.inputs import Inputs
+from training.networks.policy import Output, Policy
+from training.user_code import import_named
+
+
+class CustomPolicy(Policy):
+    """Builds `Class(observation_size, actions, **options)`, and calls it with float observations `[games, size]`."""
+
+    def __init__(self, config: NetworkConfig, tactics: bool) -> None:
+        super().__init__(tactics)
+        size, actions = size_of(observation_parts(tactics)), action_count(tactics)
+        network_class = import_named(str(config.custom))
+        try:
+            self.network = network_class(size, actions, **config.options)
+        except (TypeError, ValueError) as error:
+            call = f"{config.custom}(observation_size, actions, **options)"
+            raise SchottenError(f"Cannot build the network as {call}: {error}") from error
+        if not _answers_well(self.network, size, actions):
+            raise SchottenError(
+                f"The network {config.custom} must be a torch.nn.Module with weights that turns observations "
+                f"[games, {size}] into logits [games, {actions}] and a value [games]."
+            )
+
+    def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
+        inputs = Inputs.from_masks(masks)
+        inputs.per_game["observations"] = torch.from_numpy(np.array(observations, np.int8))
+        return inputs
+
+    def forward(self, inputs: Inputs) -> Output:
+        logits, value = self.network(inputs.per_game["observations"].float())
+        legal = inputs.game_of_move * logits.shape[1] + inputs.per_move["actions"]
+        value = value.reshape(-1)
+        return Output(logits.reshape(-1).gather(0, legal), value, value)
+
+
+def _answers_well(network: object, size: int, actions: int) -> bool:
+    if not isinstance(network, nn.Module) or not list(network.parameters()):
+        return False
+    with torch.no_grad():
+        answer = network.eval()(torch.zeros(3, size))
+    network.train()
+    return isinstance(answer, tuple) and len(answer) == 2 and answer[0].shape == (3, actions) and answer[1].numel() == 3

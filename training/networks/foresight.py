@@ -1,0 +1,65 @@
+"""What only the critic is told: each stone's outlook given both hands and the cards that each player will draw.
+
+Luck decides much of a game. A critic that knows the luck takes it out of the advantages.
+"""
+
+from schotten_env.compiling import compiled, kernel
+from schotten_env.engine.bits import has
+from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, FACES, face
+from schotten_env.engine.imagining import ME, THEM, read_observation
+from schotten_env.engine.state import STONES, Bytes, side_size, unclaimed_stones
+from schotten_env.odds.forecasts import stock
+from schotten_env.odds.outlook import survey
+from schotten_env.odds.workspace import Workspace
+from training.networks.features import Floats, describe_forecast
+
+# For each of two horizons: how many of a player's draws count as certain, and the chance given to the later ones.
+_HORIZONS = ((1, 0.12), (5, 0.45))
+_PER_HORIZON = 13
+FORESIGHT_WIDTHS = (2 * _PER_HORIZON, 2 * _PER_HORIZON + 2 * (FACES - CLAN_CARDS))
+
+
+@compiled
+def foresee(observations: Bytes, hidden: Bytes, stones: Floats, room: Workspace) -> None:
+    """Fill `stones`, an array of zeros. `hidden` is the part of `state()` that follows the observation."""
+    state, outlook, forecasts, _ = room
+    for game in range(len(observations)):
+        read_observation(observations[game], state)
+        for horizon in range(2):
+            certain, chance = _HORIZONS[horizon]
+            for player in range(2):
+                soon, later = _coming_cards(hidden[game], player, certain)
+                supply = outlook.my_supply if player == ME else outlook.their_supply
+                stock(supply, soon | state.hands[player] & CLAN, later, chance)
+            survey(outlook, forecasts, state)
+            for stone in range(STONES):
+                out, at = stones[game, stone], horizon * _PER_HORIZON
+                out[at], out[at + 1] = 2 * outlook.chance[stone] - 1, 4 * outlook.round_chance - 2
+                if has(unclaimed_stones(state), stone):
+                    out[at + 2] = 4 * outlook.weight[stone]
+                    for player in range(2):
+                        describe_forecast(out, at + 3 + 5 * player, forecasts[player, stone], side_size(state, stone))
+        if state.tactics:
+            for stone in range(STONES):
+                _describe_tactics(stones[game, stone], hidden[game])
+
+
+@kernel
+def _coming_cards(hidden: Bytes, player: int, certain: int) -> tuple[int, int]:
+    """The clan cards that a player holds unseen or draws soon, and those drawn later, if the two draw in turn."""
+    soon = later = 0
+    for card in range(CLAN_CARDS):
+        depth = hidden[CARDS + card]
+        drawn = depth > 0 and (depth - 1) % 2 == player
+        soon |= ((player == THEM and hidden[card] != 0) or (drawn and depth <= 2 * certain)) << card
+        later |= (drawn and depth > 2 * certain) << card
+    return soon, later
+
+
+@kernel
+def _describe_tactics(out: Floats, hidden: Bytes) -> None:
+    """The opponent's tactic cards, and the top of the tactic deck."""
+    at = 2 * _PER_HORIZON - CLAN_CARDS
+    for card in range(CLAN_CARDS, CARDS):
+        out[at + face(card)] += hidden[card]
+        out[at + FACES - CLAN_CARDS + face(card)] += hidden[CARDS + card] == 1

@@ -1,0 +1,137 @@
+"""The default network. It scores each legal move, a pair of a card and a stone, with the same weights."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from schotten_env.engine.state import STONES, Bytes
+from schotten_env.odds.workspace import workspace
+from training.config.schema import NetworkConfig
+from training.networks.features import CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, describe
+from training.networks.foresight import FORESIGHT_WIDTHS, foresee
+from training.networks.inputs import Inputs
+from training.networks.policy import Output, Policy
+from training.networks.routing import add_and_relu, gather_max
+
+# Shapes: stones are [9, games, width], cards [groups, games, width], moves [moves, width], the game [games, width].
+
+
+class Lines(nn.Module):
+    """Describes the seven lines of three adjacent stones, any of which wins."""
+
+    membership: Tensor  # [lines, stones]
+
+    def __init__(self, stone_width: int, width: int) -> None:
+        super().__init__()
+        self.layer = nn.Linear(stone_width, width)
+        self.register_buffer("membership", torch.ones(STONES - 2, STONES).triu().tril(2) / 2, persistent=False)
+
+    def forward(self, stones: Tensor) -> Tensor:
+        return self.layer(torch.tensordot(self.membership, stones, 1)).relu()
+
+    def back_to_stones(self, lines: Tensor) -> Tensor:
+        return torch.tensordot(self.membership.T, lines, 1)
+
+
+class Block(nn.Module):
+    """One round of mixing: each stone and card hears its moves, the stones hear each other, and the moves hear all."""
+
+    def __init__(self, width: int, move_width: int) -> None:
+        super().__init__()
+        self.stone_from_stone = nn.Linear(width, width)
+        self.stone_from_moves = nn.Linear(move_width, width, bias=False)
+        self.lines = Lines(width, width // 2)
+        self.game = nn.Linear(2 * width + width // 2 + move_width, width)
+        self.stone_from_lines = nn.Linear(width // 2, width, bias=False)
+        self.stone_from_game = nn.Linear(width, width, bias=False)
+        self.move_from_move = nn.Linear(move_width, move_width, bias=False)
+        self.move_from_stone = nn.Linear(width, move_width, bias=False)
+        self.move_from_card = nn.Linear(move_width, move_width, bias=False)
+        self.move_from_game = nn.Linear(width, move_width)
+
+    def forward(
+        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, card_groups: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        games = len(game)
+        by_stone = gather_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
+        cards = gather_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
+        local = (self.stone_from_stone(stones) + self.stone_from_moves(by_stone)).relu_()
+        lines = self.lines(local)
+        game = game + self.game(torch.cat([game, _pool(local), _pool(lines), _pool(cards)], 1)).relu()
+        context = self.stone_from_lines(self.lines.back_to_stones(lines)) + self.stone_from_game(game)
+        stones = stones + (local + context).relu_()
+        moves = add_and_relu(
+            torch.addmm(moves, moves, self.move_from_move.weight.T),
+            self.move_from_stone(stones).flatten(0, 1),
+            (self.move_from_card(cards) + self.move_from_game(game)).flatten(0, 1),
+            links,
+        )
+        return game, stones, moves
+
+
+class ValueHead(nn.Module):
+    """From the stones and the game to an expected return."""
+
+    def __init__(self, stone_width: int, game_width: int, width: int) -> None:
+        super().__init__()
+        self.lines = Lines(stone_width, width // 2)
+        self.hidden = nn.Linear(game_width + stone_width + width // 2, width)
+        self.out = nn.Linear(width, 1)
+
+    def forward(self, game: Tensor, stones: Tensor) -> Tensor:
+        summary = torch.cat([game, _pool(stones), _pool(self.lines(stones))], 1)
+        return self.out(self.hidden(summary).relu()).squeeze(1)
+
+
+class PairNetwork(Policy):
+    def __init__(self, config: NetworkConfig, tactics: bool) -> None:
+        super().__init__(tactics)
+        width, move_width = config.stone_width, config.move_width
+        self.embed_game = nn.Linear(GAME_WIDTHS[tactics], width)
+        self.embed_stones = nn.Linear(STONE_WIDTHS[tactics], width, bias=False)
+        self.embed_moves = nn.Linear(MOVE_WIDTHS[tactics], move_width, bias=False)
+        self.move_from_stone = nn.Linear(width, move_width)
+        self.blocks = nn.ModuleList(Block(width, move_width) for _ in range(config.blocks))
+        self.logit = nn.Linear(move_width, 1, bias=False)
+        self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
+        self.critic_from_stone = nn.Linear(width, width // 2)
+        self.critic_from_foresight = nn.Linear(FORESIGHT_WIDTHS[tactics], width // 2, bias=False)
+        self.critic = ValueHead(width // 2, width, width)
+
+    def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
+        observations = np.ascontiguousarray(observations, np.int8)
+        inputs = Inputs.from_masks(masks)
+        actions, games = inputs.per_move["actions"].numpy(), len(observations)
+        game = torch.zeros(games, GAME_WIDTHS[self.tactics])
+        stones = torch.zeros(games, STONES, STONE_WIDTHS[self.tactics])
+        moves = torch.zeros(len(actions), MOVE_WIDTHS[self.tactics])
+        links = torch.zeros(len(actions), 2, dtype=torch.int64)
+        room, results = workspace(), (game.numpy(), stones.numpy(), moves.numpy(), links.numpy())
+        describe(observations, inputs.counts, actions, *results, room, np.zeros(1, NOTES)[0])
+        inputs.per_game.update(game=game, stones=stones)
+        inputs.per_move.update(moves=moves, links=links)
+        if hidden is not None:
+            foresight = inputs.per_game["foresight"] = torch.zeros(games, STONES, FORESIGHT_WIDTHS[self.tactics])
+            foresee(observations, np.ascontiguousarray(hidden), foresight.numpy(), room)
+        return inputs
+
+    def forward(self, inputs: Inputs) -> Output:
+        # From a stone or card group within a game to a row of the flattened stones or cards.
+        links = (inputs.per_move["links"].T * len(inputs.counts) + inputs.game_of_move).clamp_(min=-1).contiguous()
+        game = self.embed_game(inputs.per_game["game"])
+        stones = (self.embed_stones(inputs.per_game["stones"].transpose(0, 1).contiguous()) + game).relu_()
+        game = game.relu()
+        moves = self.embed_moves(inputs.per_move["moves"])
+        moves = add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
+        for block in self.blocks:
+            game, stones, moves = block(game, stones, moves, links, CARD_GROUPS[self.tactics])
+        baseline = value = self.value(torch.cat([game, _pool(stones)], 1)).squeeze(1)
+        if "foresight" in inputs.per_game:
+            foresight = self.critic_from_foresight(inputs.per_game["foresight"].transpose(0, 1).contiguous())
+            baseline = value + self.critic(game, (self.critic_from_stone(stones) + foresight).relu_())
+        return Output(self.logit(moves).squeeze(1), value, baseline)
+
+
+def _pool(tokens: Tensor) -> Tensor:
+    """Sum over stones, lines or cards, scaled to stay near 1."""
+    return tokens.sum(0) / 6

@@ -1,0 +1,35 @@
+"""What the trainer and the agents need of a network."""
+
+import abc
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from schotten_env.engine.state import Bytes
+from training.networks.inputs import Inputs
+
+
+class Output(NamedTuple):
+    logits: Tensor  # [moves]
+    value: Tensor  # [games]: the mover's expected return, from the observation alone
+    baseline: Tensor  # [games]: the same, from the hidden cards too where the inputs and the network allow
+
+
+class Policy(nn.Module, abc.ABC):
+    """A network, with its way of reading observations."""
+
+    def __init__(self, tactics: bool) -> None:
+        super().__init__()
+        self.tactics = tactics
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abc.abstractmethod
+    def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
+        """Inputs on the CPU. `hidden`, the end of the env's `state()`, may inform the baseline and nothing else."""
+
+    @abc.abstractmethod
+    def forward(self, inputs: Inputs) -> Output: ...

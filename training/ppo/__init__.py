@@ -1,0 +1,1 @@
+"""Masked self-play PPO: rollouts, advantages and updates."""

@@ -1,0 +1,109 @@
+"""The two ways to play many games for training. From the same seed they give the same steps."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+import schotten_env
+from schotten_env.engine.layout import HIDDEN_SIZE, observation_parts, size_of
+from schotten_env.engine.state import STATE, Bytes, Integers, States
+from schotten_env.errors import SchottenError
+from training.config.schema import Config
+from training.ppo.advantages import Flags, Floats
+from training.user_code import import_named
+
+
+class View(NamedTuple):
+    """Each game as its mover has it."""
+
+    seats: Integers
+    observations: Bytes
+    masks: Bytes
+    hidden: Bytes  # for the critic alone
+
+
+class Backend(Protocol):
+    def view(self) -> View: ...
+
+    def step(self, actions: Integers) -> tuple[Floats, Flags]:
+        """Rewards `[games, 2]`, and which games ended. Those have started again."""
+
+    def snapshot(self) -> States | None:
+        """The games, or `None` if wrappers may hold more than can be saved."""
+
+    def restore(self, states: States) -> None: ...
+
+
+def make_backend(config: Config, seed: int) -> Backend:
+    return AECBackend(config, seed) if config.backend == "aec" else BatchBackend(config, seed)
+
+
+class BatchBackend:
+    def __init__(self, config: Config, seed: int) -> None:
+        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seed, **config.rules.model_dump())
+        self._obs = self._env.reset()
+
+    def view(self) -> View:
+        hidden = self._env.state()[:, -HIDDEN_SIZE:]
+        return View(self._env.to_move, self._obs["observation"], self._obs["action_mask"], hidden)
+
+    def step(self, actions: Integers) -> tuple[Floats, Flags]:
+        self._obs, rewards, done, _ = self._env.step(actions)
+        return rewards, done
+
+    def snapshot(self) -> States:
+        return self._env.states.copy()
+
+    def restore(self, states: States) -> None:
+        self._env.states[:] = states
+        self._obs = self._env.observe()
+
+
+class AECBackend:
+    """One PettingZoo env for each game, inside the user's wrappers. A truncated game counts as ended."""
+
+    def __init__(self, config: Config, seed: int) -> None:
+        wrappers = [import_named(name) for name in config.wrappers]
+        self._wrapped = bool(wrappers)
+        self._shape = (size_of(observation_parts(config.rules.tactics)),)
+        self._envs: list[Any] = []
+        for game in range(config.ppo.games):
+            env = schotten_env.env(**config.rules.model_dump())
+            for wrapper in wrappers:
+                env = wrapper(env)
+            env.reset(seed=seed + game)
+            self._envs.append(env)
+        self.view()  # so that a wrapper that will not do is refused before the run starts
+
+    def view(self) -> View:
+        seats = np.array([env.possible_agents.index(env.agent_selection) for env in self._envs])
+        views = [env.observe(env.agent_selection) for env in self._envs]
+        observations, masks = (np.stack([view[key] for view in views]) for key in ("observation", "action_mask"))
+        if observations.shape[1:] != self._shape or observations.dtype != np.int8:
+            raise SchottenError(
+                "A wrapper changed the observation's shape or type. Change what the agent sees in a custom network, "
+                "so that the change travels with the checkpoint."
+            )
+        return View(seats, observations, masks, np.stack([env.unwrapped.state()[-HIDDEN_SIZE:] for env in self._envs]))
+
+    def step(self, actions: Integers) -> tuple[Floats, Flags]:
+        rewards, done = np.zeros((len(actions), 2), np.float32), np.zeros(len(actions), bool)
+        for game, (env, action) in enumerate(zip(self._envs, actions.tolist(), strict=True)):
+            env.step(action)
+            rewards[game] = [env.rewards[agent] for agent in env.possible_agents]
+            done[game] = env.terminations[env.agent_selection] or env.truncations[env.agent_selection]
+            if done[game]:
+                env.reset()
+        if not np.isfinite(rewards).all():
+            raise SchottenError("A wrapper gave a reward that is not a finite number.")
+        return rewards, done
+
+    def snapshot(self) -> States | None:
+        return (
+            None if self._wrapped else np.concatenate([env.unwrapped.game._states for env in self._envs], dtype=STATE)
+        )
+
+    def restore(self, states: States) -> None:
+        for env, state in zip(self._envs, states, strict=True):
+            env.game._states[0] = state
+            env.agent_selection = env.possible_agents[env.game.to_move]

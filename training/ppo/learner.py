@@ -1,0 +1,95 @@
+"""One process's share of a training run: its games, and the policy and optimiser that all processes hold alike."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from schotten_env.engine.state import STATE
+from training.config.schema import Config
+from training.networks import build_policy, warm_start
+from training.networks.policy import Policy
+from training.ppo.backends import make_backend
+from training.ppo.optimizer import Soap
+from training.ppo.pool import Pool
+from training.ppo.rollout import collect
+from training.ppo.update import improve
+
+_DEALS, _SAMPLING, _OPPONENTS = range(3)
+
+
+class Learner:
+    """All randomness is keyed by the seed, the rank and the step, so there is no generator to save.
+
+    With several `ranks`, the caller has set up torch.distributed.
+    """
+
+    def __init__(
+        self, config: Config, device: torch.device, rank: int = 0, ranks: int = 1, opponents: Sequence[Any] = ()
+    ) -> None:
+        self.config = config
+        self.step = 0
+        self._rank, self._ranks = rank, ranks
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(config.seed)
+            self.policy = build_policy(config.network, config.rules.tactics).to(device)
+        trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
+        self._optimizer = Soap(trained, rotate=config.ppo.optimizer == "soap")
+        self._pool = Pool(config, opponents, self.policy)
+        self._deal()
+
+    def start_from(self, source: Policy) -> None:
+        """Take another policy's weights."""
+        for policy in (self.policy, *self._pool.past):
+            assert isinstance(policy, Policy)
+            warm_start(policy, source)
+
+    def update(self, progress: float) -> dict[str, float]:
+        """Play one rollout and learn from it. `progress`, from 0 to 1, drives the schedules."""
+        ppo = self.config.ppo
+        steps = ppo.games * ppo.rollout_steps
+        trained = steps * ppo.sample_share * (1 - self.config.opponents.share / 2)
+        generator = np.random.default_rng(self._key(_SAMPLING))
+        self._pool.begin_rollout(self._key(_OPPONENTS))
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(generator.integers(2**63))  # for a custom network's dropout
+            rollout = collect(self.policy.eval(), self._games, self._pool, ppo, generator)
+            minibatches = math.ceil(trained / ppo.minibatch)
+            metrics = improve(
+                self.policy.train(), self._optimizer, rollout, ppo, progress, minibatches, generator, self._ranks
+            )
+        self.policy.eval()
+        self._pool.note_progress(self.policy, self.step, self.step + steps * self._ranks)
+        self.step += steps * self._ranks
+        return metrics
+
+    def shared_state(self) -> dict[str, Tensor]:
+        """What a resumed run needs besides the policy's weights, and all ranks hold alike."""
+        return {"step": torch.tensor(self.step), **{name: held.cpu().clone() for name, held in self._held().items()}}
+
+    def local_state(self) -> dict[str, Tensor]:
+        """This rank's games. Empty if they cannot be saved."""
+        states = self._games.snapshot()
+        return {} if states is None else {"games": torch.from_numpy(states.view(np.uint8))}
+
+    def restore(self, shared: dict[str, Tensor], local: dict[str, Tensor] | None) -> None:
+        """Go on from saved state. Without `local`, deal afresh."""
+        self.step = int(shared["step"])
+        for name, held in self._held().items():
+            held.copy_(shared[name].reshape(held.shape))
+        self._deal()
+        if local:
+            self._games.restore(np.frombuffer(local["games"].numpy().tobytes(), STATE))
+
+    def _held(self) -> dict[str, Tensor]:
+        optimizer = {f"optimizer.{name}": tensor for name, tensor in self._optimizer.state.items()}
+        return optimizer | self._pool.past.state_dict(prefix="past.")
+
+    def _deal(self) -> None:
+        self._games = make_backend(self.config, int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
+
+    def _key(self, purpose: int) -> list[int]:
+        return [purpose, self._rank, self.step, self.config.seed]

@@ -1,0 +1,67 @@
+"""Opponents other than the learner itself: bots, checkpoints and its own earlier copies."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from schotten_env.engine.state import Integers
+from schotten_env.errors import SchottenError
+from training.config.schema import Config
+from training.evaluation.players import Entrant, Player, agent_seeds, enter
+from training.networks.agent import NetworkAgent
+from training.networks.policy import Policy
+from training.ppo.advantages import Flags
+from training.ppo.backends import View
+
+_SELF = -1
+
+
+class Pool:
+    """Plays one seat in a share of the games. Each member keeps its own games, half of them from each seat."""
+
+    def __init__(self, config: Config, agents: Sequence[Any], policy: Policy) -> None:
+        self._settings = config.opponents
+        self._entrants = enter(agents, config.rules.value())
+        self.past = nn.ModuleList(copy.deepcopy(policy).requires_grad_(False) for _ in range(self._settings.past))
+        games, members = np.arange(config.ppo.games), len(agents) + len(self.past)
+        pooled = games < round(self._settings.share * len(games))
+        self._member = np.where(pooled, games // 2 % max(members, 1), _SELF)
+        self._seat = games % 2
+        if len(set(self._member) - {_SELF}) < members:
+            raise SchottenError("The pool has more members than pairs of games. Raise ppo.games or opponents.share.")
+        self._players: dict[int, Player] = {}
+
+    def begin_rollout(self, key: Sequence[int]) -> None:
+        """Seed the members afresh, so that a resumed run needs nothing of theirs. One that remembers plays on."""
+        entrants = [*self._entrants]
+        for index, policy in enumerate(self.past):
+            assert isinstance(policy, Policy)
+            agent = NetworkAgent(policy.eval(), sample=True, seed=agent_seeds([*key, index], 1)[0])
+            entrants.append(Entrant("past copy", None, agent))
+        for member, entrant in enumerate(entrants):
+            if member not in self._players or not self._players[member].remembers:
+                self._players[member] = Player(entrant.renewable(), agent_seeds([*key, member], len(self._member)))
+
+    def act(self, view: View) -> tuple[Integers, Flags]:
+        """The members' actions, and the games in which it is the learner's move instead."""
+        actions = np.zeros(len(view.seats), np.int64)
+        waiting = np.where(view.seats == self._seat, self._member, _SELF)
+        for member, player in self._players.items():
+            games = np.flatnonzero(waiting == member)
+            if len(games):
+                obs = {"observation": view.observations[games], "action_mask": view.masks[games]}
+                actions[games] = player.act(obs, games)
+        return actions, waiting == _SELF
+
+    def note_finished(self, done: Flags) -> None:
+        for member, player in self._players.items():
+            player.reset(np.flatnonzero(done & (self._member == member)))
+
+    def note_progress(self, policy: Policy, steps_before: int, steps: int) -> None:
+        """Every `past_every` steps, the oldest copy gives way to the learner as it is now."""
+        copies = steps // self._settings.past_every
+        if len(self.past) and copies > steps_before // self._settings.past_every:
+            self.past[copies % len(self.past)].load_state_dict(policy.state_dict())

@@ -1,0 +1,33 @@
+"""Importing a class or function that a user names as `module:name`."""
+
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from schotten_env.errors import SchottenError
+
+
+def import_named(text: str) -> Callable[..., Any]:
+    """The callable that the text names. Its module is installed, or in the current folder."""
+    module_name, _, attribute = text.partition(":")
+    if not all(part.isidentifier() for part in (*module_name.split("."), *attribute.split("."))):
+        raise SchottenError(f"{text!r:.80} must look like my_module:name, with a module and not a path.")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # last, so that a stray file there hides no installed package
+    if module_name not in sys.modules:
+        importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+            advice = "Run from its folder, or install it. Leave out any '.py'."
+            raise SchottenError(f"Cannot import '{text}': there is no module '{module_name}'. {advice}") from None
+        raise SchottenError(f"Cannot import '{text}': {type(error).__name__}: {error!s:.300}") from error
+    found = functools.reduce(lambda parent, name: getattr(parent, name, None), attribute.split("."), module)
+    if not callable(found):
+        where = getattr(module, "__file__", None) or module_name
+        raise SchottenError(f"Cannot import '{text}': {where} has no class or function '{attribute}'.")
+    return found
