@@ -1,6 +1,7 @@
 """The engine's entry points for Python. Each works on a whole array of states; a `Game` holds an array of one."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled
 from schotten_env.engine.dealing import next_seed, start_game
@@ -13,6 +14,7 @@ from schotten_env.engine.turns import apply, forfeit
 
 MOVER = -1  # as a player to observe: whoever is to move
 ALL_LEGAL = -1
+FINISHED, REFUSED = -1, -2  # from `step_game`, in place of a player
 
 
 @compiled
@@ -24,6 +26,13 @@ def start_games(states: States, only_finished: bool) -> None:
                 continue
             state.seed = next_seed(state.seed)
         start_game(state)
+
+
+@compiled
+def advance_seeds(seeds: NDArray[np.uint64]) -> None:
+    """Replace each seed with the one that follows it."""
+    for game in range(len(seeds)):
+        seeds[game] = next_seed(seeds[game])
 
 
 @compiled
@@ -54,6 +63,26 @@ def observe_games(states: States, player: int, observations: Bytes, masks: Bytes
         me = mover(state) if player == MOVER else player
         write_observation(state, me, observations[game])
         write_mask(state, me, masks[game], scratch)
+
+
+@compiled
+def step_game(states: States, action: int) -> int:
+    """Take an action in the first game. Returns who moves next, `FINISHED`, or `REFUSED` with nothing changed.
+
+    With `observe_game`, this spares a single game the arrays that would cost more than its step.
+    """
+    state = states[0]
+    if not is_legal(state, action, np.empty(MAX_MOVES, np.int64)):
+        return REFUSED
+    apply(state, action)
+    return FINISHED if state.phase == OVER else mover(state)
+
+
+@compiled
+def observe_game(states: States, player: int, observation: Bytes, mask: Bytes) -> None:
+    """Fill two arrays of zeros with what `player` knows and may do in the first game."""
+    write_observation(states[0], player, observation)
+    write_mask(states[0], player, mask, np.empty(MAX_MOVES, np.int64))
 
 
 @compiled

@@ -15,6 +15,7 @@ from schotten_env.engine.cards import (
     TACTIC_DECK,
     TACTICS,
     face,
+    faces,
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves
@@ -60,11 +61,13 @@ def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
 
 @kernel
 def write_hidden(state: State, me: int, out: Bytes) -> None:
-    """The `HIDDEN_PARTS`: what `me` cannot see."""
-    _mark(out, 0, state.hands[1 - me])
+    """The `HIDDEN_PARTS`: what `me` cannot see. It does not depend on which copy of the Joker is which."""
+    hand = state.hands[1 - me]
+    _mark(out, 0, hand if hand & JOKERS == JOKERS else faces(hand))
     for deck in range(2):
-        for place in range(state.deck_sizes[deck]):
-            out[CARDS + state.decks[deck, place]] = state.deck_sizes[deck] - place
+        for depth in range(1, state.deck_sizes[deck] + 1):
+            card = face(state.decks[deck, state.deck_sizes[deck] - depth] + 0)
+            out[CARDS + (SECOND_JOKER if out[CARDS + card] else card)] = depth
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""The environments: thin adapters from the engine to each library's interface."""

@@ -1,0 +1,158 @@
+"""The PettingZoo environment. It does the stock wrappers' checks itself, at a small part of their cost."""
+
+from typing import Any
+
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.calls import FINISHED, REFUSED, step_game
+from schotten_env.engine.state import Bytes
+from schotten_env.envs.results import forfeit_first, result_of, rewards_of
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
+from schotten_env.errors import IllegalMove, SchottenError
+from schotten_env.game import Game
+from schotten_env.notation import action_number, shown
+from schotten_env.observations import Observation, full_states, observe_first
+from schotten_env.refusals import refusal
+from schotten_env.rules import Rules
+from schotten_env.states import following_seeds, seeds_from
+
+AGENTS = ("player_0", "player_1")
+_PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
+
+
+class SchottenTottenAEC(AECEnv[str, Observation, Any]):
+    """Schotten Totten for `player_0` and `player_1`. In the tactic game, one of them may take several steps in a row.
+
+    Observation: `{"observation": int8 array, "action_mask": int8 array}`; `observation_layout` names the parts.
+    Actions: `Discrete(487)`, or `Discrete(1171)` with `tactics=True`; `move_text` spells them.
+    Rewards: at the end, +1 and -1, or 0 each for a draw. An episode is a whole series of `rounds`.
+    Versions: v0 is the first.
+    """
+
+    metadata = {  # noqa: RUF012 - the library declares it so
+        "name": "schotten_totten_v0",
+        "render_modes": RENDER_MODES,
+        "render_fps": RENDER_FPS,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self, render_mode: str | None = None, *, illegal_action: str = "raise", reveal: bool = False, **rules: Any
+    ) -> None:
+        super().__init__()
+        self.rules = Rules.of(rules)
+        self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
+        self.render_mode = render_mode
+        self.possible_agents = list(AGENTS)
+        self.agents = []
+        self.observation_spaces = {agent: self._settings.observation_space() for agent in AGENTS}
+        self.action_spaces = {agent: self._settings.action_space() for agent in AGENTS}
+        self.state_space = self._settings.array_space(hidden=True)
+        self._seeds = seeds_from(None, 1)
+        self._game: Game | None = None
+
+    @property
+    def game(self) -> Game:
+        """The game being played. To try moves on it, take its `copy()`."""
+        if self._game is None:
+            raise not_reset()
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
+        seeds = following_seeds(self._seeds) if seed is None else seeds_from(seed, 1)
+        states, last_action = self._settings.start(seeds, options)
+        self._seeds, self._game = seeds, Game.from_state(states, self.rules, last_action)
+        self.agents = list(AGENTS)
+        self.agent_selection = AGENTS[self._game.to_move]
+        self._skip_agent_selection = None
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {} for agent in AGENTS}
+        if self.render_mode == "human":
+            self.render()
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        if self._game is None:
+            raise not_reset()
+        return super().agent_iter(max_iter)
+
+    def observe(self, agent: str) -> Observation:
+        if agent not in _PLAYERS:
+            raise SchottenError(f"There is no agent {shown(agent)}. The agents are {' and '.join(AGENTS)}.")
+        return observe_first(self.game._states, _PLAYERS[agent], self.rules.tactics)
+
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if self._game is None:
+            raise not_reset()
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def step(self, action: Any) -> None:
+        game = self._game
+        if game is None or not self.agents:
+            raise not_reset()
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise IllegalMove(f"The game is over, so {agent}'s action must be None, not {shown(action)}.")
+            self._was_dead_step(action)
+            return
+        if type(action) is not int:
+            action = action_number(action)
+        mover = step_game(game._states, action) if 0 <= action < TACTIC_ACTIONS else REFUSED
+        if mover != REFUSED:
+            game._last_action = action
+        elif self._settings.forfeits:
+            forfeit_first(game._states)
+        else:
+            raise refusal(game._states, action)
+        self._cumulative_rewards[agent] = 0.0
+        if mover in (FINISHED, REFUSED):
+            self._finish(game, agent)
+        else:
+            self.rewards = {"player_0": 0.0, "player_1": 0.0}
+            self.agent_selection = AGENTS[mover]
+        if self.render_mode == "human":
+            self.render()
+
+    def state(self) -> Bytes:
+        """For critics: the mover's observation array, and then the hidden cards."""
+        return full_states(self.game._states, self.rules.tactics)[0]
+
+    def render(self) -> Any:
+        """The board as the selected agent sees it, or with both hands if the environment was made with `reveal`."""
+        return self._settings.render(self.game, _PLAYERS[self.agent_selection])
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _finish(self, game: Game, last_agent: str) -> None:
+        result = result_of(game._states)
+        self.rewards = dict(zip(AGENTS, rewards_of(game._states)[0].tolist(), strict=True))
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys(AGENTS, True)
+        self.infos = {agent: dict(result) for agent in AGENTS}
+        self.agent_selection = AGENTS[1 - _PLAYERS[last_agent]]
+
+
+def env(render_mode: str | None = None, **options: Any) -> SchottenTottenAEC:
+    """The PettingZoo AEC environment. `options` are the rule options, `illegal_action` and `reveal`."""
+    return SchottenTottenAEC(render_mode, **options)

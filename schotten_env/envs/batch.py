@@ -1,0 +1,106 @@
+"""Many games at once, with both seats in the caller's hands."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
+from schotten_env.engine.state import UNFINISHED, Bytes, Integers
+from schotten_env.envs.results import results_of, rewards_of
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
+from schotten_env.errors import SchottenError
+from schotten_env.game import Game
+from schotten_env.notation import shown
+from schotten_env.observations import Observation, full_states, observe_movers
+from schotten_env.refusals import refusal
+from schotten_env.rules import Rules
+from schotten_env.states import HoldsStates, copy_of, dealt_states, following_seeds, seeds_from
+
+_NO_ACTION = -1
+
+
+class BatchEnv(HoldsStates):
+    """`num_envs` games, each of which restarts as soon as it ends. Game `i` starts as `Game(seed=seed + i)`.
+
+    Observations and actions have a leading axis of games, and are those of the player in `to_move`.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - as in the libraries
+
+    def __init__(
+        self,
+        num_envs: int,
+        seed: int | None = None,
+        *,
+        illegal_action: str = "raise",
+        render_mode: str | None = None,
+        reveal: bool = False,
+        **rules: Any,
+    ) -> None:
+        self.rules = Rules.of(rules)
+        self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
+        self.num_envs = checked_games(num_envs)
+        self.render_mode = render_mode
+        self.single_observation_space = self._settings.observation_space()
+        self.single_action_space = self._settings.action_space()
+        self.states = dealt_states(seeds_from(seed, self.num_envs), self.rules)
+        self._last_actions = np.full(self.num_envs, _NO_ACTION)
+        self._begun = False
+
+    @property
+    def to_move(self) -> Integers:
+        """The player whose decision it is, in each game."""
+        return self.states["to_move"].astype(np.int64)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Observation:
+        """Start every game: from `seed`, else the constructor's seed at first, else each from the seed that follows."""
+        if seed is not None:
+            seeds = seeds_from(seed, self.num_envs)
+        else:
+            seeds = following_seeds(self.states["seed"]) if self._begun else self.states["seed"]
+        self.states, last_action = self._settings.start(seeds, options)
+        self._last_actions = np.full(self.num_envs, _NO_ACTION if last_action is None else last_action)
+        return self._present()
+
+    def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], dict[str, NDArray[Any]]]:
+        """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
+
+        Where a game ended, the observation is already that of the next one.
+        """
+        states, actions = self.states, checked_actions(actions, self.num_envs)
+        refused = step_games(states, actions, self._settings.forfeits)
+        if refused != ALL_LEGAL:
+            raise refusal(states[refused:], int(actions[refused]), f" in game {refused}")
+        rewards, info = rewards_of(states), results_of(states)
+        info["points"] = states["points"].copy()
+        done = info["ending"] != UNFINISHED
+        start_games(states, True)
+        actions[done] = _NO_ACTION
+        self._last_actions = actions
+        return self._present(), rewards, done, info
+
+    def observe(self) -> Observation:
+        """The current observations again, in fresh arrays."""
+        return observe_movers(self.states, self.rules.tactics)
+
+    def state(self) -> Bytes:
+        """For critics: each mover's observation array, and then the hidden cards."""
+        return full_states(self.states, self.rules.tactics)
+
+    def game(self, index: int) -> Game:
+        """A copy of one of the games."""
+        if not isinstance(index, int | np.integer) or not 0 <= index < self.num_envs:
+            raise SchottenError(f"There is no game {shown(index)}. Games run from 0 to {self.num_envs - 1}.")
+        last = int(self._last_actions[index])
+        return Game.from_state(copy_of(self.states[index : index + 1]), self.rules, None if last < 0 else last)
+
+    def render(self) -> tuple[Any, ...]:
+        """Each game, as its mover sees it."""
+        return tuple(self._settings.render(game, game.to_move) for game in map(self.game, range(self.num_envs)))
+
+    def _present(self) -> Observation:
+        self._begun = True
+        if self.render_mode == "human":
+            self.render()
+        return self.observe()

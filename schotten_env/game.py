@@ -1,0 +1,158 @@
+"""One game, for people, tests and tools. The environments run on the same engine."""
+
+import copy
+import io
+import numbers
+from typing import Any
+
+import numpy as np
+
+from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.bits import members_of
+from schotten_env.engine.calls import REFUSED, claimable, step_game
+from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
+from schotten_env.errors import SchottenError
+from schotten_env.notation import MOVE_TEXTS, action_number, parse_move, shown
+from schotten_env.observations import Observation, observe_first
+from schotten_env.position import position_of, position_text
+from schotten_env.position_reader import MAX_POSITION_BYTES, read_position
+from schotten_env.refusals import refusal
+from schotten_env.rules import Rules
+from schotten_env.states import HoldsStates, dealt_states, seeds_from
+from schotten_env.textfiles import PathLike, parse_json, read_text, write_text
+
+
+class Game(HoldsStates):
+    """A game, or a series of rounds, from the deal to the end. The seed decides every deal; None picks one.
+
+    >>> game = Game(seed=7)
+    >>> game.play(game.legal_moves()[0])
+    >>> game.to_move
+    1
+    """
+
+    def __init__(self, seed: int | None = None, **rules: Any) -> None:
+        self._rules = Rules.of(rules)
+        self._states = dealt_states(seeds_from(seed, 1), self._rules)
+        self._last_action: int | None = None
+
+    @classmethod
+    def from_state(cls, states: States, rules: Rules, last_action: int | None = None) -> "Game":
+        """Internal: the game that lives in an array of one engine state. The array is shared, not copied."""
+        game = cls.__new__(cls)
+        game._rules, game._states, game._last_action = rules, states, last_action
+        return game
+
+    @classmethod
+    def from_dict(cls, position: dict[str, Any]) -> "Game":
+        """The game at a position: one that `to_dict` gave, or a puzzle. docs/environments.md has the format."""
+        return cls.from_state(*read_position(position, "Position"))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Game":
+        """The game at the position in a JSON file."""
+        position = parse_json(read_text(path, MAX_POSITION_BYTES), str(path))
+        return cls.from_state(*read_position(position, str(path)))
+
+    @property
+    def rules(self) -> Rules:
+        """The rule options."""
+        return self._rules
+
+    @property
+    def seed(self) -> int:
+        """The number that decides every deal."""
+        return int(self._states["seed"][0])
+
+    @property
+    def to_move(self) -> int:
+        """The player whose decision it is: 0 or 1."""
+        return int(self._states["to_move"][0])
+
+    @property
+    def phase(self) -> str:
+        """The decision being asked: `play`, a later part of a tactic turn, or `over`."""
+        return PHASE_NAMES[self._states["phase"][0]]
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the last round has ended."""
+        return bool(self._states["phase"][0] == OVER)
+
+    @property
+    def winner(self) -> int | None:
+        """0 or 1; None for a draw, or before the end."""
+        winner = int(self._states["winner"][0])
+        return None if winner == NOBODY else winner
+
+    @property
+    def ending(self) -> str:
+        """`unfinished`, or how the game ended: `adjacent`, `five`, `stalemate`, `points` (a series) or `forfeit`."""
+        return ENDING_NAMES[self._states["ending"][0]]
+
+    @property
+    def points(self) -> list[int]:
+        """Each player's points from finished rounds."""
+        return list(self._states["points"][0].tolist())
+
+    @property
+    def last_move(self) -> str | None:
+        """The latest move, if there is one. A `return` names a card that only its player saw."""
+        return None if self._last_action is None else MOVE_TEXTS[self._last_action]
+
+    def legal_moves(self) -> list[str]:
+        """What the player to move may do, in the order of the action numbers."""
+        return [MOVE_TEXTS[action] for action in np.flatnonzero(self.observe(self.to_move)["action_mask"]).tolist()]
+
+    def play(self, move: str | int) -> None:
+        """Make a move, given as text or an action number. An illegal one raises `IllegalMove` and changes nothing."""
+        action = parse_move(move) if isinstance(move, str) else action_number(move)
+        if not 0 <= action < TACTIC_ACTIONS or step_game(self._states, action) == REFUSED:
+            raise refusal(self._states, action)
+        self._last_action = action
+
+    def observe(self, player: int) -> Observation:
+        """What `player` knows and may do, as the environments give it."""
+        return observe_first(self._states, _checked_player(player), self._rules.tactics)
+
+    def claimable(self, player: int) -> list[int]:
+        """The stones, from 0, that the table proves to be `player`'s and that nobody has claimed yet."""
+        return members_of(claimable(self._states, _checked_player(player)))
+
+    def copy(self) -> "Game":
+        """An independent game that would go on in the same way."""
+        return copy.copy(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole position, hidden cards included, as plain JSON values."""
+        return position_of(self._states, self._rules, self.last_move)
+
+    def save(self, path: PathLike) -> None:
+        """Write the position to a JSON file."""
+        write_text(path, position_text(self.to_dict()))
+
+    def __repr__(self) -> str:
+        status = f"over: {self.ending}, winner {self.winner}" if self.is_over else f"player {self.to_move} to move"
+        return f"<Game seed={self.seed}, {status}>"
+
+    def __str__(self) -> str:
+        """The board as the player to move sees it."""
+        from schotten_env.rendering.text import render_text
+
+        return render_text(self, self.to_move)
+
+    def _repr_png_(self) -> bytes:
+        """The same view as a picture, for notebooks."""
+        from PIL import Image
+
+        from schotten_env.rendering.image import render_image
+
+        picture = io.BytesIO()
+        Image.fromarray(render_image(self, self.to_move)).save(picture, "PNG")
+        return picture.getvalue()
+
+
+def _checked_player(player: Any) -> int:
+    if isinstance(player, bool) or not isinstance(player, numbers.Integral) or player not in (0, 1):
+        raise SchottenError(f"A player is 0 or 1, not {shown(player)}.")
+    return int(player)

@@ -1,0 +1,126 @@
+"""Cards and moves as text. docs/rules.md explains the notation."""
+
+import operator
+import re
+import reprlib
+from typing import Any
+
+from schotten_env.engine.actions import (
+    DISCARDING,
+    DRAWING,
+    MOVING,
+    PASSING,
+    PLACING,
+    PLAYING_RUSE,
+    TACTIC_ACTIONS,
+    split,
+)
+from schotten_env.engine.cards import FACES, JOKER, RECRUITER, SHIELD, VALUES, face
+from schotten_env.engine.state import STONES
+from schotten_env.errors import IllegalMove, SchottenError
+
+COLOUR_LETTERS = "RGBYPN"
+DECK_NAMES = ("clan", "tactic")
+CARD_NAMES = (
+    *(f"{letter}{value}" for letter in COLOUR_LETTERS for value in range(1, VALUES + 1)),
+    *("JOKER", "SPY", "SHIELD", "BLIND", "MUD", "RECRUITER", "STRATEGIST", "BANSHEE", "TRAITOR"),
+)
+
+_CARDS = {name: card for card, name in enumerate(CARD_NAMES)}
+_CARD_ADVICE = (
+    f"A clan card is a colour ({', '.join(COLOUR_LETTERS)}) and a value from 1 to {VALUES}, such as R7; "
+    f"the tactic cards are {', '.join(CARD_NAMES[JOKER:FACES])}."
+)
+_LONGEST_MOVE = 200
+_MOVE = re.compile(
+    r"(?:(?P<verb>PLAY|MOVE|DISCARD|RETURN) )?(?P<card>[A-Z][0-9]|[A-Z]{3,})(?: ?(?:@|,|ON|TO)? ?(?P<stone>[0-9]+))?"
+)
+
+
+def shown(value: object) -> str:
+    """A user's value for a message: short, and with nothing in it that a terminal would act on."""
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to print very long integers
+        return "a huge number"
+
+
+def card_name(card: int) -> str:
+    """`R7`, `JOKER` and so on. Both Jokers have the same name."""
+    return CARD_NAMES[face(card)]
+
+
+def parse_card(text: str) -> int:
+    """The number of a card, named in either case."""
+    card = _CARDS.get(text.strip().upper()) if isinstance(text, str) else None
+    if card is None:
+        raise SchottenError(f"{shown(text)} is not a card. {_CARD_ADVICE}")
+    return card
+
+
+def _spell(action: int) -> str:
+    kind, card, stone = split(action)
+    if kind == PASSING:
+        return "pass"
+    if kind == DRAWING:
+        return f"draw {DECK_NAMES[card]}"
+    if kind in (PLACING, MOVING):
+        return f"{'move ' if kind == MOVING else ''}{CARD_NAMES[card]}@{stone + 1}"
+    if kind == PLAYING_RUSE:
+        return CARD_NAMES[card]
+    return f"{'discard' if kind == DISCARDING else 'return'} {CARD_NAMES[card]}"
+
+
+MOVE_TEXTS = tuple(_spell(action) for action in range(TACTIC_ACTIONS))
+_ACTIONS = {text.upper(): action for action, text in enumerate(MOVE_TEXTS)}
+
+
+def move_text(action: int) -> str:
+    """The move that an action number stands for, such as `R7@3`. It is the same in every position."""
+    number = action_number(action)
+    if not 0 <= number < TACTIC_ACTIONS:
+        raise IllegalMove(f"There is no action {shown(number)}. Actions run from 0 to {TACTIC_ACTIONS - 1}.")
+    return MOVE_TEXTS[number]
+
+
+def parse_move(text: str) -> int:
+    """The action number of a move. Case and spacing are free, and the `@` may be left out: `r7 3` is `R7@3`."""
+    if not isinstance(text, str):
+        raise IllegalMove(f"A move is text such as 'R7@3', not {shown(text)}.")
+    tidy = " ".join(text.upper().split()) if len(text) <= _LONGEST_MOVE else ""
+    if tidy in _ACTIONS:
+        return _ACTIONS[tidy]
+    verb, name, stone = found.groups() if (found := _MOVE.fullmatch(tidy)) else (None, None, None)
+    if name in _CARDS:
+        spelt = ("" if verb in (None, "PLAY") else f"{verb} ") + name + (f"@{stone}" if stone else "")
+        if spelt in _ACTIONS:
+            return _ACTIONS[spelt]
+    raise IllegalMove(f"Cannot read the move {shown(text)}. {_why_unreadable(tidy, verb, name, stone)}")
+
+
+def action_number(action: Any) -> int:
+    """Any kind of integer as a Python `int`. It need not be in range."""
+    try:
+        if not isinstance(action, bool):
+            return operator.index(action)
+    except TypeError:
+        pass
+    raise IllegalMove(f"An action is one whole number, not {shown(action)}.")
+
+
+def _why_unreadable(tidy: str, verb: str | None, name: str | None, stone: str | None) -> str:
+    if tidy.startswith("DRAW"):
+        return "Write 'draw clan' or 'draw tactic'."
+    if name is None or (name not in _CARDS and name.isalpha() and not (verb or stone)):
+        return "Write a card and a stone, such as R7@3, or 'pass'."
+    if name not in _CARDS:
+        return _CARD_ADVICE
+    card = _CARDS[name]
+    if verb in ("MOVE", "DISCARD") and card > SHIELD:
+        return "Only clan cards and troops can be moved or discarded."
+    if verb in ("DISCARD", "RETURN"):
+        return f"It takes no stone: write '{verb.lower()} {name}'."
+    if card >= RECRUITER:
+        return f"A ruse takes no stone: write {name}, and its choices follow."
+    example = f"{'move ' if verb == 'MOVE' else ''}{name}@3"
+    return f"It needs a stone from 1 to {STONES}, as in '{example}'."

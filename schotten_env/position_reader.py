@@ -1,0 +1,280 @@
+"""Reading positions. The engine checks no bounds, so nothing gets through that it could not play to the end."""
+
+import difflib
+import numbers
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from schotten_env.engine.bits import members_of, set_of
+from schotten_env.engine.cards import BLIND, CARDS, CLAN_CARDS, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
+from schotten_env.engine.layout import TACTIC_CARDS
+from schotten_env.engine.state import (
+    DRAW,
+    ENDING_NAMES,
+    NOBODY,
+    OVER,
+    PHASE_NAMES,
+    PLAY,
+    RECRUITER_DRAW,
+    RECRUITER_RETURN,
+    STONES,
+    UNFINISHED,
+    State,
+    States,
+    blank_states,
+)
+from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
+from schotten_env.errors import SchottenError
+from schotten_env.notation import DECK_NAMES, card_name, parse_card, parse_move, shown
+from schotten_env.observations import observe_first
+from schotten_env.position import POSITION_VERSION
+from schotten_env.rules import MAX_ROUNDS, Rules
+from schotten_env.states import SEEDS
+
+MAX_POSITION_BYTES = 1 << 20
+
+_REQUIRED = ("to_move", "hands", "clan_deck", "stones")
+_OPTIONAL = (
+    *("version", "rules", "tactic_deck", "discard", "play_order", "jokers_reversed", "phase", "pending", "buried"),
+    *("tactics_played", "joker_played", "quiet_passes", "claimed_this_turn", "seed", "opener", "rounds_played"),
+    *("points", "winner", "ending", "last_move"),
+)
+_SIDE_CARDS = (*range(SHIELD + 1), SECOND_JOKER)
+
+
+def read_position(position: Any, source: str) -> tuple[States, Rules, int | None]:
+    """The state, the rules and the last action of a position. `source` begins each error."""
+    try:
+        version = position.get("version", POSITION_VERSION) if isinstance(position, Mapping) else POSITION_VERSION
+        if isinstance(version, int) and version > POSITION_VERSION:
+            raise SchottenError(f"format version {shown(version)} is newer than this package reads. Upgrade it.")
+        _check_keys(position, "the position", _REQUIRED, _OPTIONAL)
+        _whole(version, "version", POSITION_VERSION, low=1)
+        rules = _read_rules(position.get("rules", {}))
+        states = blank_states(1, rules)
+        _read_cards(position, states[0], rules)
+        _read_tactic_counts(position, states[0])
+        _read_turn(position, states)
+        _read_series(position, states[0], rules)
+        return states, rules, None if position.get("last_move") is None else parse_move(position["last_move"])
+    except SchottenError as error:
+        raise SchottenError(f"{source}: {error}") from None
+
+
+class _Places:
+    """Notes where each card is, to make sure that it is in exactly one place."""
+
+    def __init__(self, tactics: bool) -> None:
+        self.in_game = range(CARDS if tactics else CLAN_CARDS)
+        self.found: dict[int, str] = {}
+
+    def take(self, names: Any, place: str, allowed: Container[int] = range(CARDS)) -> list[int]:
+        cards = []
+        for card in _cards(names, place):
+            name = card_name(card)
+            if card == JOKER and JOKER in self.found:
+                card = SECOND_JOKER
+            if card not in self.in_game:
+                raise SchottenError(f"{place} has the tactic card {name}. Remove it, or set 'tactics' in 'rules'.")
+            if card not in allowed:
+                raise SchottenError(f"{name} cannot be in {place}. Put it where such a card belongs.")
+            if card in self.found:
+                raise SchottenError(f"{name} is in {self.found[card]} and again in {place}. Remove one.")
+            self.found[card] = place
+            cards.append(card)
+        return cards
+
+    def check_none_missing(self) -> None:
+        if missing := [card_name(card) for card in self.in_game if card not in self.found]:
+            listed = ", ".join(missing[:10]) + (f" and {len(missing) - 10} more" if len(missing) > 10 else "")
+            raise SchottenError(f"missing {listed}. Put every card in a hand, a deck, the discards or on a stone.")
+
+
+def _read_rules(options: Any) -> Rules:
+    if not isinstance(options, Mapping):
+        raise SchottenError(f"rules must be an object of rule options, not {shown(options)}.")
+    return Rules.of({key: int(value) if _is_whole(value) else value for key, value in options.items()})
+
+
+def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None:
+    places = _Places(rules.tactics)
+    listed: list[int] = []
+    for stone, entry in enumerate(_items(position["stones"], "stones", STONES)):
+        listed += _read_stone(entry, stone, state, places)
+    for player, hand in enumerate(_items(position["hands"], "hands", 2)):
+        state["hands"][player] = set_of(places.take(hand, f"hands[{player}]"))
+    for deck, allowed in enumerate((range(CLAN_CARDS), range(CLAN_CARDS, CARDS))):
+        key = f"{DECK_NAMES[deck]}_deck"
+        cards = places.take(position.get(key, []), key, allowed)
+        state["decks"][deck, : len(cards)] = cards[::-1]
+        state["deck_sizes"][deck] = len(cards)
+    state["discard"] = set_of(places.take(position.get("discard", []), "discard"))
+    places.check_none_missing()
+    state["on_table"] = set_of(listed)
+    for rank, card in enumerate(_in_play_order(position, listed), 1):
+        state["play_order"][card] = rank
+
+
+def _read_stone(entry: Any, stone: int, state: State, places: _Places) -> list[int]:
+    """Returns the stone's cards as they are listed."""
+    where, here = f"stones[{stone}]", 1 << stone
+    _check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
+    modes = places.take(entry.get("modes", []), f"{where}.modes", (BLIND, MUD))
+    state["blind"] |= here * (BLIND in modes)
+    state["mud"] |= here * (MUD in modes)
+    size = 4 if MUD in modes else 3
+    listed, complete = [], []
+    for player, names in enumerate(_items(entry["sides"], f"{where}.sides", 2)):
+        side = places.take(names, f"{where}.sides[{player}]", _SIDE_CARDS)
+        if len(side) > size:
+            raise SchottenError(f"{where}.sides[{player}] has {len(side)} cards, and there is room for {size}.")
+        if len(side) == size:
+            complete.append(player)
+            state["complete"][player] |= here
+        state["sides"][player, stone] = set_of(side)
+        listed += side
+    if (owner := _player_or_null(entry.get("owner"), f"{where}.owner")) != NOBODY:
+        state["owned"][owner] |= here
+    first = _player_or_null(entry.get("first_complete"), f"{where}.first_complete")
+    if first == NOBODY and len(complete) == 2:
+        raise SchottenError(f"{where}.first_complete is null, but both sides are complete. Set it to 0 or 1.")
+    if first not in (NOBODY, *complete):
+        raise SchottenError(f"{where}.first_complete is {first}, but that side is not complete. Set it to null.")
+    if complete:
+        state["completed_first"][complete[0] if first == NOBODY else first] |= here
+    return listed + modes
+
+
+def _in_play_order(position: Mapping[str, Any], listed: list[int]) -> list[int]:
+    """`play_order` ranks the cards that it names and the rest follow as listed, so a saved table can be edited."""
+    jokers = [card for card in listed if face(card) == JOKER]
+    if _flag(position.get("jokers_reversed", False), "jokers_reversed"):
+        jokers.reverse()
+    named = [
+        jokers.pop(0) if card == JOKER and jokers else card
+        for card in _cards(position.get("play_order", []), "play_order")
+    ]
+    return [card for card in dict.fromkeys(named + listed) if card in listed]
+
+
+def _read_tactic_counts(position: Mapping[str, Any], state: State) -> None:
+    troops = [[face(card) for side in sides for card in members_of(side) if card >= JOKER] for sides in state["sides"]]
+    played = _items(position.get("tactics_played", [len(own) for own in troops]), "tactics_played", 2)
+    jokers = _items(position.get("joker_played", [JOKER in own for own in troops]), "joker_played", 2)
+    buried = _items(position.get("buried", [[0, 0], [0, 0]]), "buried", 2)
+    for player in range(2):
+        state["tactics_played"][player] = _whole(played[player], f"tactics_played[{player}]", TACTIC_CARDS)
+        state["joker_played"][player] = _flag(jokers[player], f"joker_played[{player}]")
+        for deck, cards in enumerate(_items(buried[player], f"buried[{player}]", 2)):
+            most = min(RECRUITER_RETURNS, int(state["deck_sizes"][deck])) if state["tactics"] else 0
+            state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", most)
+    spent = sum(card >= JOKER for card in members_of(state["on_table"] | state["discard"]))
+    if state["tactics_played"].sum() > TACTIC_CARDS + spent:  # play would take a count past the observation's bounds
+        raise SchottenError(f"tactics_played adds up to more than {TACTIC_CARDS + spent}. Lower it.")
+
+
+def _read_turn(position: Mapping[str, Any], states: States) -> None:
+    state = states[0]
+    player = state["to_move"] = _whole(position["to_move"], "to_move", 1)
+    phase = state["phase"] = _choice(position.get("phase", "play"), "phase", PHASE_NAMES)
+    state["quiet_passes"] = _whole(position.get("quiet_passes", 0), "quiet_passes", 2 if phase == OVER else 1)
+    state["claimed_this_turn"] = _flag(position.get("claimed_this_turn", False), "claimed_this_turn")
+    if phase not in (PLAY, OVER) and not state["tactics"]:
+        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' belongs to the tactic game. Set it to 'play'.")
+    if phase in (RECRUITER_DRAW, DRAW) and not state["deck_sizes"].all():
+        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' needs cards in both decks. Set it to 'play'.")
+    if phase != OVER and not observe_first(states, player, bool(state["tactics"]))["action_mask"].any():
+        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' leaves player {player} no move. Set it to 'play'.")
+    returns = min(RECRUITER_RETURNS, len(members_of(state["hands"][player])))
+    most = {RECRUITER_DRAW: RECRUITER_DRAWS, RECRUITER_RETURN: returns, OVER: RECRUITER_DRAWS}.get(phase, 0)
+    least = int(phase in (RECRUITER_DRAW, RECRUITER_RETURN))
+    state["pending"] = _whole(position.get("pending", 0), f"pending, in phase '{PHASE_NAMES[phase]}',", most, least)
+    _check_buried(state)
+
+
+def _check_buried(state: State) -> None:
+    """There is one Recruiter, so one player has buried two cards at most, counting the returns still to come."""
+    totals = state["buried"].sum(axis=1)
+    recruiter_spent = RECRUITER in members_of(state["discard"])
+    if state["phase"] in (RECRUITER_DRAW, RECRUITER_RETURN):
+        totals[state["to_move"]] += RECRUITER_RETURNS if state["phase"] == RECRUITER_DRAW else state["pending"]
+    if totals.any() and not recruiter_spent:
+        raise SchottenError("'buried' and the Recruiter's phases need RECRUITER in the discards. Put it there.")
+    if totals.all() or totals.max() > RECRUITER_RETURNS:
+        raise SchottenError("'buried' has more than the one Recruiter returns: two cards, by one player. Lower it.")
+
+
+def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> None:
+    over = bool(state["phase"] == OVER)
+    state["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
+    played = state["rounds_played"] = _whole(
+        position.get("rounds_played", 0), "rounds_played", rules.rounds - (not over)
+    )
+    opener = int(state["to_move"]) if rules.first_player == "random" else (rules.first_player + played) % 2
+    state["opener"] = _whole(position.get("opener", opener), "opener", 1)
+    most = STONES * (MAX_ROUNDS - rules.rounds + played)  # leaves room for the rounds to come
+    for player, points in enumerate(_items(position.get("points", [0, 0]), "points", 2)):
+        state["points"][player] = _whole(points, f"points[{player}]", most)
+    state["winner"] = _player_or_null(position.get("winner"), "winner")
+    state["ending"] = _choice(position.get("ending", "unfinished"), "ending", ENDING_NAMES)
+    if over == (state["ending"] == UNFINISHED) or (state["winner"] != NOBODY and not over):
+        raise SchottenError("'phase', 'ending' and 'winner' disagree on whether the game is over. Make them agree.")
+
+
+def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:
+    if not isinstance(entry, Mapping):
+        raise SchottenError(f"{where} must be an object with {', '.join(required)}, not {shown(entry)}.")
+    for key in entry:
+        if key not in required + optional:
+            near = difflib.get_close_matches(key[:40].lower(), required + optional, n=1) if isinstance(key, str) else []
+            advice = f"Did you mean '{near[0]}'?" if near else "Remove it."
+            raise SchottenError(f"unknown key {shown(key)} in {where}. {advice}")
+    for key in required:
+        if key not in entry:
+            raise SchottenError(f"{where} has no '{key}'. Add it.")
+
+
+def _items(value: Any, where: str, length: int) -> Sequence[Any]:
+    if not isinstance(value, list | tuple) or len(value) != length:
+        found = f"of {len(value)}" if isinstance(value, list | tuple) else shown(value)
+        raise SchottenError(f"{where} must be a list of {length}, not {found}.")
+    return value
+
+
+def _cards(names: Any, where: str) -> list[int]:
+    if not isinstance(names, list | tuple):
+        raise SchottenError(f"{where} must be a list of cards, not {shown(names)}.")
+    try:
+        return [parse_card(name) for name in names]
+    except SchottenError as error:
+        raise SchottenError(f"in {where}, {error}") from None
+
+
+def _is_whole(value: Any) -> bool:
+    """Some JSON writers give 1 as 1.0. A float too large to be exact does not count."""
+    if isinstance(value, float):
+        return value.is_integer() and abs(value) < 1 << 53
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and abs(int(value)) < SEEDS
+
+
+def _whole(value: Any, where: str, high: int, low: int = 0) -> int:
+    if not (_is_whole(value) and low <= int(value) <= high):
+        wanted = {0: f"{low}", 1: f"{low} or {high}"}.get(high - low, f"a whole number from {low} to {high}")
+        raise SchottenError(f"{where} must be {wanted}, not {shown(value)}.")
+    return int(value)
+
+
+def _player_or_null(value: Any, where: str) -> int:
+    return NOBODY if value is None else _whole(value, f"{where}, unless null,", 1)
+
+
+def _flag(value: Any, where: str) -> bool:
+    if not isinstance(value, bool):
+        raise SchottenError(f"{where} must be true or false, not {shown(value)}.")
+    return value
+
+
+def _choice(value: Any, where: str, names: tuple[str, ...]) -> int:
+    if not isinstance(value, str) or value.strip().lower() not in names:
+        raise SchottenError(f"{where} must be one of {', '.join(names)}, not {shown(value)}.")
+    return names.index(value.strip().lower())
