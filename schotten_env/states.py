@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.engine.calls import advance_seeds, start_games
-from schotten_env.engine.state import STATE, States, blank_states
+from schotten_env.engine.state import STATE, Integers, States, blank_states
 from schotten_env.errors import SchottenError
 from schotten_env.notation import shown
 from schotten_env.rules import Rules
 
 SEEDS = 1 << 64
+
+_PLAIN_BYTES = np.dtype((np.void, STATE.itemsize))  # NumPy copies these whole, and records field by field
 
 
 def checked_seed(seed: Any) -> int:
@@ -51,6 +53,15 @@ def copy_of(states: States) -> States:
     Pickling makes an equal dtype, which Numba would compare field by field on every call.
     """
     return np.frombuffer(bytearray(states.tobytes()), STATE)
+
+
+def take_states(states: States, games: Integers) -> States:
+    """A copy of some of the games."""
+    return np.frombuffer(states.view(_PLAIN_BYTES)[games], STATE)
+
+
+def put_states(states: States, games: Integers, replacements: States) -> None:
+    states.view(_PLAIN_BYTES)[games] = replacements.view(_PLAIN_BYTES)
 
 
 class HoldsStates:

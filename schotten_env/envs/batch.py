@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
 from schotten_env.engine.state import UNFINISHED, Bytes, Integers
 from schotten_env.envs.results import results_of, rewards_of
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
+from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
 from schotten_env.notation import shown
@@ -16,8 +16,6 @@ from schotten_env.observations import Observation, full_states, observe_movers
 from schotten_env.refusals import refusal
 from schotten_env.rules import Rules
 from schotten_env.states import HoldsStates, copy_of, dealt_states, following_seeds, seeds_from
-
-_NO_ACTION = -1
 
 
 class BatchEnv(HoldsStates):
@@ -45,7 +43,7 @@ class BatchEnv(HoldsStates):
         self.single_observation_space = self._settings.observation_space()
         self.single_action_space = self._settings.action_space()
         self.states = dealt_states(seeds_from(seed, self.num_envs), self.rules)
-        self._last_actions = np.full(self.num_envs, _NO_ACTION)
+        self._last_actions = np.full(self.num_envs, NO_ACTION)
         self._begun = False
 
     @property
@@ -60,7 +58,7 @@ class BatchEnv(HoldsStates):
         else:
             seeds = following_seeds(self.states["seed"]) if self._begun else self.states["seed"]
         self.states, last_action = self._settings.start(seeds, options)
-        self._last_actions = np.full(self.num_envs, _NO_ACTION if last_action is None else last_action)
+        self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         return self._present()
 
     def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], dict[str, NDArray[Any]]]:
@@ -76,7 +74,7 @@ class BatchEnv(HoldsStates):
         info["points"] = states["points"].copy()
         done = info["ending"] != UNFINISHED
         start_games(states, True)
-        actions[done] = _NO_ACTION
+        actions[done] = NO_ACTION
         self._last_actions = actions
         return self._present(), rewards, done, info
 
@@ -92,8 +90,7 @@ class BatchEnv(HoldsStates):
         """A copy of one of the games."""
         if not isinstance(index, int | np.integer) or not 0 <= index < self.num_envs:
             raise SchottenError(f"There is no game {shown(index)}. Games run from 0 to {self.num_envs - 1}.")
-        last = int(self._last_actions[index])
-        return Game.from_state(copy_of(self.states[index : index + 1]), self.rules, None if last < 0 else last)
+        return self._settings.game(copy_of(self.states[index : index + 1]), int(self._last_actions[index]))
 
     def render(self) -> tuple[Any, ...]:
         """Each game, as its mover sees it."""

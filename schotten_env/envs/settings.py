@@ -16,9 +16,10 @@ from schotten_env.game import Game
 from schotten_env.notation import shown
 from schotten_env.observations import observation_layout, sizes
 from schotten_env.rules import Rules
-from schotten_env.states import copy_of, dealt_states, seeds_from
+from schotten_env.states import dealt_states, seeds_from, take_states
 
 MAX_GAMES = 1 << 20
+NO_ACTION = -1
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
@@ -62,7 +63,7 @@ class Settings:
         if isinstance(position, Game):
             position = position.to_dict()
         game = self._game_at(position)
-        states = copy_of(game._states.repeat(len(seeds)))
+        states = take_states(game._states, np.zeros(len(seeds), np.int64))
         states["seed"] = seeds_from(game.seed, len(seeds)) if "seed" in position else seeds
         return states, game._last_action
 
@@ -81,6 +82,10 @@ class Settings:
         if game.is_over:
             raise SchottenError("The position's game is over. Start from one with a move left to make.")
         return Game.from_dict({**game.to_dict(), "rules": ours})
+
+    def game(self, states: States, last_action: int) -> Game:
+        """The game in an array of one state, which `NO_ACTION` may have led to."""
+        return Game.from_state(states, self.rules, None if last_action == NO_ACTION else last_action)
 
     def render(self, game: Game, viewer: int) -> Any:
         """Text or an image, as `render_mode` asks. `human` prints, and gives None."""
