@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from schotten_env.saving import saving
@@ -30,7 +31,7 @@ def draw_curves(folder: Path, opponent: str) -> None:
         for name, curve in curves.items():
             if isinstance(row.get(name), int | float):
                 curve.append((row["step"], row[name]))
-    figure = Figure(figsize=(11, 4.6), dpi=110, layout="constrained")
+    figure = Figure(figsize=(11, 4.8), dpi=110, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1))
     panels = figure.subplot_mosaic(
         [["eval_score", "entropy", "explained_variance"], ["eval_score", "approx_kl", "clip_fraction"]],
         width_ratios=[2.2, 1, 1],
@@ -68,7 +69,7 @@ def _thinned(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
 def _style(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", fontsize=11, color=INK, parse_math=False)
     axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", color=FAINT, linewidth=0.7)
     axes.tick_params(colors=INK, labelsize=8.5, length=0)
