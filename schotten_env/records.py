@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 256 << 20
 MAX_LINE_LENGTH = 1 << 20
 
 _KEYS = ("version", "rules", "seed", "players", "moves")
-_LINE = re.compile(r"\S.*")  # from the first character that is not blank
+_LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-order mark on any line
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,13 +62,14 @@ def read_record(path: str | os.PathLike[str], number: int = 1) -> Record:
     for games, (where, line) in enumerate(_lines(path), 1):
         if games == number:
             return _parse(line, where)
-    held = f"Choose one from 1 to {games}." if games else "The file is empty."
-    raise SchottenError(f"{path} has no game {number}. {held}")
+    raise SchottenError(f"{path} has no game {number}. Choose one from 1 to {games}.")
 
 
 def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, after its place as an error gives it."""
     text = read_text(path, MAX_FILE_BYTES)
+    if not _LINE.search(text):
+        raise SchottenError(f"{path}: empty, where game records were expected.")
     number, counted = 1, 0
     for line in _LINE.finditer(text):
         number += text.count("\n", counted, line.start())
@@ -92,8 +93,8 @@ def _parse(line: str, where: str) -> Record:
 def _checked_fields(fields: object) -> dict[str, Any]:
     if not isinstance(fields, dict) or not fields.keys() & {"seed", "moves"}:
         raise SchottenError(f"not a game record. A record is a JSON object with the keys {', '.join(_KEYS)}.")
-    version = fields.get("version", VERSION)
-    if type(version) is not int or version != VERSION:
+    version = _whole_number("version", fields.get("version", VERSION))
+    if version != VERSION:
         raise SchottenError(f"record version {version!r:.20} is unknown. This release reads version {VERSION}.")
     for key in fields:
         if key not in _KEYS:
@@ -109,13 +110,12 @@ def _checked_fields(fields: object) -> dict[str, Any]:
 def _record(fields: dict[str, Any]) -> Record:
     if not isinstance(fields["rules"], dict):
         raise SchottenError("'rules' must be an object, such as {\"tactics\": true}.")
-    if type(fields["seed"]) is not int:
-        raise SchottenError(f"'seed' must be a whole number, not {fields['seed']!r:.40}.")
     if not _is_list_of_text(fields["players"]) or len(fields["players"]) != 2:
         raise SchottenError("'players' must be a list of two names.")
     if not _is_list_of_text(fields["moves"]):
         raise SchottenError("'moves' must be a list of moves as text, such as \"R7@3\".")
-    record = Record(Rules.of(fields["rules"]), fields["seed"], tuple(fields["players"]), [])
+    rules = Rules.of({option: _without_point(value) for option, value in fields["rules"].items()})
+    record = Record(rules, _whole_number("seed", fields["seed"]), tuple(fields["players"]), [])
     game = record.game()
     for number, move in enumerate(fields["moves"], 1):
         try:
@@ -125,6 +125,17 @@ def _record(fields: dict[str, Any]) -> Record:
             raise SchottenError(f"move {number}: {error}") from None
         record.moves.append(move_text(action))
     return record
+
+
+def _whole_number(key: str, value: object) -> int:
+    if type(number := _without_point(value)) is not int:
+        raise SchottenError(f"'{key}' must be a whole number, not {value!r:.40}.")
+    return number
+
+
+def _without_point(value: object) -> object:
+    """Some programs write 7 as 7.0. From 2**53 on, that may have lost digits."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _is_list_of_text(value: object) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from schotten_env.game import Game
 
 CLAN_BACK, TACTIC_BACK = "clan", "tactic"  # in place of the name of a card that lies face down
-NAME_LENGTH = 20
+NAME_LENGTH = 26
 
 _DECISIONS = {
     "play": "to play",
@@ -42,6 +42,11 @@ class Stone:
     sides: tuple[tuple[str, ...], ...]
     modes: tuple[str, ...]
     owner: int | None
+
+    @property
+    def size(self) -> int:
+        """How many cards complete a side."""
+        return 4 if "MUD" in self.modes else 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,6 +79,8 @@ def scene_of(game: "Game", viewer: int, reveal: bool = False, names: tuple[str, 
         raise SchottenError(f"The viewer must be player 0 or 1, not {viewer!r:.40}.")
     state = game._states[0]
     names = tuple(short_name(name) for name in names or ("Player 0", "Player 1"))
+    if names[0] == names[1]:
+        names = tuple(short_name(f"{name} #{player}") for player, name in enumerate(names))
     over = PHASE_NAMES[state["phase"]] == "over"
     return Scene(
         rules=game.rules,

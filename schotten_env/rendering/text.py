@@ -4,7 +4,7 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
-from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, Scene, Stone, is_clan_card, scene_of
+from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, Scene, is_clan_card, scene_of
 
 if TYPE_CHECKING:
     from schotten_env.game import Game
@@ -65,27 +65,23 @@ def _row(cells: list[str], filler: str = " ") -> str:
 
 def _side_rows(scene: Scene, player: int) -> list[str]:
     """A player's cards, from the border outward, and behind them the stones that the player has taken."""
-    depth = max(_size(stone) for stone in scene.stones)
+    depth = max(stone.size for stone in scene.stones)
     rows = [_row([_slot(scene, player, index, slot) for index in range(len(scene.stones))]) for slot in range(depth)]
     taken = [f"[#{number}#]" if stone.owner == player else "" for number, stone in enumerate(scene.stones, 1)]
     return [*rows, _row(taken)] if any(taken) else rows
-
-
-def _size(stone: Stone) -> int:
-    return 4 if "MUD" in stone.modes else 3
 
 
 def _slot(scene: Scene, player: int, index: int, slot: int) -> str:
     stone = scene.stones[index]
     side = stone.sides[player]
     if slot >= len(side):
-        return "." if stone.owner is None and slot < _size(stone) else ""
+        return "." if stone.owner is None and slot < stone.size else ""
     return f">{side[slot]}<" if scene.newest == (player, index) and slot == len(side) - 1 else side[slot]
 
 
 def _border_rows(scene: Scene) -> list[str]:
     """The stones between the two sides, with an arrow in the place of each that has been taken."""
-    shapes = {None: "[ {} ]", scene.viewer: " v{}v ", 1 - scene.viewer: " ^{}^ "}
+    shapes = {None: "[ {} ]", scene.viewer: " vvv ", 1 - scene.viewer: " ^^^ "}
     rows = [_row([shapes[stone.owner].format(number) for number, stone in enumerate(scene.stones, 1)], "=")]
     for layer in range(max(len(stone.modes) for stone in scene.stones)):
         rows.append(_row([f"({stone.modes[layer]})" if layer < len(stone.modes) else "" for stone in scene.stones]))
@@ -98,7 +94,9 @@ def _player(scene: Scene, player: int) -> list[str]:
         facts.append(f"tactics played {scene.tactics_played[player]}")
     if scene.rules.rounds > 1:
         facts.append(f"points {scene.points[player]}")
-    return wrap(f"{scene.names[player]} ({', '.join(facts)}):  {_hand(scene.hands[player])}")
+    standing, hand = f"{scene.names[player]} ({', '.join(facts)}):", _hand(scene.hands[player])
+    line = f"{standing}  {hand}"
+    return [line] if len(line) <= WIDTH else [standing, *wrap(_MARGIN + hand, _MARGIN)]
 
 
 def _hand(cards: tuple[str, ...]) -> str:
