@@ -33,8 +33,7 @@ def write_gif(path: str | os.PathLike[str], scenes: Sequence[Scene]) -> None:
             else:
                 frame.frombytes(np.where(pixels == shown, _UNCHANGED, pixels).tobytes())
             duration = _LAST_FRAME_MS if number == len(scenes) else _FRAME_MS
-            clear: dict[str, int] = {} if shown is None else {"transparency": _UNCHANGED}
-            file.writelines(GifImagePlugin.getdata(frame, duration=duration, disposal=1, **clear))
+            file.writelines(GifImagePlugin.getdata(frame, duration=duration, disposal=1, transparency=_UNCHANGED))
             shown = pixels
         file.write(b";")  # ends a GIF
 
