@@ -86,6 +86,12 @@ def source_of(agent: object) -> AgentSource | None:
     return source if isinstance(source, AgentSource) else None
 
 
+def network_tactics(agent: object) -> bool | None:
+    """Whether the agent's network reads the tactic game or the base game. None if it has no network of ours."""
+    tactics = getattr(getattr(agent, "policy", None), "tactics", None)
+    return tactics if isinstance(tactics, bool) else None
+
+
 def rules_for(agents: Iterable[object], options: dict[str, Any]) -> Rules:
     """The rules that the options name. Unless they say otherwise, an agent made for tactic cards brings those along.
 
@@ -99,7 +105,8 @@ def rules_for(agents: Iterable[object], options: dict[str, Any]) -> Rules:
 
 def _made_for_tactics(agent: object, rules: Rules) -> bool:
     if not isinstance(agent, str | os.PathLike):
-        return (source := source_of(agent)) is not None and source.rules.tactics
+        source = source_of(agent)
+        return source.rules.tactics if source else network_tactics(agent) is True
     if (network := _parse_network(agent)) is None:
         return False
     from training.runs.checkpoint import checkpoint_info

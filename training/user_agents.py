@@ -1,10 +1,7 @@
 """Agents that users write: `py:my_module:make_agent`."""
 
 import contextlib
-import functools
-import importlib
 import operator
-import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -16,6 +13,7 @@ from schotten_env.bots.base import Observation
 from schotten_env.engine.state import Integers
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
+from training import user_code
 
 
 def remembers(agent: object) -> bool:
@@ -78,25 +76,14 @@ class UserAgent:
 
 def find_factory(text: str) -> Callable[..., Any]:
     """The function or class that `py:module:name` names. The module is installed, or in the current folder."""
-    module_name, _, attribute = text.removeprefix("py:").partition(":")
-    if not all(part.isidentifier() for part in (*module_name.split("."), *attribute.split("."))):
-        raise SchottenError(f"Agent {text!r:.80} must look like py:my_module:make_agent, with a module and not a path.")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # last, so that a stray file there hides no installed package
-    if module_name not in sys.modules:
-        importlib.invalidate_caches()
+    if text.count(":") < 2:
+        raise SchottenError(f"Agent {text!r:.80} must look like py:my_module:make_agent.")
     try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
-            advice = "Run from its folder, or install it. Leave out any '.py'."
-            raise SchottenError(f"Agent '{text}': there is no module '{module_name}'. {advice}") from None
-        raise _failure(text, error) from error
-    factory = functools.reduce(lambda parent, name: getattr(parent, name, None), attribute.split("."), module)
-    if not callable(factory):
-        where = getattr(module, "__file__", None) or module_name
-        raise SchottenError(f"Agent '{text}': {where} has no function '{attribute}'. Define it as (seed, **rules).")
-    return factory
+        return user_code.import_named(text.removeprefix("py:"))
+    except SchottenError as error:
+        if not isinstance(error.__cause__, Exception):
+            raise
+        raise _failure(text, error.__cause__) from error.__cause__
 
 
 @contextlib.contextmanager
@@ -112,6 +99,8 @@ def _failure(text: str, error: Exception) -> SchottenError:
     module = sys.modules.get(text.split(":")[1])
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "importlib" not in frame.filename]
     theirs = [frame for frame in frames if frame.filename == getattr(module, "__file__", None)]
-    theirs = theirs or [frame for frame in frames if frame.filename not in (__file__, contextlib.__file__)]
+    theirs = theirs or [
+        frame for frame in frames if frame.filename not in (__file__, user_code.__file__, contextlib.__file__)
+    ]
     place = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
     return SchottenError(f"Agent '{text}' failed{place}: {type(error).__name__}: {error!s:.300}")

@@ -1,7 +1,6 @@
 """The `schotten` program. Commands import what they need when they run, so that `--help` loads nothing heavy."""
 
 import importlib
-import importlib.util
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -43,8 +42,7 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_program)
     for name in COMMANDS:
-        if importlib.util.find_spec(f"training.cli.{name}"):
-            app.command(name)(importlib.import_module(f"training.cli.{name}").command)
+        app.command(name)(importlib.import_module(f"training.cli.{name}").command)
     return app
 
 

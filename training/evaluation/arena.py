@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from schotten_env.notation import move_text
 
 from schotten_env.engine.actions import action_count
-from schotten_env.engine.calls import ALL_LEGAL, MOVER, observe_games, start_games, step_games
-from schotten_env.engine.layout import observation_parts, size_of
+from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
 from schotten_env.engine.state import NOBODY, OVER, Bytes, Integers, States, blank_states
 from schotten_env.errors import IllegalMove
+from schotten_env.notation import move_text
+from schotten_env.observations import observe_movers
 from schotten_env.rules import Rules
 from training.evaluation.players import Entrant, Player, agent_seeds
 
@@ -39,8 +39,8 @@ class Outcome(NamedTuple):
     results: Bytes  # for each game: 1 won, 0 drawn, -1 lost
     endings: Bytes  # indices into `ENDING_NAMES`
     opened: NDArray[np.bool_]  # whether the first entrant moved first
-    moves: tuple[int, int]  # decisions by each entrant
-    cpu_seconds: tuple[float, float]
+    moves: Integers  # decisions by each entrant
+    cpu_seconds: NDArray[np.float64]  # that each took over them
     actions: NDArray[np.int16] | None  # [games, moves], padded with `NO_MOVE`
 
 
@@ -64,9 +64,10 @@ class Arena:
 
     def warm_up(self) -> None:
         """Have the built-in agents load their machine code now, or that would count as thinking."""
+        opening = observe_movers(self._deal(Piece((0, 0), 0, 1))[:1], self.rules.tactics)
         for entrant in self.entrants:
             if entrant.source and not entrant.name.startswith("py:"):
-                entrant.source.make(0).act_batch(self._observe(self._deal(Piece((0, 0), 0, 1))[:1]))
+                entrant.source.make(0).act_batch(opening)
 
     def play(self, piece: Piece) -> Outcome:
         states = self._deal(piece)
@@ -85,9 +86,7 @@ class Arena:
                 seconds += [player.cpu_seconds for player in players]
         results = np.where(states["winner"] == NOBODY, 0, np.where(states["winner"] == seats, 1, -1)).astype(np.int8)
         actions = _padded(histories) if self.keep_actions else None
-        return Outcome(
-            results, states["ending"].copy(), opened, tuple(moves.tolist()), tuple(seconds.tolist()), actions
-        )
+        return Outcome(results, states["ending"].copy(), opened, moves, seconds, actions)
 
     def _deal(self, piece: Piece) -> States:
         states = blank_states(2 * piece.deals, self.rules)
@@ -95,22 +94,16 @@ class Arena:
         start_games(states, False)
         return states
 
-    def _observe(self, states: States) -> dict[str, Bytes]:
-        observations = np.zeros((len(states), size_of(observation_parts(self.rules.tactics))), np.int8)
-        masks = np.zeros((len(states), action_count(self.rules.tactics)), np.int8)
-        observe_games(states, MOVER, observations, masks)
-        return {"observation": observations, "action_mask": masks}
-
     def _play_out(self, states: States, seats: Integers, players: list[Player]) -> NDArray[np.int16]:
         """Play the games to their ends, with `players[0]` in `seats`. Returns their actions, [games, moves]."""
-        history = []
+        history: list[NDArray[np.int16]] = []
         while (playing := states["phase"] != OVER).any():
             sides = states["to_move"] ^ seats
             actions = np.full(len(states), NO_MOVE, np.int64)
             for side, player in enumerate(players):
                 games = np.flatnonzero(playing & (sides == side))
                 if len(games):
-                    actions[games] = player.act(self._observe(states.take(games)), games)
+                    actions[games] = player.act(observe_movers(states.take(games), self.rules.tactics), games)
             if (game := step_games(states, actions, False)) != ALL_LEGAL:
                 raise self._illegal(players[sides[game]].name, int(actions[game]), states[game]["seed"], len(history))
             history.append(actions.astype(np.int16))

@@ -1,17 +1,18 @@
 """One agent against others: `evaluate`."""
 
 import collections
+import contextlib
 import numbers
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypedDict
 
 import numpy as np
-from schotten_env.notation import move_text
 
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
 from schotten_env.errors import SchottenError
+from schotten_env.notation import move_text
 from training.agents import rules_for
 from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
@@ -71,15 +72,16 @@ def evaluate(
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
 
-    def counted() -> Iterator[tuple[Piece, Outcome]]:
+    def counted() -> Generator[tuple[Piece, Outcome], None, None]:
         for piece, outcome in play_pieces(arena, pieces, workers, progress):
             tallies[piece.entrants].add(outcome)
             yield piece, outcome
 
-    if record is None:
-        collections.deque(counted(), maxlen=0)
-    else:
-        _write_games(Path(record), arena, counted())
+    with contextlib.closing(counted()) as played:  # so that a failure to write also stops the workers
+        if record is None:
+            collections.deque(played, maxlen=0)
+        else:
+            _write_games(Path(record), arena, played)
     return [tally.result(arena, pair) for pair, tally in tallies.items()]
 
 

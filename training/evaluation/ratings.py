@@ -36,7 +36,7 @@ def fit_ratings(agents: int, scores: Mapping[tuple[int, int], PairedScore]) -> R
 
     strengths, imagined = np.zeros(agents), np.zeros(len(games))
     for _ in range(MAX_ITERATIONS):
-        expected = 1 / (1 + np.exp(-design @ strengths))
+        expected = (1 + np.tanh(design @ strengths / 2)) / 2  # the logistic function, free of overflow
         weights = (games + imagined) * expected * (1 - expected)
         inverse = _centred_inverse(design.T @ (weights[:, None] * design))
         imagined = weights * (design @ inverse * design).sum(axis=1)  # each pairing's leverage

@@ -27,14 +27,11 @@ def print_json(figures: Mapping[str, object], seed: int) -> None:
 def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
     """What `schotten eval` shows."""
     _print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {_describe(rules)}, seed {seed}")
-    headers = ("Opponent", "Score", "95% interval", "Won-drawn-lost", "As first", "As second")
+    headers = ["Opponent", "Score", "95% interval", "Won-drawn-lost", "As first", "As second"]
     _print_table(headers, map(_score_row, results))
     endings = [name for name in results[0]["wins_by"] if name != "stalemate" or _any_stalemate(results)]
-    headers = (
-        "Opponent",
-        *(f"Won/lost by\n{_ENDING_WORDS[name]}" for name in endings),
-        "CPU ms a move\nagent/opponent",
-    )
+    headers = ["Opponent", *(f"Won/lost by\n{_ENDING_WORDS[name]}" for name in endings)]
+    headers.append("CPU ms a move\nagent/opponent")
     _print_table(headers, (_detail_row(result, endings) for result in results))
 
 
