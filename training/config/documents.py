@@ -88,8 +88,9 @@ _Representer.add_representer(type(None), _Representer.null)
 def _syntax_message(error: MarkedYAMLError, text: str, where: str) -> str:
     unfinished = error.context_mark and any(word in error.context for word in ("flow", "quoted", "simple key"))
     line = (error.context_mark if unfinished else error.problem_mark).line
-    tabs = "\t" in "".join(text.split("\n")[line : line + 1])
-    advice = "Use spaces, not tabs." if tabs else "Check the indentation, colons, brackets and quotes."
+    lines = text.split("\n")[max(line - 1, 0) : line + 1]  # the parser may notice only on the next line
+    odd_spaces = any(space in "".join(lines) for space in "\t\N{NO-BREAK SPACE}")
+    advice = "Use plain spaces, not tabs or no-break spaces." if odd_spaces else "Check indentation and punctuation."
     return f"{where}, line {line + 1}: not valid YAML ({error.problem!s:.80}). {advice}"
 
 

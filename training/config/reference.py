@@ -15,7 +15,8 @@ from training.config.loading import settings_of
 
 HEADING = "## Keys\n"
 
-_LIMITS = {"gt": "above {}", "ge": "from {}", "lt": "below {}", "le": "to {}", "multiple_of": "in steps of {}"}
+_COLUMNS = "\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n"
+_LIMITS = {"gt": "above {}", "ge": "from {}", "lt": "to below {}", "le": "to {}", "multiple_of": "in steps of {}"}
 
 
 def with_current_keys(page: str) -> str:
@@ -24,7 +25,7 @@ def with_current_keys(page: str) -> str:
         f"| `{key}` | `{_yaml(field.default)}` | {_allowed(field)} | {field.description} |\n"
         for key, field in settings_of()
     ]
-    return f"{page.partition(HEADING)[0]}{HEADING}\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n{''.join(rows)}"
+    return "".join([page.partition(HEADING)[0], HEADING, _COLUMNS, *rows])
 
 
 def _yaml(value: Any) -> str:
