@@ -47,16 +47,11 @@ def observe_first(states: States, player: int, tactics: bool) -> Observation:
     return {"observation": observation, "action_mask": mask}
 
 
-def blank_observations(games: int, tactics: bool) -> Observation:
-    size, actions = sizes(tactics)
-    return {"observation": np.zeros((games, size), _INT8), "action_mask": np.zeros((games, actions), _INT8)}
-
-
 def observe_movers(states: States, tactics: bool) -> Observation:
     """What the player to move knows, in each game."""
-    stacked = blank_observations(len(states), tactics)
-    observe_games(states, MOVER, stacked["observation"], stacked["action_mask"])
-    return stacked
+    observations, masks = (np.empty((len(states), size), _INT8) for size in sizes(tactics))
+    observe_games(states, MOVER, observations, masks)
+    return {"observation": observations, "action_mask": masks}
 
 
 def full_states(states: States, tactics: bool) -> Bytes:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.compiling import compiled
+from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.dealing import next_seed, start_game
 from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.legality import MAX_MOVES, is_legal
@@ -56,13 +56,16 @@ def step_games(states: States, actions: Integers, forfeit_illegal: bool) -> int:
 
 @compiled
 def observe_games(states: States, player: int, observations: Bytes, masks: Bytes) -> None:
-    """Fill rows of zeros with what `player`, or the `MOVER`, knows and may do in each game."""
+    """Fill rows with what `player`, or the `MOVER`, knows and may do in each game. They need not be zeros."""
     scratch = np.empty(MAX_MOVES, np.int64)
     for game in range(len(states)):
         state = states[game]
         me = mover(state) if player == MOVER else player
-        write_observation(state, me, observations[game])
-        write_mask(state, me, masks[game], scratch)
+        observation, mask = observations[game], masks[game]
+        _clear(observation)
+        _clear(mask)
+        write_observation(state, me, observation)
+        write_mask(state, me, mask, scratch)
 
 
 @compiled
@@ -102,3 +105,10 @@ def claimable(states: States, player: int) -> int:
 def strength(side: int, size: int, blind: bool, supply: int) -> int:
     """`best_reachable`, for Python."""
     return best_reachable(side, size, blind, supply)
+
+
+@kernel
+def _clear(row: Bytes) -> None:
+    """Clearing each row just before it is written is faster than clearing them all first: it stays in the cache."""
+    for index in range(len(row)):
+        row[index] = 0

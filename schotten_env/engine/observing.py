@@ -18,22 +18,23 @@ from schotten_env.engine.cards import (
     faces,
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
-from schotten_env.engine.legality import list_moves
-from schotten_env.engine.state import OVER, STONES, Bytes, Integers, State
+from schotten_env.engine.legality import list_moves, playable_cards
+from schotten_env.engine.spreading import spread_clan_cards, spread_stones
+from schotten_env.engine.state import OVER, PLAY, STONES, Bytes, Integers, State, stones_with_room
 
 
 @kernel
 def write_observation(state: State, me: int, out: Bytes) -> None:
-    _mark(out, AT.hand, state.hands[me] & CLAN)
-    _mark(out, AT.discard, state.discard & CLAN)
+    spread_clan_cards(out, AT.hand, state.hands[me])
+    spread_clan_cards(out, AT.discard, state.discard)
     for card in range(CLAN_CARDS):
         out[AT.play_order + card] = state.play_order[card]
     for side in range(2):
         player = me ^ side
         for stone in range(STONES):
-            _mark(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[player, stone] & CLAN)
-        _mark(out, AT.owner + side * STONES, state.owned[player] + 0)
-        _mark(out, AT.first_complete + side * STONES, state.completed_first[player] + 0)
+            spread_clan_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[player, stone])
+        spread_stones(out, AT.owner + side * STONES, state.owned[player])
+        spread_stones(out, AT.first_complete + side * STONES, state.completed_first[player])
         out[AT.points + 2 * side] = state.points[player] // 10
         out[AT.points + 2 * side + 1] = state.points[player] % 10
     out[AT.clan_deck_size] = state.deck_sizes[CLAN_DECK]
@@ -54,7 +55,14 @@ def write_observation(state: State, me: int, out: Bytes) -> None:
 @kernel
 def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
     """The idle player's mask stays zeros: the mover's would show their hand."""
-    if state.to_move == me:
+    if state.to_move != me:
+        return
+    cards, room = playable_cards(state, me), stones_with_room(state, me)
+    if state.phase == PLAY and cards and room and not cards & TACTICS:  # the usual decision, written without a list
+        while cards:
+            card, cards = pop_lowest(cards)
+            spread_stones(out, STONES * card, room)
+    else:
         for index in range(list_moves(state, scratch)):
             out[scratch[index]] = 1
 
@@ -86,7 +94,7 @@ def _write_tactics(state: State, me: int, out: Bytes) -> None:
         out[AT.tactics_played + side] = state.tactics_played[player]
         out[AT.joker_played + side] = state.joker_played[player]
     for mode in range(2):
-        _mark(out, AT.modes + mode * STONES, (state.mud if mode else state.blind) + 0)
+        spread_stones(out, AT.modes + mode * STONES, state.mud if mode else state.blind)
         out[AT.mode_order + mode] = state.play_order[BLIND + mode]
     for deck in range(2):
         for place in range(state.buried[me, deck]):

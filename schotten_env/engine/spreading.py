@@ -1,0 +1,42 @@
+"""Writing a set as a byte for each possible member, in a few vector instructions.
+
+A loop over the members mispredicts a branch for nearly every set, which would be half the cost of an observation.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from schotten_env.engine.cards import CLAN_CARDS
+from schotten_env.engine.state import STONES
+
+_BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
+
+
+def _vector(kind: Any, values: list[int]) -> Any:
+    return ir.Constant(ir.VectorType(kind, len(values)), values)
+
+
+def _spreader(length: int) -> Any:
+    """Makes `spread(out, start, members)`, which sets `out[start + i]` to bit `i` for each `i` below `length`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        out, start, members = args
+        word = builder.bitcast(members, ir.VectorType(_BYTE, 8))
+        holders = builder.shuffle_vector(word, word, _vector(_INDEX, [member // 8 for member in range(length)]))
+        bits = builder.and_(holders, _vector(_BYTE, [1 << member % 8 for member in range(length)]))
+        flags = builder.zext(builder.icmp_unsigned("!=", bits, _vector(_BYTE, [0] * length)), bits.type)
+        first = builder.gep(context.make_array(signature.args[0])(context, builder, out).data, [start])
+        builder.store(flags, builder.bitcast(first, flags.type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    def spread(_typing: Any, out: Any, start: Any, members: Any) -> Any:
+        return types.void(types.int8[::1], types.int64, types.int64), generate
+
+    return intrinsic(spread)
+
+
+spread_clan_cards = _spreader(CLAN_CARDS)
+spread_stones = _spreader(STONES)
