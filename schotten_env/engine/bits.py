@@ -1,7 +1,7 @@
 """Sets of cards, stones or values, each held in one signed 64-bit word."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, cast
 
 from numba import types
 from numba.extending import intrinsic
@@ -9,13 +9,18 @@ from numba.extending import intrinsic
 from schotten_env.compiling import kernel
 
 
-@intrinsic
+def _instruction(definition: Callable[[Any, Any], Any]) -> Callable[[int], int]:
+    """Make a function of one word that compiles to a single machine instruction."""
+    return cast(Callable[[int], int], intrinsic(definition))
+
+
+@_instruction
 def count(_typing: Any, members: Any) -> Any:
     """The size of a set."""
     return types.int64(types.int64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@_instruction
 def lowest(_typing: Any, members: Any) -> Any:
     """The smallest member of a set, or 64 if it is empty."""
 
@@ -25,7 +30,7 @@ def lowest(_typing: Any, members: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@intrinsic
+@_instruction
 def highest(_typing: Any, members: Any) -> Any:
     """The largest member of a set, or -1 if it is empty."""
 

@@ -50,7 +50,7 @@ def list_moves(state: State, moves: Integers) -> int:
         return _list_plays(state, moves)
     if state.phase == RECRUITER_RETURN:
         return _append(moves, 0, FIRST_RETURN, faces(state.hands[state.to_move]))
-    if state.phase == DRAW or state.phase == RECRUITER_DRAW:
+    if state.phase in (DRAW, RECRUITER_DRAW):
         return _append(moves, 0, FIRST_DRAW, 0b11)
     if state.phase == OVER:
         return 0

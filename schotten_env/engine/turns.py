@@ -76,7 +76,7 @@ def _carry_out(state: State, kind: int, card: int, stone: int) -> bool:
             place_mode(state, card, stone)
         else:
             place(state, player, card, stone)
-    elif kind == MOVING or kind == DISCARDING:
+    elif kind in (MOVING, DISCARDING):
         ruse = ruse_in_play(state)
         card = card_with_face(state, card, ruse_targets(state, ruse))
         lift(state, ruse_victim(state, ruse), card)

@@ -101,7 +101,7 @@ def _appraise_plainly(effect: Effect, outlook: Outlook, forecasts: Any, state: S
     effect.stone = effect.source = NO_STONE
     effect.source_gain = effect.gain = 0.0
     lifted = added = 0
-    if kind == MOVING or kind == DISCARDING:
+    if kind in (MOVING, DISCARDING):
         card = card_with_face(state, card, ruse_targets(state, ruse))
         lifted = 1 << card
         effect.source = stone_holding(state, ruse_victim(state, ruse), card)
@@ -122,7 +122,13 @@ def _appraise_plainly(effect: Effect, outlook: Outlook, forecasts: Any, state: S
 @kernel
 def _weigh(effect: Effect, outlook: Outlook, forecasts: Any, state: State, new_mode: bool) -> None:
     stone, size, blind = effect.stone, effect.size, effect.blind != 0
-    predict(outlook.trial, effect.mine, size, blind, outlook.my_supply, outlook.my_supply.sure)
+    opens = count(effect.mine) == 1 and size == 3 and not blind
+    if opens and effect.mine == outlook.opening_side:
+        outlook.trial = outlook.opening
+    else:
+        predict(outlook.trial, effect.mine, size, blind, outlook.my_supply, outlook.my_supply.sure)
+        if opens:
+            outlook.opening, outlook.opening_side = outlook.trial, effect.mine
     tie = tie_share(state, stone, effect.mine, effect.theirs, size)
     if new_mode or effect.theirs != state.sides[THEM, stone]:
         predict(outlook.their_trial, effect.theirs, size, blind, outlook.their_supply, outlook.their_supply.sure)

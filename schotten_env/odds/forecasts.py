@@ -25,6 +25,7 @@ from schotten_env.engine.cards import (
 from schotten_env.engine.formations import (
     COLOUR_RUN,
     KIND_STEP,
+    KINDS,
     RUN,
     SAME_COLOUR,
     SAME_VALUE,
@@ -42,7 +43,7 @@ Supply: TypeAlias = Any  # one record of `SUPPLY`
 Forecast: TypeAlias = Any  # one record of `FORECAST`
 
 _MOST_COUNTED = 24
-_NEGLIGIBLE = 0.004
+_NEGLIGIBLE = 0.01
 
 SUPPLY = np.dtype(
     [
@@ -51,7 +52,15 @@ SUPPLY = np.dtype(
         ("at_least", np.float64, (_MOST_COUNTED + 1, 5)),  # [n, k]: the chance that k or more of n such cards come
     ]
 )
-FORECAST = np.dtype([("length", np.int64), ("strengths", np.int32, 48), ("chances", np.float32, 48)])
+FORECAST = np.dtype(
+    [
+        ("length", np.int64),
+        ("mean", np.float64),  # strength
+        ("below", np.float32, KINDS),  # the chance of ending under each kind
+        ("strengths", np.int16, 48),
+        ("chances", np.float32, 48),
+    ]
+)
 
 
 @kernel
@@ -68,10 +77,13 @@ def stock(supply: Supply, sure: int, maybe: int, chance: float) -> None:
 @kernel
 def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Supply, sure: int) -> None:
     """Forecast a side that is filled from the `sure` cards and the supply's `maybe` cards."""
-    forecast.length = 0
     missing = size - count(side)
+    strength = 0 if missing else best_reachable(side, size, blind, sure)
+    forecast.length, forecast.mean = 0, 0.0
+    for kind in range(KINDS):
+        forecast.below[kind] = strength < kind * KIND_STEP
     if not missing:
-        _add(forecast, best_reachable(side, size, blind, sure), 1.0)
+        _add(forecast, strength, 1.0)
         return
     sure &= ~side
     left = 1.0  # the chance that nothing listed so far is made
@@ -85,6 +97,7 @@ def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Suppl
             for colour in range(first, stop):
                 gaps = of_colour(ONES * _gaps(side, size, low), colour)
                 left -= _add(forecast, _run(COLOUR_RUN, low, size), left * _chance(supply, sure, gaps, missing))
+        forecast.below[COLOUR_RUN] = left
         held = fixed_values(side)
         values = held if count(held) == 1 else 0 if held else ALL_VALUES
         while values and left > _NEGLIGIBLE:
@@ -92,14 +105,17 @@ def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Suppl
             values ^= 1 << (value - 1)
             chance = can_all_be(side, value) * _chance(supply, sure, of_value(CLAN, value), missing)
             left -= _add(forecast, SAME_VALUE * KIND_STEP + size * value, left * chance)
+        forecast.below[SAME_VALUE] = left
         if first < stop:
             colour = first if stop == first + 1 else _longest_colour(sure)
             left = _add_totals(forecast, SAME_COLOUR, side, missing, supply, sure, of_colour(CLAN, colour), left)
+        forecast.below[SAME_COLOUR] = left
         while lows and left > _NEGLIGIBLE:
             low = highest(lows)
             lows ^= 1 << low
             chance = _chance_of_values(supply, _gaps(side, size, low) & ~values_in(sure), _wild(side))
             left -= _add(forecast, _run(RUN, low, size), left * chance)
+        forecast.below[RUN] = left
     left = _add_totals(forecast, SUM, side, missing, supply, sure, CLAN, left)
     _add(forecast, total(side), left)
 
@@ -202,7 +218,7 @@ def _longest_colour(cards: int) -> int:
 def _add_totals(
     forecast: Forecast, kind: int, side: int, missing: int, supply: Supply, sure: int, useful: int, left: float
 ) -> float:
-    """List a kind that any of the `useful` cards serve, by the lowest value that it has to use. Returns the new `left`."""
+    """List a kind that any of the `useful` cards serve, by the lowest value it needs. Returns the new `left`."""
     reached, base = 0.0, kind * KIND_STEP + total(side)
     for value in range(VALUES, 0, -1 if missing == 1 else -2):
         if left * (1 - reached) < _NEGLIGIBLE:
@@ -216,6 +232,7 @@ def _add_totals(
 @kernel
 def _add(forecast: Forecast, strength: int, chance: float) -> float:
     last = forecast.length - 1
+    forecast.mean += chance * strength
     if last >= 0 and forecast.strengths[last] == strength:
         forecast.chances[last] += chance
     elif chance > 0:

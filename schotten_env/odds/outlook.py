@@ -22,6 +22,8 @@ OUTLOOK = np.dtype(
         ("their_supply", SUPPLY),
         ("trial", FORECAST),  # of a side as it would be after some move
         ("their_trial", FORECAST),
+        ("opening", FORECAST),  # of a lone card, kept because it is the same on every empty side
+        ("opening_side", np.int64),
         ("chance", np.float64, STONES),  # that I take the stone
         ("bare_chance", np.float64, STONES),  # the same without the cards in my hand
         ("weight", np.float64, STONES),  # how far my chance of the round moves with the stone
@@ -54,6 +56,7 @@ def expect_cards(outlook: Outlook, state: State) -> None:
 def survey(outlook: Outlook, forecasts: Any, state: State) -> None:
     """From the supplies, forecast every unclaimed side into `forecasts[player, stone]`, and weigh the stones."""
     mine, theirs = outlook.my_supply, outlook.their_supply
+    outlook.opening_side = 0
     for stone in range(STONES):
         if has(unclaimed_stones(state), stone):
             size, blind = side_size(state, stone), has(state.blind, stone)
@@ -95,7 +98,7 @@ def _first_twin(state: State, player: int, stone: int) -> int:
 def _weigh_stones(outlook: Outlook) -> None:
     """My chance of the round if the stones fell independently, and its slope in each stone's chance.
 
-    `partial[size:2 * size]` holds my chance for each way that the first few stones can fall, and `reach` that way's own.
+    `partial[size:2 * size]` holds my chance for each way that the first stones can fall, and `reach` that way's own.
     """
     for outcome in range(_OUTCOMES):
         outlook.partial[_OUTCOMES + outcome] = _RESULTS[outcome]

@@ -47,10 +47,11 @@ def arrays_for(policy: Policy, obs: Observation) -> tuple[Bytes, Bytes]:
 
 
 @torch.inference_mode()
-def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
+def decide(policy: Policy, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Decisions:
     """The policy's view of any number of observations."""
     parts = []
     for start in range(0, max(len(masks), 1), CHUNK):
-        inputs = policy.encode(observations[start : start + CHUNK], masks[start : start + CHUNK])
+        rows = slice(start, start + CHUNK)
+        inputs = policy.encode(observations[rows], masks[rows], None if hidden is None else hidden[rows])
         parts.append(Decisions.of(policy, inputs)[0])
     return Decisions(*map(np.concatenate, zip(*parts, strict=True)))

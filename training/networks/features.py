@@ -244,14 +244,10 @@ def _describe_effect(
 @kernel
 def describe_forecast(out: Floats, at: int, forecast: Forecast, size: int) -> None:
     """Five numbers: the chance of at least each kind above a sum, and the mean value of the cards."""
-    points = 0.0
-    for entry in range(forecast.length):
-        kind, chance = forecast.strengths[entry] // KIND_STEP, forecast.chances[entry]
-        points += chance * (forecast.strengths[entry] - kind * KIND_STEP)
-        if kind >= RUN:
-            out[at + kind - RUN] += chance
-    for kind in range(COLOUR_RUN - 1, 0, -1):
-        out[at + kind - RUN] += out[at + kind + 1 - RUN]
+    points = forecast.mean
+    for kind in range(RUN, COLOUR_RUN + 1):
+        out[at + kind - RUN] = 1 - forecast.below[kind]
+        points -= KIND_STEP * (1 - forecast.below[kind])
     out[at + 4] = (points / size - 5) / 3
 
 

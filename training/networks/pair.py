@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from schotten_env.engine.state import STONES, Bytes
 from schotten_env.odds.workspace import workspace
 from training.config.schema import NetworkConfig
-from training.networks.features import CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, describe
+from training.networks.belief import Belief, answers, belief_loss, clues
+from training.networks.features import Floats, CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, describe
 from training.networks.foresight import FORESIGHT_WIDTHS, foresee
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
@@ -97,6 +98,7 @@ class PairNetwork(Policy):
         self.critic_from_stone = nn.Linear(width, width // 2)
         self.critic_from_foresight = nn.Linear(FORESIGHT_WIDTHS[tactics], width // 2, bias=False)
         self.critic = ValueHead(width // 2, width, width)
+        self.belief = Belief(width)
 
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
         observations = np.ascontiguousarray(observations, np.int8)
@@ -113,9 +115,15 @@ class PairNetwork(Policy):
         if hidden is not None:
             foresight = inputs.per_game["foresight"] = torch.zeros(games, STONES, FORESIGHT_WIDTHS[self.tactics])
             foresee(observations, np.ascontiguousarray(hidden), foresight.numpy(), room)
+            inputs.per_game.update(clues=clues(observations), answers=answers(hidden))
         return inputs
 
-    def forward(self, inputs: Inputs) -> Output:
+    @torch.inference_mode()
+    def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
+        game, stones, _ = self._trunk(self.encode(observations, masks).to(self.device))
+        return self.belief(game, stones, clues(observations).to(self.device)).cpu().numpy()
+
+    def _trunk(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
         # From a stone or card group within a game to a row of the flattened stones or cards.
         links = (inputs.per_move["links"].T * len(inputs.counts) + inputs.game_of_move).clamp_(min=-1).contiguous()
         game = self.embed_game(inputs.per_game["game"])
@@ -125,11 +133,18 @@ class PairNetwork(Policy):
         moves = add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
         for block in self.blocks:
             game, stones, moves = block(game, stones, moves, links, CARD_GROUPS[self.tactics])
+        return game, stones, moves
+
+    def forward(self, inputs: Inputs) -> Output:
+        game, stones, moves = self._trunk(inputs)
+        guessing = None
+        if self.training and "answers" in inputs.per_game:
+            guessing = belief_loss(self.belief(game, stones, inputs.per_game["clues"]), inputs.per_game["answers"])
         baseline = value = self.value(torch.cat([game, _pool(stones)], 1)).squeeze(1)
         if "foresight" in inputs.per_game:
             foresight = self.critic_from_foresight(inputs.per_game["foresight"].transpose(0, 1).contiguous())
             baseline = value + self.critic(game, (self.critic_from_stone(stones) + foresight).relu_())
-        return Output(self.logit(moves).squeeze(1), value, baseline)
+        return Output(self.logit(moves).squeeze(1), value, baseline, guessing)
 
 
 def _pool(tokens: Tensor) -> Tensor:

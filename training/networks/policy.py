@@ -3,9 +3,12 @@
 import abc
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.state import Bytes
 from training.networks.inputs import Inputs
 
@@ -14,6 +17,7 @@ class Output(NamedTuple):
     logits: Tensor  # [moves]
     value: Tensor  # [games]: the mover's expected return, from the observation alone
     baseline: Tensor  # [games]: the same, from the hidden cards too where the inputs and the network allow
+    belief_loss: Tensor | None = None  # [games], while a network that guesses the opponent's hand is trained
 
 
 class Policy(nn.Module, abc.ABC):
@@ -33,3 +37,7 @@ class Policy(nn.Module, abc.ABC):
 
     @abc.abstractmethod
     def forward(self, inputs: Inputs) -> Output: ...
+
+    def guess_hand(self, observations: Bytes, masks: Bytes) -> NDArray[np.float32]:
+        """[games, clan cards]: log-odds that the opponent holds each, against an average card. Zeros know nothing."""
+        return np.zeros((len(observations), CLAN_CARDS), np.float32)

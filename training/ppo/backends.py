@@ -105,5 +105,6 @@ class AECBackend:
 
     def restore(self, states: States) -> None:
         for env, state in zip(self._envs, states, strict=True):
+            env.reset(seed=int(state["seed"]))  # the games after this one follow from its seed
             env.game._states[0] = state
             env.agent_selection = env.possible_agents[env.game.to_move]

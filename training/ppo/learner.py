@@ -13,6 +13,7 @@ from training.config.schema import Config
 from training.networks import build_policy, warm_start
 from training.networks.policy import Policy
 from training.ppo.backends import make_backend
+from training.ppo.memory import keep_freed_memory
 from training.ppo.optimizer import Soap
 from training.ppo.pool import Pool
 from training.ppo.rollout import collect
@@ -30,6 +31,7 @@ class Learner:
     def __init__(
         self, config: Config, device: torch.device, rank: int = 0, ranks: int = 1, opponents: Sequence[Any] = ()
     ) -> None:
+        keep_freed_memory()
         self.config = config
         self.step = 0
         self._rank, self._ranks = rank, ranks

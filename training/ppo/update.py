@@ -14,7 +14,7 @@ from training.ppo.advantages import Floats
 from training.ppo.optimizer import Soap
 from training.ppo.rollout import Rollout
 
-METRICS = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")
+METRICS = ("policy_loss", "value_loss", "entropy", "belief_loss", "approx_kl", "clip_fraction")
 _LEAST_PRIORITY = 0.3  # in mean advantages: the critic and the entropy bonus learn from dull steps too
 
 
@@ -42,6 +42,7 @@ def improve(
         for inputs, rows in zip(rollout.inputs.minibatches(batches), table.tensor_split(minibatches), strict=True):
             metrics = losses(policy, inputs, rows, config.clip)
             loss = metrics[0] + config.value_coef * metrics[1] - entropy_coef * metrics[2]
+            loss = loss + config.belief_coef * metrics[3]
             optimizer.step(_gradients(loss, optimizer.parameters, config.max_grad_norm, ranks), learning_rate)
             totals += metrics.detach()
     optimizer.refresh()
@@ -78,8 +79,9 @@ def losses(policy: Policy, inputs: Inputs, rows: Tensor, clip: float) -> Tensor:
     policy_loss = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
     value_loss = ((output.value - returns).square() + (output.baseline - returns).square()) / 2
     entropy = -inputs.sum_by_game(log_probs.exp() * log_probs)
+    belief_loss = torch.zeros_like(entropy) if output.belief_loss is None else output.belief_loss
     approx_kl, clipped = (ratio - 1 - log_ratio).detach(), ((ratio - 1).abs() > clip).float()
-    return torch.stack([policy_loss, value_loss, entropy, approx_kl, clipped]) @ weights
+    return torch.stack([policy_loss, value_loss, entropy, belief_loss, approx_kl, clipped]) @ weights
 
 
 def _gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, ranks: int) -> list[Tensor]:

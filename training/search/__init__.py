@@ -1,0 +1,1 @@
+"""Looking ahead with a checkpoint's policy and value."""

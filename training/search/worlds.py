@@ -1,0 +1,40 @@
+"""Whole games that agree with an observation, for search to play on in."""
+
+import numpy as np
+
+from schotten_env.bots.horizon import end_with_this_round
+from schotten_env.compiling import compiled
+from schotten_env.engine.bits import count
+from schotten_env.engine.cards import CLAN, CLAN_DECK
+from schotten_env.engine.chance import derive, shuffle
+from schotten_env.engine.imagining import ME, THEM, deal_unseen, read_observation, unseen_cards
+from schotten_env.engine.state import STATE, Bytes, Integers, States
+from training.networks.features import Floats
+
+
+def sample_worlds(observation: Bytes, leanings: Floats, worlds: int, generator: np.random.Generator) -> States:
+    """States in which the observer is player `ME`. `leanings` says how likely the opponent is to hold each clan card."""
+    states = np.zeros(worlds, STATE)
+    states["seed"] = generator.integers(2**63, size=worlds)
+    likeliest_first = np.argsort(-(leanings + generator.gumbel(size=(worlds, len(leanings)))), axis=1)
+    _deal(observation, likeliest_first, states)
+    return states
+
+
+@compiled
+def _deal(observation: Bytes, likeliest_first: Integers, states: States) -> None:
+    for world in range(len(states)):
+        state = states[world]
+        read_observation(observation, state)
+        deal_unseen(state, state.seed)
+        end_with_this_round(state)
+        unseen, to_hold = unseen_cards(state), count(state.hands[THEM] & CLAN)
+        start = stop = state.buried[ME, CLAN_DECK] + 0
+        state.hands[THEM] &= ~CLAN
+        for card in likeliest_first[world]:
+            if unseen >> card & 1 and count(state.hands[THEM] & CLAN) < to_hold:
+                state.hands[THEM] |= 1 << card
+            elif unseen >> card & 1:
+                state.decks[CLAN_DECK, stop] = card
+                stop += 1
+        shuffle(state.decks[CLAN_DECK], start, stop, derive(state.seed, -1 - len(likeliest_first[world])))
