@@ -93,7 +93,11 @@ class Duels(HoldsStates):
     def _let_opponent_play(self) -> None:
         while len(games := np.flatnonzero((self.states["to_move"] != self.seats) & ~self.over())):
             states = take_states(self.states, games)
-            self.last_actions[games] = self._opponents_step(games, states)
+            try:
+                self.last_actions[games] = self._opponents_step(games, states)
+            except BaseException:
+                self.begun = False  # or the learner's next action would be taken for the opponent's
+                raise
             put_states(self.states, games, states)
 
     def _opponents_step(self, games: Integers, states: States) -> Integers:
