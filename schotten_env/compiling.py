@@ -18,7 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^from ((?:schotten_env|training)[\w.]*) import (\w+)?", re.MULTILINE)
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_NUMBA_SETTINGS: Any = numba.config  # it makes its attributes at run time
 
 
 def kernel(function: Function) -> Function:
@@ -29,12 +30,12 @@ def kernel(function: Function) -> Function:
 def compiled(function: Function) -> Function:
     """Mark a function that Python calls. It is compiled on first use, and cached where a folder is writable."""
     folder = _cache_folder(function.__module__)
-    users_setting = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
+    users_setting = _NUMBA_SETTINGS.CACHE_DIR
+    _NUMBA_SETTINGS.CACHE_DIR = str(folder)
     try:
         dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = users_setting
+        _NUMBA_SETTINGS.CACHE_DIR = users_setting
     _notice.dispatchers.add(dispatcher)
     return cast(Function, dispatcher)
 

@@ -46,7 +46,7 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
         self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
         self.render_mode = render_mode
         self.possible_agents = list(AGENTS)
-        self.agents = []
+        self.agents: list[str] = []
         self.observation_spaces = {agent: self._settings.observation_space() for agent in AGENTS}
         self.action_spaces = {agent: self._settings.action_space() for agent in AGENTS}
         self.state_space = self._settings.array_space(hidden=True)
@@ -60,7 +60,7 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
             raise not_reset()
         return self._game
 
-    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -78,7 +78,7 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self.infos = {agent: {} for agent in AGENTS}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in AGENTS}
         if self.render_mode == "human":
             self.render()
 

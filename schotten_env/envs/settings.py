@@ -45,7 +45,7 @@ class Settings:
     def action_space(self) -> spaces.Discrete:
         return spaces.Discrete(sizes(self.rules.tactics)[1])
 
-    def observation_space(self) -> spaces.Dict:
+    def observation_space(self) -> spaces.Space[Any]:
         mask = spaces.Box(0, 1, (sizes(self.rules.tactics)[1],), np.int8)
         return spaces.Dict({"observation": self.array_space(hidden=False), "action_mask": mask})
 
