@@ -33,10 +33,11 @@ test-lowest:
 	.venv-lowest/$(BIN)/python -m pip install --quiet -c .venv-lowest/lowest.txt -e ".[dev]"
 	.venv-lowest/$(BIN)/pytest -n 2
 
-.venv/installed: EXTRAS = dev
-.venv-optional/installed: EXTRAS = dev,examples,benchmarks
+.venv/installed: WANTED = -c constraints.txt -e ".[dev]"
+# Only torch is pinned here: the other libraries cap some of the packages in the tested set.
+.venv-optional/installed: WANTED = $(shell sed -n '/^torch==/p' constraints.txt) -e ".[dev,examples,benchmarks]"
 .venv/installed .venv-optional/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed: make PYTHON=...')"
 	$(PYTHON) -m venv $(@D)
-	$(@D)/$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$(EXTRAS)]"
+	$(@D)/$(BIN)/python -m pip install --quiet $(WANTED)
 	touch $@
