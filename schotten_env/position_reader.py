@@ -56,7 +56,7 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
         _read_series(position, states[0], rules)
-        return states, rules, None if position.get("last_move") is None else parse_move(position["last_move"])
+        return states, rules, _last_action(position.get("last_move"))
     except SchottenError as error:
         raise SchottenError(f"{source}: {error}") from None
 
@@ -93,7 +93,15 @@ class _Places:
 def _read_rules(options: Any) -> Rules:
     if not isinstance(options, Mapping):
         raise SchottenError(f"rules must be an object of rule options, not {shown(options)}.")
+    options = {key: value.strip().lower() if isinstance(value, str) else value for key, value in options.items()}
     return Rules.of({key: int(value) if _is_whole(value) else value for key, value in options.items()})
+
+
+def _last_action(move: Any) -> int | None:
+    try:
+        return None if move is None else parse_move(move)
+    except SchottenError:
+        raise SchottenError(f"last_move must be a move such as 'R7@3', or null, not {shown(move)}.") from None
 
 
 def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None:

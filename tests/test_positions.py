@@ -93,6 +93,7 @@ FAULTS = [
     ({"rules": {"tactic": True}}, "Did you mean 'tactics'"),
     ({"version": 2, "new_key": 0}, "format version 2 is newer"),
     ({"phase": "banshee"}, "belongs to the tactic game"),
+    ({"last_move": "hello"}, "last_move must be a move"),
     ({"winner": 0}, "disagree on whether the game is over"),
     ({"rounds_played": 1}, "rounds_played must be 0"),
     ({"seed": 1e19}, "seed must be a whole number"),
@@ -129,6 +130,7 @@ def test_a_version_1_file_loads_and_saves_as_itself(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_reads_the_same_as_other_editors_save_it(tmp_path, encoding):
     text = SAVED.read_text("utf-8").lower().replace('"rounds": 3', '"rounds": 3.0').replace("\n", "\r\n\r\n")
+    text = text.replace('"scoring": "stones"', '"scoring": "Stones"')
     (tmp_path / "edited.json").write_bytes(text.encode(encoding))
     assert Game.load(str(tmp_path / "edited.json")).to_dict() == Game.load(SAVED).to_dict()
 

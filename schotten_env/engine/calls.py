@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.dealing import next_seed, start_game
 from schotten_env.engine.formations import best_reachable
+from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
 from schotten_env.engine.state import OVER, Bytes, Integers, States, mover
 from schotten_env.engine.table import claimable_stones
-from schotten_env.engine.turns import apply, forfeit
+from schotten_env.engine.turns import apply, forfeit, reward
 
 MOVER = -1  # as a player to observe: whoever is to move
 ALL_LEGAL = -1
@@ -62,7 +63,7 @@ def observe_games(states: States, player: int, observations: Bytes, masks: Bytes
         state = states[game]
         me = mover(state) if player == MOVER else player
         observation, mask = observations[game], masks[game]
-        _clear(observation)
+        _clear(observation[BASE_SIZE:])
         _clear(mask)
         write_observation(state, me, observation)
         write_mask(state, me, mask, scratch)
@@ -93,6 +94,18 @@ def reveal_games(states: States, hidden: Bytes) -> None:
     """Fill rows of zeros with what each game's mover cannot see."""
     for game in range(len(states)):
         write_hidden(states[game], mover(states[game]), hidden[game])
+
+
+@compiled
+def read_results(
+    states: States, rewards: NDArray[np.float32], points: Integers, winners: Integers, endings: Integers
+) -> None:
+    """Fill the arrays with how each game stands. `rewards` and `points` have a column for each player."""
+    for game in range(len(states)):
+        state = states[game]
+        winners[game], endings[game] = state.winner, state.ending
+        for player in range(2):
+            rewards[game, player], points[game, player] = reward(state, player), state.points[player]
 
 
 @compiled

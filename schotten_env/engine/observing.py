@@ -19,20 +19,22 @@ from schotten_env.engine.cards import (
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves, playable_cards
-from schotten_env.engine.spreading import spread_clan_cards, spread_stones
+from schotten_env.engine.spreading import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
 from schotten_env.engine.state import OVER, PLAY, STONES, Bytes, Integers, State, stones_with_room
 
 
 @kernel
 def write_observation(state: State, me: int, out: Bytes) -> None:
+    """Every entry of the base parts is set, so only the tactic parts need to start as zeros."""
     spread_clan_cards(out, AT.hand, state.hands[me])
+    for side in range(2):
+        for stone in range(STONES):
+            # A whole word is faster than 54 bits of it. The ten bytes too many are the next to be written.
+            spread_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[me ^ side, stone])
+    copy_clan_entries(out, AT.play_order, state.play_order)
     spread_clan_cards(out, AT.discard, state.discard)
-    for card in range(CLAN_CARDS):
-        out[AT.play_order + card] = state.play_order[card]
     for side in range(2):
         player = me ^ side
-        for stone in range(STONES):
-            spread_clan_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[player, stone])
         spread_stones(out, AT.owner + side * STONES, state.owned[player])
         spread_stones(out, AT.first_complete + side * STONES, state.completed_first[player])
         out[AT.points + 2 * side] = state.points[player] // 10
@@ -57,14 +59,20 @@ def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
     """The idle player's mask stays zeros: the mover's would show their hand."""
     if state.to_move != me:
         return
-    cards, room = playable_cards(state, me), stones_with_room(state, me)
-    if state.phase == PLAY and cards and room and not cards & TACTICS:  # the usual decision, written without a list
+    hand = state.hands[me]
+    if state.phase == PLAY and hand & CLAN:
+        # Clan cards make up most moves and all go to the same stones, so they are written a row at a time.
+        # For the other moves, the hand is listed with one clan card standing for them all.
+        room, cards = stones_with_room(state, me), hand & CLAN
         while cards:
             card, cards = pop_lowest(cards)
             spread_stones(out, STONES * card, room)
-    else:
-        for index in range(list_moves(state, scratch)):
-            out[scratch[index]] = 1
+        if room and not playable_cards(state, me) & TACTICS:
+            return
+        state.hands[me] = hand & TACTICS | 1 << card
+    for index in range(list_moves(state, scratch)):
+        out[scratch[index]] = 1
+    state.hands[me] = hand
 
 
 @kernel

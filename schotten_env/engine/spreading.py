@@ -7,9 +7,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from schotten_env.engine.cards import CLAN_CARDS
+from schotten_env.engine.cards import CARDS, CLAN_CARDS
 from schotten_env.engine.state import STONES
 
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
@@ -38,5 +39,18 @@ def _spreader(length: int) -> Any:
     return intrinsic(spread)
 
 
+spread_cards = _spreader(CARDS)
 spread_clan_cards = _spreader(CLAN_CARDS)
 spread_stones = _spreader(STONES)
+
+
+@intrinsic
+def copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:
+    """Copy a byte for each clan card to `out[start:]`. A loop would go byte by byte, in case the two overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        target, source = (context.make_array(signature.args[at])(context, builder, args[at]).data for at in (0, 2))
+        cgutils.raw_memcpy(builder, builder.gep(target, [args[1]]), source, cgutils.intp_t(CLAN_CARDS), 1)
+        return context.get_dummy_value()
+
+    return types.void(types.int8[::1], types.int64, entries), generate

@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
 from schotten_env.engine.state import Bytes
-from schotten_env.envs.results import forfeit_first, result_of, rewards_of
+from schotten_env.envs.results import forfeit_first, results_of
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
 from schotten_env.errors import IllegalMove, SchottenError
 from schotten_env.game import Game
@@ -145,11 +145,11 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
         """Nothing is held open."""
 
     def _finish(self, game: Game, last_agent: str) -> None:
-        result = result_of(game._states)
-        self.rewards = dict(zip(AGENTS, rewards_of(game._states)[0].tolist(), strict=True))
+        results = results_of(game._states)
+        self.rewards = dict(zip(AGENTS, results.rewards[0].tolist(), strict=True))
         self._accumulate_rewards()
         self.terminations = dict.fromkeys(AGENTS, True)
-        self.infos = {agent: dict(result) for agent in AGENTS}
+        self.infos = {agent: results.first_info() for agent in AGENTS}
         self.agent_selection = AGENTS[1 - _PLAYERS[last_agent]]
 
 

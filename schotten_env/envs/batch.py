@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
 from schotten_env.engine.state import UNFINISHED, Bytes, Integers
-from schotten_env.envs.results import results_of, rewards_of
+from schotten_env.envs.results import results_of
 from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
@@ -70,13 +70,12 @@ class BatchEnv(HoldsStates):
         refused = step_games(states, actions, self._settings.forfeits)
         if refused != ALL_LEGAL:
             raise refusal(states[refused:], int(actions[refused]), f" in game {refused}")
-        rewards, info = rewards_of(states), results_of(states)
-        info["points"] = states["points"].copy()
-        done = info["ending"] != UNFINISHED
+        results = results_of(states)
+        done = results.endings != UNFINISHED
         start_games(states, True)
         actions[done] = NO_ACTION
         self._last_actions = actions
-        return self._present(), rewards, done, info
+        return self._present(), results.rewards, done, {**results.info(), "points": results.points}
 
     def observe(self) -> Observation:
         """The current observations again, in fresh arrays."""

@@ -11,7 +11,7 @@ from schotten_env.engine.calls import ALL_LEGAL, step_games
 from schotten_env.engine.state import FORFEIT, OVER, Integers, States, blank_states
 from schotten_env.envs.lots import draw_seats
 from schotten_env.envs.opponents import make_opponent
-from schotten_env.envs.results import rewards_of
+from schotten_env.envs.results import results_of
 from schotten_env.envs.settings import NO_ACTION, Settings, check_choice, checked_actions, not_reset, position_in
 from schotten_env.errors import IllegalMove
 from schotten_env.game import Game
@@ -68,7 +68,7 @@ class Duels(HoldsStates):
 
     def rewards(self) -> NDArray[np.float64]:
         """The learner's reward in each game."""
-        return rewards_of(self.states)[np.arange(len(self.seats)), self.seats].astype(np.float64)
+        return results_of(self.states).rewards[np.arange(len(self.seats)), self.seats].astype(np.float64)
 
     def observe(self) -> Observation:
         """What the learner knows, in each game."""

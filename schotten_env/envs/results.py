@@ -1,31 +1,37 @@
 """How games ended, as rewards and as `info`. Everything is a number: some libraries fail on text in `info`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.engine.state import FORFEIT, States
+from schotten_env.engine.calls import read_results
+from schotten_env.engine.state import FORFEIT, Integers, States
 from schotten_env.engine.turns import forfeit
 
-# [winner, player]; the last row is that of `NOBODY`.
-_REWARDS = np.array([[1, -1], [-1, 1], [0, 0]], np.float32)
+
+class Results(NamedTuple):
+    """A row for each game, finished or not."""
+
+    rewards: NDArray[np.float32]  # [games, player]
+    points: Integers  # [games, player]
+    winners: Integers  # -1 for nobody
+    endings: Integers  # indices into `ENDING_NAMES`
+
+    def info(self) -> dict[str, NDArray[Any]]:
+        return {"winner": self.winners, "ending": self.endings, "forfeit": self.endings == FORFEIT}
+
+    def first_info(self) -> dict[str, Any]:
+        """The first game's `info`, as Python values."""
+        return {key: values[0].item() for key, values in self.info().items()}
 
 
-def rewards_of(states: States) -> NDArray[np.float32]:
-    """[games, player]: +1 and -1 for a game that has been won, else zeros."""
-    return _REWARDS.take(states["winner"], axis=0)
-
-
-def results_of(states: States) -> dict[str, NDArray[Any]]:
-    """For each game: its `winner` or -1, its `ending` as an index into `ENDING_NAMES`, and whether by `forfeit`."""
-    ending = states["ending"].astype(np.int64)
-    return {"winner": states["winner"].astype(np.int64), "ending": ending, "forfeit": ending == FORFEIT}
-
-
-def result_of(states: States) -> dict[str, Any]:
-    """The same for the first game, as Python values."""
-    return {key: values[0].item() for key, values in results_of(states).items()}
+def results_of(states: States) -> Results:
+    games = len(states)
+    rewards, points = np.empty((games, 2), np.float32), np.empty((games, 2), np.int64)
+    results = Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
+    read_results(states, *results)
+    return results
 
 
 def forfeit_first(states: States) -> None:

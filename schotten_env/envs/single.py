@@ -9,7 +9,7 @@ from schotten_env.bots import Agent
 from schotten_env.engine.state import Bytes
 from schotten_env.envs.duels import Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.results import result_of
+from schotten_env.envs.results import results_of
 from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, not_reset
 from schotten_env.game import Game
 from schotten_env.notation import action_number
@@ -79,7 +79,8 @@ class SchottenTottenEnv(gymnasium.Env[Observation, Any]):
         if not duels.over()[0]:
             return self._present(), 0.0, False, False, {"seat": self.seat}
         self._playing = False
-        return self._present(), float(duels.rewards()[0]), True, False, {"seat": self.seat, **result_of(duels.states)}
+        info = {"seat": self.seat, **results_of(duels.states).first_info()}
+        return self._present(), float(duels.rewards()[0]), True, False, info
 
     def action_masks(self) -> Bytes:
         """The current mask, under the name that sb3-contrib asks for."""

@@ -76,7 +76,7 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
         self._ended = ended.copy()
         info = self._seat_info()
         if ended.any():
-            for key, values in results_of(duels.states).items():
+            for key, values in results_of(duels.states).info().items():
                 info[key], info[f"_{key}"] = values * ended, ended.copy()
         return self._present(), duels.rewards(), ended, np.zeros(self.num_envs, bool), info
 

@@ -1,0 +1,97 @@
+import itertools
+
+import numpy as np
+import pytest
+from moments import moments
+from puzzles import position
+
+from schotten_env import make_bot, move_text
+from schotten_env.compiling import compiled
+from schotten_env.engine.formations import COLOUR_RUN
+from schotten_env.engine.imagining import read_observation
+from schotten_env.odds.outlook import expect_cards, survey
+from schotten_env.odds.workspace import workspace
+
+
+@compiled
+def _survey(observation, room):
+    read_observation(observation, room[0])
+    expect_cards(room[1], room[0])
+    survey(room[1], room[2], room[0])
+
+
+def surveyed(game):
+    room = workspace()
+    _survey(game.observe(game.to_move)["observation"], room)
+    return room[1], room[2]
+
+
+def heuristic_move(game):
+    return move_text(make_bot("heuristic").act(game.observe(game.to_move)))
+
+
+def test_every_forecast_is_a_distribution_that_fits_its_record():
+    for game in moments({"tactics": True}):
+        for forecast in surveyed(game)[1].flat:
+            if forecast["length"]:
+                assert forecast["length"] <= len(forecast["chances"])
+                assert forecast["chances"][: forecast["length"]].sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_formation_in_hand_is_certain_and_one_whose_cards_are_gone_is_not_counted():
+    game = position("R9", "B1", stone_1=("R7 R8", "G1 G2"), stone_2=("G3", ""))
+    outlook, forecasts = surveyed(game)
+    assert forecasts[0, 0]["below"][COLOUR_RUN] == 0
+    assert forecasts[1, 0]["below"][COLOUR_RUN] == 1
+    assert outlook["chance"][0] == pytest.approx(1)
+
+
+def test_the_chance_of_the_round_and_the_weight_of_a_stone_equal_a_sum_over_all_outcomes():
+    def wins(stones):
+        return sum(stones) >= 5 or "111" in "".join(map(str, stones))
+
+    def round_chance(chances):
+        return sum(
+            np.where(mine, chances, 1 - chances).prod() * (1 + wins(mine) - wins([1 - s for s in mine])) / 2
+            for mine in itertools.product([0, 1], repeat=9)
+        )
+
+    outlook, _ = surveyed(moments({})[3])
+    won, lost = outlook["chance"].copy(), outlook["chance"].copy()
+    won[2], lost[2] = 1, 0
+    assert outlook["round_chance"] == pytest.approx(round_chance(outlook["chance"]))
+    assert outlook["weight"][2] == pytest.approx(round_chance(won) - round_chance(lost))
+
+
+def test_the_heuristic_does_not_spoil_a_colour_run():
+    game = position("G1", "B1", stone_5=("R7 R8", "Y4 B4"))
+    assert heuristic_move(game) != "G1@5"
+
+
+@pytest.mark.parametrize(
+    ("card", "stone", "moves"),
+    [
+        ("JOKER", ("R7 R8", "Y4 B4 G4"), ["JOKER@5"]),
+        ("SPY", ("R8 R9", "Y4 B4 G4"), ["SPY@5"]),
+        ("SHIELD", ("R2 R3", "Y4 B4 G4"), ["SHIELD@5"]),
+        ("BLIND", ("R9 G9 B7", "Y1 Y2 Y3"), ["BLIND@5"]),
+        ("MUD", ("P7 P8 P6", "Y7 Y8 Y9"), ["MUD@5"]),
+        ("BANSHEE", ("R9 G9 B9", "Y1 Y2 Y3"), ["BANSHEE", "discard Y2"]),
+        ("STRATEGIST", ("P7 P8 G1", "Y4 B4"), ["STRATEGIST", "G1"]),
+        ("TRAITOR", ("Y7 Y8", "Y9 B9 G9"), ["TRAITOR", "move Y9@5"]),
+    ],
+)
+def test_the_heuristic_saves_a_stone_with_each_tactic_card(card, stone, moves):
+    game = position(f"{card} P9", "B1", stone_5=stone, discard="R6 R1 R4 Y6 Y5")
+    for expected in moves:
+        move = heuristic_move(game)
+        assert expected in move
+        game.play(move)
+
+
+def test_the_heuristic_recruits_with_a_poor_hand_and_keeps_the_card_it_needs():
+    game = position("RECRUITER G1 B3", "B1", clan_deck="Y5 R9 N2", stone_5=("R7 R8", "Y4 B4"))
+    assert heuristic_move(game) == "RECRUITER"
+    while game.to_move == 0:
+        game.play(heuristic_move(game))
+    assert "R9" in game.to_dict()["hands"][0]
