@@ -82,9 +82,9 @@ def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
 
 def test_the_compiled_routing_equals_the_plain_one_that_a_gpu_runs():
     torch.manual_seed(0)
-    links = torch.stack([torch.randint(-1, 7, (60,)), torch.randint(0, 4, (60,))])
-    leaves = [torch.randn(rows, 11, requires_grad=True) for rows in (60, 8, 4)]
-    scale = torch.randn(8, 11)
+    links = torch.stack([torch.randint(-1, 7, (60,)), torch.randint(-1, 4, (60,))])
+    leaves = [torch.randn(rows, 48, requires_grad=True) for rows in (60, 8, 4)]
+    scale = torch.randn(8, 48)
 
     def run(add_and_relu, gather_max):
         moves = add_and_relu(add_and_relu(leaves[0] * 1, leaves[1], None, links) * 2, *leaves[1:], links)
@@ -93,6 +93,21 @@ def test_the_compiled_routing_equals_the_plain_one_that_a_gpu_runs():
 
     compiled = run(routing.add_and_relu, routing.gather_max)
     torch.testing.assert_close(compiled, run(routing.plain_add_and_relu, routing.plain_gather_max))
+
+
+@pytest.mark.parametrize("tactics", [False, True])
+def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(tactics):
+    policy, env = fresh_policy(tactics), BatchEnv(5, seed=0, tactics=tactics)
+    inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
+
+    def run(bfloat16):
+        policy.bfloat16 = bfloat16
+        answers = torch.cat(policy(inputs))
+        gradients = torch.autograd.grad(answers.sum(), [*policy.parameters()])
+        return answers, torch.cat([gradient.flatten() for gradient in gradients])
+
+    for exact, rough in zip(run(False), run(True), strict=True):
+        assert 0 < (rough - exact).norm() < 0.1 * exact.norm()
 
 
 def test_a_minibatch_equals_its_games_encoded_afresh():

@@ -13,7 +13,7 @@ from training.ppo.optimizer import Soap
 from training.ppo.rollout import Rollout
 from training.ppo.update import pick_steps
 
-PAIR = {"network": {"custom": None, "options": {}, "stone_width": 16, "move_width": 8}}
+PAIR = {"network": {"custom": None, "options": {}, "stone_width": 16, "move_width": 16}}
 TACTICS = {"rules": {"tactics": True, "rounds": 2}, "ppo.rollout_steps": 100}
 POOL = {"opponents": {"share": 1.0, "agents": ["random", "heuristic"], "past": 2, "past_every": 200}}
 
@@ -68,7 +68,7 @@ def test_both_backends_give_the_same_weights(overrides):
     assert not same_tensors(batch.state_dict(), learner(overrides).policy.state_dict())
 
 
-@pytest.mark.parametrize("overrides", [PAIR, PAIR | TACTICS | {"backend": "aec"}, POOL])
+@pytest.mark.parametrize("overrides", [PAIR | {"precision": "auto"}, PAIR | TACTICS | {"backend": "aec"}, POOL])
 def test_a_restored_learner_goes_on_bit_for_bit(overrides):
     first, second = learner(overrides, updates=3), learner(overrides)
     second.policy.load_state_dict(first.policy.state_dict())
@@ -103,7 +103,7 @@ def test_a_rollout_too_short_to_learn_from_does_no_harm(network):
 def test_picking_steps_by_advantage_is_unbiased():
     generator = np.random.default_rng(0)
     advantages = generator.normal(size=200_000).astype(np.float32)
-    rollout = Rollout(None, None, None, None, advantages, np.ones(len(advantages), bool))
+    rollout = Rollout(None, None, None, None, None, advantages, np.ones(len(advantages), bool))
     picked, weights = pick_steps(rollout, 0.3, generator)
     assert len(picked) / len(advantages) == pytest.approx(0.3, abs=0.01)
     assert np.square(advantages[picked]).mean() > 1.5

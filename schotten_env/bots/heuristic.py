@@ -29,19 +29,12 @@ from schotten_env.odds.workspace import Workspace, workspace
 
 
 class Weights(NamedTuple):
-    """In units of the chance of an average stone. They were tuned by playing variants against each other."""
+    """In units of the chance of an average stone."""
 
     even: float = 0.3  # the share of a stone's worth that ignores how much it matters to the round
     fit: float = 0.3  # for what the card does for the stone, beyond what any card from the deck would
     better_use: float = -0.5  # for the most that it would do for another stone
-    opening: float = 0.0  # for a first card on my side
-    completing: float = 0.0
-    leading: float = 0.0  # for playing where the opponent has not
-    answering: float = 0.0  # for playing where the opponent can no longer react
     outs_in_hand: float = 0.02  # for each card in hand that would go on from there
-    outs_unseen: float = 0.0
-    value: float = 0.0  # for each pip
-    hopeless: float = 0.0  # for using up room on a stone that looks lost
     tactic: float = -0.25  # for spending a tactic card while the clan deck is full; it falls as that empties
     last_tactic: float = -0.05
     draw_from: float = 40.0  # the size of the clan deck at which it starts to draw tactic cards
@@ -109,12 +102,8 @@ def _score(state: State, outlook: Outlook, effect: Effect, action: int, fits: ND
     if kind == PLACING and card < CLAN_CARDS:
         fits[card, stone] = worth * (effect.chance - outlook.bare_chance[stone])
         for_run, for_value = outs(effect.mine, effect.size)
-        score += weights.fit * fits[card, stone] + weights.value * (card % VALUES - 4)
-        score += weights.opening * (count(effect.mine) == 1) + weights.completing * (count(effect.mine) == effect.size)
-        score += weights.leading * (effect.theirs == 0) + weights.answering * has(state.complete[THEM], stone)
+        score += weights.fit * fits[card, stone]
         score += weights.outs_in_hand * count((for_run | for_value) & state.hands[ME])
-        score += weights.outs_unseen * count((for_run | for_value) & outlook.my_supply.maybe)
-        score += weights.hopeless * (1 - outlook.chance[stone])
     return score
 
 

@@ -33,27 +33,31 @@ class NetworkConfig(Section):
     )
     options: dict[str, Any] = Field(default={}, description="Keyword arguments for the `custom` class.")
     stone_width: int = Field(default=64, ge=8, le=1024, description="Numbers that describe each stone.")
-    move_width: int = Field(default=32, ge=8, le=512, description="Numbers that describe each legal move.")
+    move_width: int = Field(
+        default=32, ge=16, le=512, multiple_of=16, description="Numbers that describe each legal move."
+    )
     blocks: int = Field(default=1, ge=1, le=8, description="Rounds of mixing among moves, cards and stones.")
 
 
 class PPOConfig(Section):
-    games: int = Field(default=256, ge=1, le=65536, description="Games played side by side in each process.")
-    rollout_steps: int = Field(default=64, ge=2, le=4096, description="Steps of each game between updates.")
+    games: int = Field(default=192, ge=1, le=65536, description="Games played side by side in each process.")
+    rollout_steps: int = Field(default=48, ge=2, le=4096, description="Steps of each game between updates.")
     epochs: int = Field(default=1, ge=1, le=100, description="Passes over each rollout.")
     minibatch: int = Field(default=512, ge=2, le=65536, description="Steps per gradient step, in each process.")
     sample_share: float = Field(
         default=0.5, ge=0.01, le=1, description="Share of steps trained on in an epoch, large advantages first."
     )
     optimizer: Literal["soap", "adam"] = Field(default="soap", description="SOAP is Adam in a rotated basis.")
-    learning_rate: float = Field(default=2e-3, gt=0, le=1, description="At the start; it falls linearly.")
+    learning_rate: float = Field(default=8e-3, gt=0, le=1, description="At the start; it falls linearly.")
     final_learning_rate: float = Field(default=2e-5, ge=0, le=1, description="At the end.")
-    entropy_coef: float = Field(default=0.05, ge=0, le=10, description="Entropy bonus at the start.")
-    final_entropy_coef: float = Field(default=0.01, ge=0, le=10, description="Entropy bonus at the end.")
+    weight_decay: float = Field(default=0.0, ge=0, le=1, description="Shrinks the weights, as in AdamW.")
+    entropy_coef: float = Field(default=0.03, ge=0, le=10, description="Entropy bonus at the start.")
+    final_entropy_coef: float = Field(default=0.005, ge=0, le=10, description="Entropy bonus at the end.")
     gamma: float = Field(default=1.0, ge=0, le=1, description="Discount for each of a player's own steps.")
-    gae_lambda: float = Field(default=0.85, ge=0, le=1, description="Lambda of the advantage estimate.")
+    gae_lambda: float = Field(default=0.6, ge=0, le=1, description="Lambda of the advantage estimate.")
+    value_lambda: float = Field(default=0.75, ge=0, le=1, description="Lambda of the returns that the critic learns.")
     clip: float = Field(default=0.2, gt=0, le=10, description="How far a move's probability ratio may stray from 1.")
-    value_coef: float = Field(default=0.5, ge=0, le=100, description="Weight of the value loss.")
+    value_coef: float = Field(default=1.0, ge=0, le=100, description="Weight of the value loss.")
     belief_coef: float = Field(default=0.5, ge=0, le=100, description="Weight of the loss for guessing the other hand.")
     max_grad_norm: float = Field(default=1.0, gt=0, le=1000, description="Gradients are scaled down to this norm.")
 
@@ -100,6 +104,10 @@ class Config(Section):
     workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
     backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto` is CUDA where there is one.")
+    precision: Literal["auto", "float32", "bfloat16"] = Field(
+        default="float32",
+        description="Of the pair network's sums in training. `auto` is bfloat16 where that is faster.",
+    )
     wrappers: tuple[CodeName, ...] = Field(
         default=(), max_length=32, description="AEC wrappers as `module:Class`, innermost first. Needs `backend: aec`."
     )

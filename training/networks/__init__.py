@@ -23,18 +23,11 @@ def warm_start(policy: Policy, source: Policy) -> None:
     the weights that both have, and zeros for the rest.
     """
     weights, given = policy.state_dict(), source.state_dict()
-    same_game = policy.tactics == source.tactics
-    if (
-        weights.keys() != given.keys()
-        or not all(_fits(weight.shape, given[name].shape, same_game) for name, weight in weights.items())
-        or getattr(policy, "widths", None) != getattr(source, "widths", None)
-    ):
+    same_shapes = {name: w.shape for name, w in weights.items()} == {name: w.shape for name, w in given.items()}
+    other_game = policy.config == source.config and policy.tactics != source.tactics
+    if not same_shapes and not (other_game and weights.keys() == given.keys()):
         raise SchottenError("Cannot start from that checkpoint: its network differs. Give the same `network` settings.")
     with torch.no_grad():
         for name, weight in weights.items():
             shared = tuple(slice(min(sizes)) for sizes in zip(weight.shape, given[name].shape, strict=True))
             weight.zero_()[shared] = given[name][shared].to(weight.device)
-
-
-def _fits(shape: torch.Size, given: torch.Size, same_game: bool) -> bool:
-    return shape == given if same_game else len(shape) == len(given)

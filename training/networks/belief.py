@@ -14,7 +14,9 @@ _SIDES = STONES * CLAN_CARDS
 
 def clues(observations: Bytes) -> Tensor:
     """The opponent's sides: [games, stones, clan cards]."""
-    return torch.from_numpy(observations[:, AT.table + _SIDES : AT.table + 2 * _SIDES].reshape(-1, STONES, CLAN_CARDS).copy())
+    return torch.from_numpy(
+        observations[:, AT.table + _SIDES : AT.table + 2 * _SIDES].reshape(-1, STONES, CLAN_CARDS).copy()
+    )
 
 
 def answers(hidden: Bytes) -> Tensor:
@@ -40,7 +42,7 @@ class Belief(nn.Module):
 
     def forward(self, game: Tensor, stones: Tensor, their_sides: Tensor) -> Tensor:
         """[games, clan cards]: how much likelier, in log-odds, each is to be in their hand than an average card."""
-        hints = self.hints(stones).permute(1, 2, 0) @ their_sides.float()
+        hints = self.hints(stones).permute(1, 2, 0) @ their_sides
         return hints.flatten(1) @ self.relations + self.by_value(game).repeat(1, CLAN_CARDS // VALUES)
 
 

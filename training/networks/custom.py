@@ -18,7 +18,7 @@ class CustomPolicy(Policy):
     """Builds `Class(observation_size, actions, **options)`, and calls it with float observations `[games, size]`."""
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
-        super().__init__(tactics)
+        super().__init__(config, tactics)
         size, actions = size_of(observation_parts(tactics)), action_count(tactics)
         network_class = import_named(str(config.custom))
         try:

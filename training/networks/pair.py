@@ -3,16 +3,20 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from schotten_env.engine.state import STONES, Bytes
 from schotten_env.odds.workspace import workspace
 from training.config.schema import NetworkConfig
 from training.networks.belief import Belief, answers, belief_loss, clues
-from training.networks.features import Floats, CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, describe
+from training.networks.features import CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, Floats, describe
 from training.networks.foresight import FORESIGHT_WIDTHS, foresee
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
+from training.networks.precision import halved
 from training.networks.routing import add_and_relu, gather_max
+
+_GAMES_AT_A_TIME, _MOVES_AT_A_TIME = 32, 1024  # in bfloat16
 
 # Shapes: stones are [9, games, width], cards [groups, games, width], moves [moves, width], the game [games, width].
 
@@ -28,10 +32,10 @@ class Lines(nn.Module):
         self.register_buffer("membership", torch.ones(STONES - 2, STONES).triu().tril(2) / 2, persistent=False)
 
     def forward(self, stones: Tensor) -> Tensor:
-        return self.layer(torch.tensordot(self.membership, stones, 1)).relu()
+        return self.layer(_mix(self.membership, stones)).relu()
 
     def back_to_stones(self, lines: Tensor) -> Tensor:
-        return torch.tensordot(self.membership.T, lines, 1)
+        return _mix(self.membership.T, lines)
 
 
 class Block(nn.Module):
@@ -86,7 +90,7 @@ class ValueHead(nn.Module):
 
 class PairNetwork(Policy):
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
-        super().__init__(tactics)
+        super().__init__(config, tactics)
         width, move_width = config.stone_width, config.move_width
         self.embed_game = nn.Linear(GAME_WIDTHS[tactics], width)
         self.embed_stones = nn.Linear(STONE_WIDTHS[tactics], width, bias=False)
@@ -121,30 +125,41 @@ class PairNetwork(Policy):
     @torch.inference_mode()
     def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
         game, stones, _ = self._trunk(self.encode(observations, masks).to(self.device))
-        return self.belief(game, stones, clues(observations).to(self.device)).cpu().numpy()
+        return self.belief(game, stones, clues(observations).to(self.device).float()).cpu().numpy()
+
+    def forward(self, inputs: Inputs) -> Output:
+        games, guessing = len(inputs.counts), None
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+            game, stones, moves = self._trunk(inputs)
+            logits = self.logit(moves)[: len(inputs.game_of_move), 0].float()
+            baseline = value = self.value(torch.cat([game, _pool(stones)], 1))[:games, 0].float()
+            if "foresight" in inputs.per_game:
+                foresight = self.critic_from_foresight(self._by_game(inputs.per_game["foresight"].transpose(0, 1), 1))
+                baseline = value + self.critic(game, (self.critic_from_stone(stones) + foresight).relu_())[:games]
+            if self.training and "answers" in inputs.per_game:
+                leanings = self.belief(game, stones, self._by_game(inputs.per_game["clues"], 0))[:games]
+                guessing = belief_loss(leanings.float(), inputs.per_game["answers"])
+        return Output(logits, value, baseline, guessing)
 
     def _trunk(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
+        game = self.embed_game(self._by_game(inputs.per_game["game"], 0))
+        stones = (self.embed_stones(self._by_game(inputs.per_game["stones"].transpose(0, 1), 1)) + game).relu_()
+        game, moves = game.relu(), inputs.per_move["moves"]
+        moves = self.embed_moves(halved(moves, 0, _MOVES_AT_A_TIME) if self.bfloat16 else moves)
         # From a stone or card group within a game to a row of the flattened stones or cards.
-        links = (inputs.per_move["links"].T * len(inputs.counts) + inputs.game_of_move).clamp_(min=-1).contiguous()
-        game = self.embed_game(inputs.per_game["game"])
-        stones = (self.embed_stones(inputs.per_game["stones"].transpose(0, 1).contiguous()) + game).relu_()
-        game = game.relu()
-        moves = self.embed_moves(inputs.per_move["moves"])
+        links = (inputs.per_move["links"].T * len(game) + inputs.game_of_move).clamp_(min=-1)
+        links = functional.pad(links, (0, len(moves) - links.shape[1]), value=-1).contiguous()
         moves = add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
         for block in self.blocks:
             game, stones, moves = block(game, stones, moves, links, CARD_GROUPS[self.tactics])
         return game, stones, moves
 
-    def forward(self, inputs: Inputs) -> Output:
-        game, stones, moves = self._trunk(inputs)
-        guessing = None
-        if self.training and "answers" in inputs.per_game:
-            guessing = belief_loss(self.belief(game, stones, inputs.per_game["clues"]), inputs.per_game["answers"])
-        baseline = value = self.value(torch.cat([game, _pool(stones)], 1)).squeeze(1)
-        if "foresight" in inputs.per_game:
-            foresight = self.critic_from_foresight(inputs.per_game["foresight"].transpose(0, 1).contiguous())
-            baseline = value + self.critic(game, (self.critic_from_stone(stones) + foresight).relu_())
-        return Output(self.logit(moves).squeeze(1), value, baseline, guessing)
+    def _by_game(self, tensor: Tensor, axis: int) -> Tensor:
+        return halved(tensor, axis, _GAMES_AT_A_TIME) if self.bfloat16 else tensor.float().contiguous()
+
+
+def _mix(weights: Tensor, tokens: Tensor) -> Tensor:
+    return (weights @ tokens.flatten(1)).view(len(weights), *tokens.shape[1:])
 
 
 def _pool(tokens: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.state import Bytes
+from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 
 
@@ -23,9 +24,10 @@ class Output(NamedTuple):
 class Policy(nn.Module, abc.ABC):
     """A network, with its way of reading observations."""
 
-    def __init__(self, tactics: bool) -> None:
+    def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()
-        self.tactics = tactics
+        self.config, self.tactics = config, tactics
+        self.bfloat16 = False  # the trainer's request; weights and answers stay float32, and a network may ignore it
 
     @property
     def device(self) -> torch.device:

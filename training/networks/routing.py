@@ -1,12 +1,11 @@
 """Passing numbers between moves and the two groups that each belongs to: its stone's, and its card's.
 
 On the CPU, PyTorch's scatter and gather would cost more than the network's matrices, so there each step is one compiled
-loop. Elsewhere it is plain PyTorch. A link of -1 means no group.
+loop. Elsewhere it is plain PyTorch. A link of -1 means no group. The width is a multiple of `LANES`.
 """
 
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -14,8 +13,9 @@ from torch.nn import functional
 
 from schotten_env.compiling import compiled
 from schotten_env.engine.state import Integers
+from training.networks.lanes import LANES, add_rectified, raise_peak, share_if_active, take_if_peak
 
-Floats = NDArray[np.float32]
+Rows = NDArray[Any]  # of float32, or of int16 that stand for bfloat16
 
 
 def gather_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
@@ -39,18 +39,21 @@ def plain_gather_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
 
 def plain_add_and_relu(moves: Tensor, stones: Tensor, cards: Tensor | None, links: Tensor) -> Tensor:
     moves = moves + functional.pad(stones, (0, 0, 1, 0)).index_select(0, links[0] + 1)
-    return (moves if cards is None else moves + cards.index_select(0, links[1])).relu()
+    return (
+        moves if cards is None else moves + functional.pad(cards, (0, 0, 1, 0)).index_select(0, links[1] + 1)
+    ).relu()
 
 
 def _array(tensor: Tensor) -> Any:
-    return tensor.detach().contiguous().numpy()
+    tensor = tensor.detach().contiguous()
+    return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
 
 
 class _GatherMax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, moves: Tensor, links: Tensor, groups: int) -> Tensor:
         largest = moves.new_zeros(groups, moves.shape[1])
-        _gather_max(_array(moves), links.numpy(), largest.numpy())
+        _gather_max(_array(moves), links.numpy(), _array(largest))
         ctx.save_for_backward(moves, links, largest)
         return largest
 
@@ -58,7 +61,7 @@ class _GatherMax(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         moves, links, largest = ctx.saved_tensors
         result = torch.empty_like(moves)
-        _gather_max_backward(_array(moves), links.numpy(), _array(largest), _array(gradient).copy(), result.numpy())
+        _gather_max_backward(_array(moves), links.numpy(), _array(largest), _array(gradient).copy(), _array(result))
         return result, None, None
 
 
@@ -66,7 +69,7 @@ class _AddAndRelu(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, moves: Tensor, stones: Tensor, cards: Tensor | None, links: Tensor) -> Tensor:
         cards = stones[:0] if cards is None else cards
-        _add_and_relu(moves.detach().numpy(), _array(stones), _array(cards), links.numpy())
+        _add_and_relu(_array(moves), _array(stones), _array(cards), links.numpy())
         ctx.mark_dirty(moves)
         ctx.save_for_backward(moves, links)
         ctx.shapes = stones.shape, cards.shape
@@ -81,48 +84,35 @@ class _AddAndRelu(torch.autograd.Function):
 
 
 @compiled
-def _gather_max(moves: Floats, links: Integers, largest: Floats) -> None:
+def _gather_max(moves: Rows, links: Integers, largest: Rows) -> None:
+    matrices = moves, largest
     for move in range(len(moves)):
-        if links[move] >= 0:
-            row, peak = moves[move], largest[links[move]]
-            for unit in range(len(row)):
-                peak[unit] = max(peak[unit], row[unit])
+        for column in range(0, moves.shape[1], LANES):
+            raise_peak(column, matrices, (move, links[move]))
 
 
 @compiled
-def _gather_max_backward(moves: Floats, links: Integers, largest: Floats, unspent: Floats, result: Floats) -> None:
+def _gather_max_backward(moves: Rows, links: Integers, largest: Rows, unspent: Rows, result: Rows) -> None:
     """The first of equal moves takes the whole gradient."""
+    matrices = moves, largest, unspent, result
     for move in range(len(moves)):
-        group, linked = max(links[move], 0), np.float32(links[move] >= 0)
-        row, peak, left, out = moves[move], largest[group], unspent[group], result[move]
-        for unit in range(len(row)):
-            share = left[unit] * linked if row[unit] == peak[unit] else np.float32(0)
-            out[unit] = share
-            left[unit] -= share
+        for column in range(0, moves.shape[1], LANES):
+            take_if_peak(column, matrices, (move, links[move], links[move], move))
 
 
 @compiled
-def _add_and_relu(moves: Floats, stones: Floats, cards: Floats, links: Integers) -> None:
-    nothing = np.zeros(moves.shape[1], np.float32)
+def _add_and_relu(moves: Rows, stones: Rows, cards: Rows, links: Integers) -> None:
+    matrices = moves, stones, cards
     for move in range(len(moves)):
-        row = moves[move]
-        stone = stones[links[0, move]] if links[0, move] >= 0 else nothing
-        card = cards[links[1, move]] if len(cards) else nothing
-        for unit in range(len(row)):
-            row[unit] = max(row[unit] + stone[unit] + card[unit], np.float32(0))
+        for column in range(0, moves.shape[1], LANES):
+            add_rectified(column, matrices, (move, links[0, move], links[1, move]))
 
 
 @compiled
 def _add_and_relu_backward(
-    moves: Floats, gradient: Floats, links: Integers, result: Floats, stones: Floats, cards: Floats
+    moves: Rows, gradient: Rows, links: Integers, result: Rows, stones: Rows, cards: Rows
 ) -> None:
-    no_stone, no_card = np.zeros(moves.shape[1], np.float32), np.zeros(moves.shape[1], np.float32)
+    matrices = moves, gradient, result, stones, cards
     for move in range(len(moves)):
-        row, incoming, out = moves[move], gradient[move], result[move]
-        stone = stones[links[0, move]] if links[0, move] >= 0 else no_stone
-        card = cards[links[1, move]] if len(cards) else no_card
-        for unit in range(len(row)):
-            share = incoming[unit] if row[unit] > 0 else np.float32(0)
-            out[unit] = share
-            stone[unit] += share
-            card[unit] += share
+        for column in range(0, moves.shape[1], LANES):
+            share_if_active(column, matrices, (move, move, move, links[0, move], links[1, move]))

@@ -12,6 +12,7 @@ from schotten_env.engine.state import STATE
 from training.config.schema import Config
 from training.networks import build_policy, warm_start
 from training.networks.policy import Policy
+from training.networks.precision import has_fast_bfloat16
 from training.ppo.backends import make_backend
 from training.ppo.memory import keep_freed_memory
 from training.ppo.optimizer import Soap
@@ -38,8 +39,10 @@ class Learner:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
             self.policy = build_policy(config.network, config.rules.tactics).to(device)
+        fast = config.precision == "auto" and has_fast_bfloat16(device)
+        self.policy.bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
-        self._optimizer = Soap(trained, rotate=config.ppo.optimizer == "soap")
+        self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
         self._pool = Pool(config, opponents, self.policy)
         self._deal()
 

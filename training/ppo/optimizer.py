@@ -16,7 +16,8 @@ MAX_ROTATED = 512  # a longer axis would cost more than it gains
 class Soap:
     """With `rotate` false it is plain Adam. `state` holds every tensor that a resumed run needs."""
 
-    def __init__(self, parameters: Iterable[Tensor], rotate: bool) -> None:
+    def __init__(self, parameters: Iterable[Tensor], rotate: bool, weight_decay: float = 0.0) -> None:
+        self._weight_decay = weight_decay
         self.parameters = list(parameters)
         self.state: dict[str, Tensor] = {"steps": torch.zeros((), dtype=torch.int64)}
         self._axes: list[list[int]] = []
@@ -38,6 +39,7 @@ class Soap:
             momentum.lerp_(gradient, 1 - MOMENTUM_DECAY)
             variance.lerp_(self._rotate(index, gradient).square(), 1 - VARIANCE_DECAY)
             direction = self._rotate(index, momentum) / variance.sqrt().add_(1e-8)
+            parameter.mul_(1 - learning_rate * self._weight_decay)
             parameter.sub_(self._rotate(index, direction.clamp_(-3, 3), back=True), alpha=size)
             for axis in self._axes[index]:
                 rows = gradient.T if axis else gradient

@@ -22,6 +22,7 @@ class Rollout(NamedTuple):
     choices: Integers  # which of each decision's legal moves was taken
     log_probs: Floats
     values: Floats
+    returns: Floats
     advantages: Floats
     known: Flags  # whether the advantage is
 
@@ -47,5 +48,7 @@ def collect(policy: Policy, games: Backend, pool: Pool, config: PPOConfig, gener
         rewards[time], done[time] = games.step(actions)
         pool.note_finished(done[time])
     advantages, known = estimate_advantages(seats, values, rewards, done, config.gamma, config.gae_lambda)
+    returns = values + estimate_advantages(seats, values, rewards, done, config.gamma, config.value_lambda)[0]
     taken = seats != NOT_LEARNER
-    return Rollout(Inputs.join(inputs), *(array[taken] for array in (choices, log_probs, values, advantages, known)))
+    columns = choices, log_probs, values, returns, advantages, known
+    return Rollout(Inputs.join(inputs), *(column[taken] for column in columns))

@@ -31,7 +31,7 @@ def improve(
     """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
     learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
     entropy_coef = config.entropy_coef + progress * (config.final_entropy_coef - config.entropy_coef)
-    returns, known = rollout.values + rollout.advantages, rollout.known
+    returns, known = rollout.returns, rollout.known
     spread = math.sqrt(np.square(rollout.advantages).sum() / max(known.sum(), 1)) + 1e-8
     totals = torch.zeros(len(METRICS), device=policy.device)
     for _ in range(config.epochs):
@@ -48,7 +48,7 @@ def improve(
     optimizer.refresh()
     return {
         **dict(zip(METRICS, (totals / (config.epochs * minibatches)).tolist(), strict=True)),
-        "explained_variance": 1 - float(spread**2 / max(returns[known].var(), 1e-8)) if known.any() else 0.0,
+        "explained_variance": _explained_variance(rollout.values[known], returns[known]) if known.any() else 0.0,
         "learning_rate": learning_rate,
         "entropy_coef": entropy_coef,
     }
@@ -82,6 +82,10 @@ def losses(policy: Policy, inputs: Inputs, rows: Tensor, clip: float) -> Tensor:
     belief_loss = torch.zeros_like(entropy) if output.belief_loss is None else output.belief_loss
     approx_kl, clipped = (ratio - 1 - log_ratio).detach(), ((ratio - 1).abs() > clip).float()
     return torch.stack([policy_loss, value_loss, entropy, belief_loss, approx_kl, clipped]) @ weights
+
+
+def _explained_variance(values: Floats, returns: Floats) -> float:
+    return 1 - float((returns - values).var() / max(returns.var(), 1e-8))
 
 
 def _gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, ranks: int) -> list[Tensor]:

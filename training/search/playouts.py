@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from schotten_env.bots.endgame import UNKNOWN, solve_endgames
 from schotten_env.engine.actions import action_count
 from schotten_env.engine.calls import MOVER, observe_games, reveal_games, step_games
 from schotten_env.engine.imagining import ME
