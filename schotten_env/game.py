@@ -18,8 +18,9 @@ from schotten_env.position import position_of, position_text
 from schotten_env.position_reader import MAX_POSITION_BYTES, read_position
 from schotten_env.refusals import refusal
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 from schotten_env.states import HoldsStates, dealt_states, seeds_from
-from schotten_env.textfiles import PathLike, parse_json, read_text, write_text
+from schotten_env.textfiles import PathLike, parse_json, read_text
 
 
 class Game(HoldsStates):
@@ -129,7 +130,8 @@ class Game(HoldsStates):
 
     def save(self, path: PathLike) -> None:
         """Write the position to a JSON file."""
-        write_text(path, position_text(self.to_dict()))
+        with saving(path) as file:
+            file.write(position_text(self.to_dict()).encode())
 
     def __repr__(self) -> str:
         status = f"over: {self.ending}, winner {self.winner}" if self.is_over else f"player {self.to_move} to move"

@@ -1,11 +1,9 @@
 """Text files as editors and other systems really save them, read with limits and with errors that say where."""
 
 import codecs
-import contextlib
 import json
 import os
 import re
-from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
 from schotten_env.errors import SchottenError
@@ -38,18 +36,6 @@ def read_text(path: PathLike, max_bytes: int) -> str:
     if too_large or len(data) > max_bytes:
         raise SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
     return _decode(data, path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def write_text(path: PathLike, text: str) -> None:
-    """Save UTF-8 text. If that fails, a file already there is left as it was."""
-    partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8", newline="\n")
-        os.replace(partial, path)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-        raise SchottenError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
 
 
 def parse_json(text: str, where: str) -> Any:

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from schotten_env import SchottenError
-from schotten_env.textfiles import parse_json, read_text, write_text
+from schotten_env import Game, SchottenError
+from schotten_env.textfiles import parse_json, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -62,8 +62,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    write_text(tmp_path / "mine", "old")
+    (tmp_path / "mine").write_text("old")
     monkeypatch.setattr(os, "replace", full_disk)
     with pytest.raises(SchottenError, match="No space left"):
-        write_text(tmp_path / "mine", "new")
+        Game(0).save(tmp_path / "mine")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -4,9 +4,7 @@ A match is cut into pieces whose sizes and seeds follow from the match alone. So
 matter which process plays which piece.
 """
 
-import contextlib
 import dataclasses
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +19,7 @@ from schotten_env.notation import move_text
 from schotten_env.observations import observe_movers
 from schotten_env.rules import Rules
 from training.evaluation.players import Entrant, Player, agent_seeds
+from training.threads import one_torch_thread
 
 NO_MOVE = -1
 
@@ -77,7 +76,7 @@ class Arena:
         seeds = [agent_seeds([piece.first_seed, side], len(states)) for side in range(2)]
         at_once = 1 if any(entrant.one_game_at_a_time for entrant in entrants) else len(states)
         moves, seconds, histories = np.zeros(2, np.int64), np.zeros(2), []
-        with _one_torch_thread():
+        with one_torch_thread():
             for start in range(0, len(states), at_once):
                 group = slice(start, start + at_once)
                 players = [Player(entrants[side], seeds[side][group]) for side in range(2)]
@@ -122,17 +121,3 @@ def _padded(histories: list[NDArray[np.int16]]) -> NDArray[np.int16]:
     return np.concatenate(
         [np.pad(rows, ((0, 0), (0, longest - rows.shape[1])), constant_values=NO_MOVE) for rows in histories]
     )
-
-
-@contextlib.contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """Sums then round alike in every process, and idle threads add nothing to the CPU time of a move."""
-    torch = sys.modules.get("torch")
-    if torch is None or (threads := torch.get_num_threads()) == 1:
-        yield
-        return
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

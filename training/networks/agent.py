@@ -10,6 +10,7 @@ from schotten_env.engine.state import Bytes, Integers
 from schotten_env.errors import SchottenError
 from training.networks.choosing import Decisions
 from training.networks.policy import Policy
+from training.threads import one_torch_thread
 
 CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
 
@@ -46,12 +47,12 @@ def arrays_for(policy: Policy, obs: Observation) -> tuple[Bytes, Bytes]:
     return observations, masks
 
 
+@one_torch_thread()
 @torch.inference_mode()
-def decide(policy: Policy, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Decisions:
+def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
     """The policy's view of any number of observations."""
     parts = []
     for start in range(0, max(len(masks), 1), CHUNK):
         rows = slice(start, start + CHUNK)
-        inputs = policy.encode(observations[rows], masks[rows], None if hidden is None else hidden[rows])
-        parts.append(Decisions.of(policy, inputs)[0])
+        parts.append(Decisions.of(policy, policy.encode(observations[rows], masks[rows]))[0])
     return Decisions(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,8 +1,6 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
-import contextlib
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
@@ -20,11 +18,12 @@ from training.runs.resuming import Standing, learner_tensors, restore
 from training.runs.scoring import current_score
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
 from training.runs.team import AgreedError, LostContact, Team, is_lost_contact
+from training.threads import one_torch_thread
 
 
 def run(team: Team, request: Request | None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
-    with _repeatable():
+    with one_torch_thread():
         plan = team.from_leader(lambda: make_plan(cast(Request, request), team.ranks))
         display = Display(plan.judge.name, quiet=request is None or not request.progress)
         loop = team.together(lambda: _Loop(plan, team, display))
@@ -37,17 +36,6 @@ def run(team: Team, request: Request | None) -> Path:
             advice = how_to_resume(plan.folder) if loop.saved_step else "Nothing had been saved yet."
             raise LostContact(f"Another process of this run has ended or cannot be reached. {advice}") from None
     return plan.folder
-
-
-@contextlib.contextmanager
-def _repeatable() -> Iterator[None]:
-    """One thread, so that sums round alike on any number of cores. The caller gets its own setting back."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class _Loop:

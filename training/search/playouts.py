@@ -2,36 +2,53 @@
 
 import numpy as np
 
+from schotten_env.bots.endgame import UNKNOWN, solve_endgames
 from schotten_env.engine.actions import action_count
-from schotten_env.engine.calls import MOVER, observe_games, reveal_games, step_games
+from schotten_env.engine.calls import MOVER, observe_games, step_games
 from schotten_env.engine.imagining import ME
-from schotten_env.engine.layout import HIDDEN_SIZE, observation_parts, size_of
-from schotten_env.engine.state import NOBODY, OVER, Bytes, States
+from schotten_env.engine.layout import observation_parts, size_of
+from schotten_env.engine.state import OVER, Bytes, Integers, States
+from schotten_env.envs.results import results_of
 from training.networks.agent import decide
 from training.networks.features import Floats
 from training.networks.policy import Policy
 
+_AVERAGED = 4  # the value's errors in successive positions partly cancel
+_ENDGAME_NODES = 2000  # enough for nearly all, at about the cost of asking the network once
 
-def play_on(policy: Policy, states: States, decisions: int, informed: bool = False) -> Floats:
-    """The value of each state for `ME`, after both players have made the policy's best move `decisions` times in all."""
-    values, playing = np.zeros(len(states), np.float32), np.arange(len(states))
-    for left in range(decisions, -1, -1):
-        over = states["phase"] == OVER
-        values[playing[over]] = np.where(states["winner"] == ME, 1, -1)[over] * (states["winner"][over] != NOBODY)
-        states, playing = states[~over], playing[~over]
+
+def play_on(policy: Policy, states: States, decisions: int) -> Floats:
+    """Each state's worth to `ME`: the mean of the last few values, as both sides make `decisions` best moves in all.
+
+    A game that ends on the way, or can be solved, is worth its result.
+    """
+    values, playing = np.zeros((decisions + 1, len(states)), np.float32), np.arange(len(states))
+    for depth in range(decisions + 1):
+        results = _exact_results(states, policy.tactics)
+        known = results != UNKNOWN
+        values[:, playing[known]] = results[known]
+        states, playing = states[~known], playing[~known]
         if not len(states):
             break
-        observations, masks = _views(states, policy.tactics)
-        hidden = None
-        if informed and not left:
-            hidden = np.zeros((len(states), HIDDEN_SIZE), np.int8)
-            reveal_games(states, hidden)
-        answer = decide(policy, observations, masks, hidden)
-        if left:
-            step_games(states, answer.actions[answer.best()], False)
-        else:
-            values[playing] = np.where(states["to_move"] == ME, 1, -1) * answer.values.clip(-1, 1)
-    return values
+        answer = decide(policy, *_views(states, policy.tactics))
+        values[depth, playing] = _signs(states) * answer.values.clip(-1, 1)
+        step_games(states, answer.actions[answer.best()], False)
+    return values[-_AVERAGED:].mean(0)
+
+
+def _exact_results(states: States, tactics: bool) -> Floats:
+    over = states["phase"] == OVER
+    results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
+    in_the_open = ~over & ~states["deck_sizes"].any(1)
+    if in_the_open.any():
+        _, outcomes = solve_endgames(_views(states[in_the_open], tactics)[0], _ENDGAME_NODES)
+        results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)
+    return results
+
+
+def _signs(states: States) -> Integers:
+    """From the mover's side to that of `ME`."""
+    return np.where(states["to_move"] == ME, 1, -1)
 
 
 def _views(states: States, tactics: bool) -> tuple[Bytes, Bytes]:

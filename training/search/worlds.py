@@ -13,7 +13,7 @@ from training.networks.features import Floats
 
 
 def sample_worlds(observation: Bytes, leanings: Floats, worlds: int, generator: np.random.Generator) -> States:
-    """States in which the observer is player `ME`. `leanings` says how likely the opponent is to hold each clan card."""
+    """States in which the observer is player `ME`. `leanings` is `Policy.guess_hand` for the observation."""
     states = np.zeros(worlds, STATE)
     states["seed"] = generator.integers(2**63, size=worlds)
     likeliest_first = np.argsort(-(leanings + generator.gumbel(size=(worlds, len(leanings)))), axis=1)
