@@ -130,6 +130,7 @@ def test_champion_means_the_newest_for_the_rules(monkeypatch):
     assert find_checkpoint("champion", Rules()).name == "champion-v10"
     assert find_checkpoint("champion-v1", Rules()).name == "champion-v1"
     assert find_checkpoint("champion-v1", Rules(tactics=True)).name == "champion-tactics-v1"
+    assert find_checkpoint("champion-base-v1", Rules(tactics=True)).name == "champion-v1"
     with pytest.raises(SchottenError, match=r"no champion-v2 for these rules\. It has: champion-v1"):
         find_checkpoint("champion-v2", Rules(tactics=True))
 

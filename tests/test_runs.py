@@ -282,3 +282,9 @@ def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, terminal)
     shown = capsys.readouterr().err
     assert r"200.0k steps  10.0k/s  0:01:20 left  61.5% vs [/x]\x07" in shown
     assert ("\x1b" in shown) == terminal
+
+
+def test_the_tactics_config_starts_from_the_base_champion_and_so_does_its_repeat(tmp_path):
+    brief = {"total_steps": 16, "ppo.games": 4, "ppo.rollout_steps": 4, "evaluation.games": 2, "precision": "float32"}
+    run = training.train("tactics", tmp_path, brief)
+    assert load_config(run / "config.yaml").init_from == "champion-base-v1"

@@ -1,13 +1,13 @@
 """`heuristic-v1`: one move of look-ahead on the chances of each formation, on both sides of every stone."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import DRAWING, NO_STONE, PASSING, PLACING, RETURNING, split
+from schotten_env.engine.actions import DRAWING, FIRST_RUSE, NO_STONE, PASSING, PLACING, RETURNING, placing, split
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import (
     CARDS,
@@ -15,35 +15,40 @@ from schotten_env.engine.cards import (
     CLAN_CARDS,
     CLAN_DECK,
     JOKER,
+    MODES,
     RECRUITER,
+    RUSES,
     TACTIC_DECK,
     TACTICS,
     VALUES,
+    face,
 )
-from schotten_env.engine.imagining import ME, THEM, read_observation
-from schotten_env.engine.state import PLAY, STONES, Bytes, Integers, State, side_size, stones_with_room
-from schotten_env.odds.effects import Effect, appraise, survey_without_hand
+from schotten_env.engine.imagining import ME, THEM, read_observation, unseen_cards
+from schotten_env.engine.state import (
+    PLAY,
+    STONES,
+    Bytes,
+    Integers,
+    State,
+    side_size,
+    stones_with_room,
+    unclaimed_stones,
+)
+from schotten_env.odds.effects import appraise, survey_without_hand
 from schotten_env.odds.forecasts import outs
-from schotten_env.odds.outlook import Outlook, expect_cards, survey
+from schotten_env.odds.outlook import expect_cards, survey
 from schotten_env.odds.workspace import Workspace, workspace
 
-
-class Weights(NamedTuple):
-    """In units of the chance of an average stone."""
-
-    even: float = 0.3  # the share of a stone's worth that ignores how much it matters to the round
-    fit: float = 0.3  # for what the card does for the stone, beyond what any card from the deck would
-    better_use: float = -0.5  # for the most that it would do for another stone
-    outs_in_hand: float = 0.02  # for each card in hand that would go on from there
-    tactic: float = -0.25  # for spending a tactic card while the clan deck is full; it falls as that empties
-    last_tactic: float = -0.05
-    draw_from: float = 40.0  # the size of the clan deck at which it starts to draw tactic cards
-    second_from: float = 10.0  # and a second one
-
-
-WEIGHTS = Weights()
-_AVERAGE_WEIGHT = 0.2
+# A move's merit is in units of the chance of an average stone.
+_AVERAGE_WEIGHT = 0.2  # how far the chance of the round moves with such a stone
+_EVEN = 0.3  # the share of a stone's worth that ignores how much it matters to the round
+_FIT = 0.3  # for what the card does for the stone, beyond what any card from the deck would
+_BETTER_USE = -0.5  # for the most that it would do for another stone
+_OUTS_IN_HAND = 0.02  # for each card in hand that would go on from there
+_TACTIC = -0.4  # for spending a tactic card
+_EARLY_TACTIC = -0.3  # the further cost while the clan deck is full; it falls as that empties
 _RECRUITER_GAIN = 0.15
+_LEAST_PROMISE = 0.15  # what an average tactic card must add to the chance of the round, to be worth drawing
 
 
 class HeuristicBot(BatchAgent):
@@ -51,15 +56,14 @@ class HeuristicBot(BatchAgent):
 
     def __init__(self, seed: int = 0) -> None:
         seeded_generator(seed)
-        self.weights = WEIGHTS
 
     def act_batch(self, obs: Observation) -> Integers:
-        return _choose(*batch_arrays(obs), self.weights, workspace())
+        return _choose(*batch_arrays(obs), workspace())
 
 
 @compiled
-def _choose(observations: Bytes, masks: Bytes, weights: Weights, room: Workspace) -> Integers:
-    state, outlook, forecasts, effect = room
+def _choose(observations: Bytes, masks: Bytes, room: Workspace) -> Integers:
+    state, outlook, forecasts, _ = room
     fits = np.zeros((CARDS, STONES))
     scores, chosen = np.zeros(masks.shape[1]), np.zeros(len(masks), np.int64)
     for game in range(len(masks)):
@@ -70,40 +74,41 @@ def _choose(observations: Bytes, masks: Bytes, weights: Weights, room: Workspace
         fits.fill(0.0)
         for action in range(masks.shape[1]):
             if masks[game, action]:
-                appraise(effect, outlook, forecasts, state, action)
-                scores[action] = _score(state, outlook, effect, action, fits, weights)
+                scores[action] = _score(room, action, fits)
         best = -np.inf
         for action in range(masks.shape[1]):
             if masks[game, action]:
-                score = scores[action] + weights.better_use * _best_other_fit(fits, action)
+                score = scores[action] + _BETTER_USE * _best_other_fit(fits, action)
                 if score > best:
                     best, chosen[game] = score, action
     return chosen
 
 
 @kernel
-def _score(state: State, outlook: Outlook, effect: Effect, action: int, fits: NDArray[Any], weights: Weights) -> float:
+def _score(room: Workspace, action: int, fits: NDArray[Any]) -> float:
     """A move's own merit. It also notes in `fits` how well a clan card suits a stone."""
+    state, outlook, forecasts, effect = room
     kind, card, _ = split(action)
     if kind == DRAWING:
-        return 1.0 * ((card == TACTIC_DECK) == _wants_tactic_card(state, weights))
+        return 1.0 * _wants_tactic_card(room) if card == TACTIC_DECK else 0.5
     if kind == RETURNING:
         return -_worth_keeping(state, card)
     if kind == PASSING:
         return 0.0
+    appraise(effect, outlook, forecasts, state, action)
     score = 0.0
     if card >= CLAN_CARDS and state.phase == PLAY:
-        score += weights.last_tactic + weights.tactic * state.deck_sizes[CLAN_DECK] / 40
+        score += _TACTIC + _EARLY_TACTIC * state.deck_sizes[CLAN_DECK] / 40
     stone = effect.stone
     if stone == NO_STONE:
         return score + _RECRUITER_GAIN * (card == RECRUITER)
-    worth = weights.even + (1 - weights.even) * outlook.weight[stone] / _AVERAGE_WEIGHT
+    worth = _EVEN + (1 - _EVEN) * outlook.weight[stone] / _AVERAGE_WEIGHT
     score += worth * (effect.chance - outlook.chance[stone]) + effect.source_gain / _AVERAGE_WEIGHT
     if kind == PLACING and card < CLAN_CARDS:
         fits[card, stone] = worth * (effect.chance - outlook.bare_chance[stone])
         for_run, for_value = outs(effect.mine, effect.size)
-        score += weights.fit * fits[card, stone]
-        score += weights.outs_in_hand * count((for_run | for_value) & state.hands[ME])
+        score += _FIT * fits[card, stone]
+        score += _OUTS_IN_HAND * count((for_run | for_value) & state.hands[ME])
     return score
 
 
@@ -117,11 +122,32 @@ def _best_other_fit(fits: NDArray[Any], action: int) -> float:
 
 
 @kernel
-def _wants_tactic_card(state: State, weights: Weights) -> bool:
-    """Only while it could play one. Early on, a place in the hand is worth more."""
-    held, deck = count(state.hands[ME] & TACTICS), state.deck_sizes[CLAN_DECK]
-    allowed = 1 + state.tactics_played[THEM] - state.tactics_played[ME]
-    return (held == 0 and allowed > 0 and deck <= weights.draw_from) or (held < 2 and deck <= weights.second_from)
+def _wants_tactic_card(room: Workspace) -> bool:
+    """Only while it could play one more, and an average one would do enough."""
+    state = room[0]
+    if count(state.hands[ME] & TACTICS) > state.tactics_played[THEM] - state.tactics_played[ME]:
+        return False
+    cards = unseen_cards(state) & TACTICS
+    promise, unseen = 0.0, count(cards)
+    while cards:
+        card, cards = pop_lowest(cards)
+        promise += _best_gain(room, face(card)) / unseen
+    return promise > _LEAST_PROMISE
+
+
+@kernel
+def _best_gain(room: Workspace, card: int) -> float:
+    """The most that a tactic card would add to my chance of the round, if I could play it now."""
+    state, outlook, forecasts, effect = room
+    if has(RUSES, card):
+        appraise(effect, outlook, forecasts, state, FIRST_RUSE + card - RECRUITER)
+        return max(effect.gain, 0.0)
+    best, stones = 0.0, unclaimed_stones(state) if has(MODES, card) else stones_with_room(state, ME)
+    while stones and not (card == JOKER and state.joker_played[ME]):
+        stone, stones = pop_lowest(stones)
+        appraise(effect, outlook, forecasts, state, placing(card, stone))
+        best = max(best, effect.gain)
+    return best
 
 
 @kernel

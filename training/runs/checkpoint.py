@@ -39,7 +39,7 @@ MAX_DESCRIPTION = 2**20
 Tensors = dict[str, torch.Tensor]
 
 _KEY = "schotten"
-_CHAMPION = re.compile(r"champion(?:-v([0-9]{1,4}))?")
+_CHAMPION = re.compile(r"champion(-base)?(?:-v([0-9]{1,4}))?")
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 
@@ -61,7 +61,7 @@ def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
     if isinstance(text, str) and text in shipped and not _CHAMPION.fullmatch(text):
         return shipped[text]
     if isinstance(text, str) and (named := _CHAMPION.fullmatch(text)):
-        return _champion(shipped, named[1], rules)
+        return _champion(shipped, named[2], rules.tactics and not named[1])
     path = Path(os.path.expanduser(text))
     if os.path.isdir(path):
         if not os.path.isfile(path / LATEST):
@@ -70,6 +70,13 @@ def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
     if not os.path.isfile(path):
         raise SchottenError(f"There is no checkpoint at {path}. Name a {SUFFIX} file, a run's folder or 'champion'.")
     return path
+
+
+def lasting_name(path: Path, rules: Rules) -> str:
+    """A text for which `find_checkpoint` gives this file under these rules, later and from any folder."""
+    if path not in shipped_files("checkpoints", SUFFIX).values():
+        return os.path.abspath(path)
+    return path.stem.replace("champion-v", "champion-base-v") if rules.tactics else path.stem
 
 
 def numbered_name(steps: int) -> str:
@@ -185,8 +192,8 @@ def unprefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> Tensors:
     return {name[len(prefix) + 1 :]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}
 
 
-def _champion(shipped: dict[str, Path], version: str | None, rules: Rules) -> Path:
-    stem = "champion-tactics-v" if rules.tactics else "champion-v"
+def _champion(shipped: dict[str, Path], version: str | None, tactics: bool) -> Path:
+    stem = "champion-tactics-v" if tactics else "champion-v"
     versions = {int(name[len(stem) :]): path for name, path in shipped.items() if name.startswith(stem)}
     wanted = int(version) if version else max(versions, default=1)
     if wanted not in versions:

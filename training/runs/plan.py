@@ -1,7 +1,6 @@
 """All that a run reads from files. Rank 0 reads it and sends it to the others."""
 
 import dataclasses
-import os
 import re
 from pathlib import Path
 
@@ -11,9 +10,8 @@ from schotten_env.rules import Rules
 from training.agents import AgentSource, find_agent
 from training.config.loading import load_config
 from training.config.schema import Config
-from training.config.shipped import shipped_files
 from training.networks import Policy
-from training.runs.checkpoint import LATEST, SUFFIX, find_checkpoint, load_policy, require_trust
+from training.runs.checkpoint import LATEST, SUFFIX, find_checkpoint, lasting_name, load_policy, require_trust
 from training.runs.folder import CONFIG
 from training.runs.request import Request
 from training.runs.resuming import Saved, read_saved
@@ -51,7 +49,7 @@ def make_plan(request: Request, ranks: int) -> Plan:
     if config.init_from is not None and saved is None:
         path = find_checkpoint(config.init_from, rules)
         start = load_policy(path, None, request.trust_code)
-        resolved["init_from"] = _lasting(str(path), rules)
+        resolved["init_from"] = lasting_name(path, rules)
     return Plan(load_config(config, resolved), folder, opponents, judge, start, saved)
 
 
@@ -68,5 +66,4 @@ def _lasting(text: str, rules: Rules) -> str:
     style, checkpoint = split_agent(text)
     if checkpoint is None:
         return text
-    path = find_checkpoint(checkpoint, rules)
-    return style + (path.stem if path in shipped_files("checkpoints", SUFFIX).values() else os.path.abspath(path))
+    return style + lasting_name(find_checkpoint(checkpoint, rules), rules)
