@@ -90,7 +90,8 @@ def test_the_heuristic_saves_a_stone_with_each_tactic_card(card, stone, moves):
 
 
 def test_the_heuristic_recruits_with_a_poor_hand_and_keeps_the_card_it_needs():
-    game = position("RECRUITER G1 B3", "B1", clan_deck="Y5 R9 N2", stone_5=("R7 R8", "Y4 B4"))
+    owners = {1: 0, 2: 0, 3: 1, 4: 1, 6: 0, 7: 0, 8: 1, 9: 1}
+    game = position("RECRUITER Y1 B3", "Y4", clan_deck="Y5 R9 R6 B9", stone_5=("R7 R8", "R4 B4"), owners=owners)
     assert heuristic_move(game) == "RECRUITER"
     while game.to_move == 0:
         game.play(heuristic_move(game))

@@ -45,10 +45,11 @@ _EVEN = 0.3  # the share of a stone's worth that ignores how much it matters to 
 _FIT = 0.3  # for what the card does for the stone, beyond what any card from the deck would
 _BETTER_USE = -0.5  # for the most that it would do for another stone
 _OUTS_IN_HAND = 0.02  # for each card in hand that would go on from there
-_TACTIC = -0.4  # for spending a tactic card
-_EARLY_TACTIC = -0.3  # the further cost while the clan deck is full; it falls as that empties
-_RECRUITER_GAIN = 0.15
-_LEAST_PROMISE = 0.15  # what an average tactic card must add to the chance of the round, to be worth drawing
+_TACTIC = -0.55  # for spending a tactic card
+_EARLY_TACTIC = -0.2  # the further cost while the clan deck is full; it falls as that empties
+_RECRUITER_GAIN = 0.25
+_LEAST_PROMISE = 0.13  # what an average tactic card must add to the chance of the round, to be worth drawing
+_EARLY_PROMISE = 0.06  # and how much more while the clan deck is full
 
 
 class HeuristicBot(BatchAgent):
@@ -98,7 +99,7 @@ def _score(room: Workspace, action: int, fits: NDArray[Any]) -> float:
     appraise(effect, outlook, forecasts, state, action)
     score = 0.0
     if card >= CLAN_CARDS and state.phase == PLAY:
-        score += _TACTIC + _EARLY_TACTIC * state.deck_sizes[CLAN_DECK] / 40
+        score += _TACTIC + _EARLY_TACTIC * _deck_left(state)
     stone = effect.stone
     if stone == NO_STONE:
         return score + _RECRUITER_GAIN * (card == RECRUITER)
@@ -132,7 +133,7 @@ def _wants_tactic_card(room: Workspace) -> bool:
     while cards:
         card, cards = pop_lowest(cards)
         promise += _best_gain(room, face(card)) / unseen
-    return promise > _LEAST_PROMISE
+    return promise > _LEAST_PROMISE + _EARLY_PROMISE * _deck_left(state)
 
 
 @kernel
@@ -148,6 +149,11 @@ def _best_gain(room: Workspace, card: int) -> float:
         appraise(effect, outlook, forecasts, state, placing(card, stone))
         best = max(best, effect.gain)
     return best
+
+
+@kernel
+def _deck_left(state: State) -> float:
+    return state.deck_sizes[CLAN_DECK] / 40
 
 
 @kernel
