@@ -60,6 +60,11 @@ def test_the_pair_network_knows_no_colour_and_no_direction():
     assert move_probabilities(agent, other) == pytest.approx(expected, rel=1e-4)
 
 
+def test_rules_that_a_network_has_not_met_do_not_change_its_moves():
+    agent = NetworkAgent(fresh_policy())
+    assert move_probabilities(agent, Game(0, expert=True, rounds=3)) == move_probabilities(agent, Game(0))
+
+
 def test_hidden_cards_reach_the_baseline_and_nothing_else():
     policy, env = fresh_policy(), BatchEnv(4, seed=0)
     obs, hidden = env.reset(), env.state()[:, -HIDDEN_SIZE:]
@@ -101,7 +106,7 @@ def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(tactics):
     inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
 
     def run(bfloat16):
-        policy.bfloat16 = bfloat16
+        policy.in_bfloat16 = bfloat16
         answers = torch.cat(policy(inputs))
         gradients = torch.autograd.grad(answers.sum(), [*policy.parameters()])
         return answers, torch.cat([gradient.flatten() for gradient in gradients])

@@ -1,6 +1,5 @@
 """Importing a class or function that a user names as `module:name`."""
 
-import functools
 import importlib
 import os
 import sys
@@ -26,7 +25,9 @@ def import_named(text: str) -> Callable[..., Any]:
             advice = "Run from its folder, or install it. Leave out any '.py'."
             raise SchottenError(f"Cannot import '{text}': there is no module '{module_name}'. {advice}") from None
         raise SchottenError(f"Cannot import '{text}': {type(error).__name__}: {error!s:.300}") from error
-    found = functools.reduce(lambda parent, name: getattr(parent, name, None), attribute.split("."), module)
+    found: Any = module
+    for name in attribute.split("."):
+        found = getattr(found, name, None)
     if not callable(found):
         where = getattr(module, "__file__", None) or module_name
         raise SchottenError(f"Cannot import '{text}': {where} has no class or function '{attribute}'.")

@@ -44,8 +44,7 @@ spread_clan_cards = _spreader(CLAN_CARDS)
 spread_stones = _spreader(STONES)
 
 
-@intrinsic
-def copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:
+def _copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:
     """Copy a byte for each clan card to `out[start:]`. A loop would go byte by byte, in case the two overlap."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -54,3 +53,6 @@ def copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(types.int8[::1], types.int64, entries), generate
+
+
+copy_clan_entries: Any = intrinsic(_copy_clan_entries)

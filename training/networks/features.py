@@ -38,6 +38,7 @@ Floats = NDArray[np.float32]
 GAME_WIDTHS = (16, 50)
 STONE_WIDTHS = (60, 64)
 MOVE_WIDTHS = (36, 56)
+OPTION_COLUMNS = [12, 14, 15]  # of the game's numbers: always zero without `expert` and `rounds`
 CARD_GROUPS = (6, 10)  # moves with the same card share a group
 
 NOTES = np.dtype(

@@ -9,7 +9,16 @@ from schotten_env.engine.state import STONES, Bytes
 from schotten_env.odds.workspace import workspace
 from training.config.schema import NetworkConfig
 from training.networks.belief import Belief, answers, belief_loss, clues
-from training.networks.features import CARD_GROUPS, GAME_WIDTHS, MOVE_WIDTHS, NOTES, STONE_WIDTHS, Floats, describe
+from training.networks.features import (
+    CARD_GROUPS,
+    GAME_WIDTHS,
+    MOVE_WIDTHS,
+    NOTES,
+    OPTION_COLUMNS,
+    STONE_WIDTHS,
+    Floats,
+    describe,
+)
 from training.networks.foresight import FORESIGHT_WIDTHS, foresee
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
@@ -93,6 +102,7 @@ class PairNetwork(Policy):
         super().__init__(config, tactics)
         width, move_width = config.stone_width, config.move_width
         self.embed_game = nn.Linear(GAME_WIDTHS[tactics], width)
+        self.embed_game.weight.data[:, OPTION_COLUMNS] = 0  # so that rules it has never met do not disturb it
         self.embed_stones = nn.Linear(STONE_WIDTHS[tactics], width, bias=False)
         self.embed_moves = nn.Linear(MOVE_WIDTHS[tactics], move_width, bias=False)
         self.move_from_stone = nn.Linear(width, move_width)
@@ -129,7 +139,7 @@ class PairNetwork(Policy):
 
     def forward(self, inputs: Inputs) -> Output:
         games, guessing = len(inputs.counts), None
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             game, stones, moves = self._trunk(inputs)
             logits = self.logit(moves)[: len(inputs.game_of_move), 0].float()
             baseline = value = self.value(torch.cat([game, _pool(stones)], 1))[:games, 0].float()
@@ -145,7 +155,7 @@ class PairNetwork(Policy):
         game = self.embed_game(self._by_game(inputs.per_game["game"], 0))
         stones = (self.embed_stones(self._by_game(inputs.per_game["stones"].transpose(0, 1), 1)) + game).relu_()
         game, moves = game.relu(), inputs.per_move["moves"]
-        moves = self.embed_moves(halved(moves, 0, _MOVES_AT_A_TIME) if self.bfloat16 else moves)
+        moves = self.embed_moves(halved(moves, 0, _MOVES_AT_A_TIME) if self.in_bfloat16 else moves)
         # From a stone or card group within a game to a row of the flattened stones or cards.
         links = (inputs.per_move["links"].T * len(game) + inputs.game_of_move).clamp_(min=-1)
         links = functional.pad(links, (0, len(moves) - links.shape[1]), value=-1).contiguous()
@@ -155,7 +165,7 @@ class PairNetwork(Policy):
         return game, stones, moves
 
     def _by_game(self, tensor: Tensor, axis: int) -> Tensor:
-        return halved(tensor, axis, _GAMES_AT_A_TIME) if self.bfloat16 else tensor.float().contiguous()
+        return halved(tensor, axis, _GAMES_AT_A_TIME) if self.in_bfloat16 else tensor.float().contiguous()
 
 
 def _mix(weights: Tensor, tokens: Tensor) -> Tensor:

@@ -40,7 +40,7 @@ class Learner:
             torch.manual_seed(config.seed)
             self.policy = build_policy(config.network, config.rules.tactics).to(device)
         fast = config.precision == "auto" and has_fast_bfloat16(device)
-        self.policy.bfloat16 = fast or config.precision == "bfloat16"
+        self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
         self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
         self._pool = Pool(config, opponents, self.policy)
