@@ -117,11 +117,18 @@ def test_an_object_with_reset_follows_one_seat_of_one_game_at_a_time(tmp_path, m
     assert all(record.game().is_over for record in read_records(tmp_path / "games.jsonl"))
 
 
-def test_an_illegal_move_names_its_agent_and_leaves_an_old_record_alone(tmp_path):
+def test_an_illegal_move_names_its_agent_and_leaves_no_record(tmp_path):
     path = tmp_path / "games.jsonl"
-    path.write_text("old", encoding="utf-8")
     with pytest.raises(IllegalMove, match=r"'py:sample_agents:Passer' chose the illegal action 486 \(pass\)"):
         evaluate("random", "py:sample_agents:Passer", games=4, record=path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_record_never_overwrites_a_file(tmp_path):
+    path = tmp_path / "games.jsonl"
+    path.write_text("old", encoding="utf-8")
+    with pytest.raises(SchottenError, match="already exists"):
+        evaluate("random", "random", games=4, record=path)
     assert path.read_text(encoding="utf-8") == "old"
 
 

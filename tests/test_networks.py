@@ -22,6 +22,10 @@ def fresh_policy(tactics=False, **settings):
     return build_policy(NetworkConfig(**settings), tactics)
 
 
+def too_narrow(observation_size, actions):
+    return torch.nn.Linear(observation_size - 1, actions)
+
+
 def stacked(games):
     views = [game.observe(game.to_move) for game in games if not game.is_over]
     return {key: np.stack([view[key] for view in views]) for key in views[0]}
@@ -115,6 +119,15 @@ def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(tactics):
         assert 0 < (rough - exact).norm() < 0.1 * exact.norm()
 
 
+@pytest.mark.parametrize("games", [0, 3])
+def test_inputs_arrive_unchanged_by_the_one_transfer_that_a_gpu_gets(games):
+    env = BatchEnv(3, seed=0)
+    inputs = fresh_policy().encode(*(array[:games] for array in (*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])))
+    sent = inputs.to(torch.device("cpu", 1))
+    assert sent is not inputs
+    torch.testing.assert_close(vars(sent), vars(inputs), rtol=0, atol=0, check_device=False)
+
+
 def test_a_minibatch_equals_its_games_encoded_afresh():
     policy, obs = fresh_policy(True), stacked(moments({"tactics": True}))
     games = np.array([9, 2, 30, 4])
@@ -156,6 +169,7 @@ def test_a_network_refuses_observations_of_the_other_game():
         ({"custom": "no_such_module:Net"}, "there is no module 'no_such_module'"),
         ({"custom": "torch.nn:Lineer"}, "has no class or function 'Lineer'"),
         ({"custom": "torch.nn:Linear"}, "logits [games, 487] and a value [games]"),
+        ({"custom": "test_networks:too_narrow"}, "too_narrow(1185, 487, **options): mat1 and mat2"),
         ({"custom": SHIPPED_MLP, "options": {"wdth": 3}}, "wdth"),
         ({"custom": SHIPPED_MLP, "options": {"width": 10**9}}, "width must be from 1 to"),
     ],

@@ -89,6 +89,18 @@ def test_past_copies_follow_the_learner():
     assert same_tensors(newest, trained.policy.state_dict())
 
 
+def test_past_copies_take_turns_however_long_an_update_is():
+    trained = learner({"opponents": {"share": 1.0, "past": 2, "past_every": 64}}, updates=2)
+    untrained = learner().policy.state_dict()
+    for slot in range(2):
+        assert not same_tensors({name: trained.shared_state()[f"past.{slot}.{name}"] for name in untrained}, untrained)
+
+
+def test_an_illegal_move_in_the_pool_names_its_agent():
+    with pytest.raises(SchottenError, match="'py:sample_agents:Passer' in the pool"):
+        learner({"opponents": {"share": 1.0, "agents": ["py:sample_agents:Passer"]}}, updates=1)
+
+
 def test_a_pool_too_large_for_the_games_is_refused():
     with pytest.raises(SchottenError, match="more members than pairs of games"):
         learner({"opponents": {"share": 0.25, "past": 2}})

@@ -132,8 +132,21 @@ def test_a_time_budget_drives_the_schedules_and_ends_the_run(tmp_path, monkeypat
     monkeypatch.setattr(Learner, "update", lambda learner, progress: seen.append(progress) or update(learner, progress))
     monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: 10.0 * len(seen)}))
     train_tiny(tmp_path, {"total_steps": 1e9, "max_seconds": 40})
-    assert seen == [0, 0.25, 0.5, 0.75]
+    assert seen == pytest.approx([0, 1 / 16, 6 / 16, 11 / 16])
     assert "eval_score" in metrics(tmp_path)[-1]
+
+
+def test_a_slow_start_within_the_time_budget_changes_nothing(finished, tmp_path, monkeypatch):
+    readings = iter([0.0])
+    monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: next(readings, 30.0)}))
+    assert same_tensors(tensors(train_tiny(tmp_path, {"max_seconds": 100})), tensors(finished))
+
+
+def test_the_best_score_starts_afresh_against_another_opponent(tmp_path):
+    train_tiny(tmp_path)
+    training.train(resume=tmp_path, overrides={"total_steps": 7 * UPDATE, "evaluation.opponent": "heuristic"})
+    assert metrics(tmp_path)[-1]["eval_score"] < metrics(tmp_path)[-2]["eval_score"]
+    assert checkpoint_info(tmp_path / "best.safetensors").steps == 7 * UPDATE
 
 
 def test_a_new_run_never_overwrites_an_old_one(finished, tmp_path, monkeypatch):
@@ -208,6 +221,12 @@ def test_diverged_weights_never_replace_good_ones(tmp_path, monkeypatch):
     with pytest.raises(SchottenError, match="diverged"):
         train_tiny(tmp_path)
     assert all(tensor.isfinite().all() for tensor in tensors(tmp_path).values())
+
+
+def test_a_network_that_really_diverges_gets_the_same_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "log1p", lambda tensor: tensor * torch.nan)
+    with pytest.raises(SchottenError, match="diverged"):
+        train_tiny(tmp_path)
 
 
 def test_a_run_starts_from_a_checkpoint_and_records_lasting_names(finished, tmp_path, monkeypatch):

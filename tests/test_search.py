@@ -35,6 +35,14 @@ def test_search_finds_the_forced_win(rules):
         assert move_text(agent.act(solved.game.observe(solved.game.to_move))) in solved.best_moves
 
 
+def test_search_keeps_to_a_narrowed_mask_in_a_solved_endgame():
+    agent = training.load_agent("search:2:champion")
+    for solved in forced_wins(5, seed=1):
+        obs = solved.game.observe(solved.game.to_move)
+        obs["action_mask"][agent.act(obs)] = 0
+        assert obs["action_mask"][agent.act(obs)]
+
+
 def test_looking_ahead_finds_a_win_that_its_policy_ranks_below_another_move():
     game = position(
         "R9 G1",

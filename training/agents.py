@@ -22,7 +22,7 @@ USER_DEALS = 32
 THINKING_DEALS = 2
 
 _SHIPPED_NAMES = ("champion", "champion-v1")
-_STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
+STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -120,7 +120,7 @@ def _parse_network(text: str | os.PathLike[str]) -> _Network | None:
         return _Network(None, None, os.path.abspath(text) if str(text) in _SHIPPED_NAMES else os.fspath(text))
     if is_bot_name(text) or text.startswith("py:"):
         return None
-    if (styled := _STYLED.fullmatch(text)) is None:
+    if (styled := STYLED.fullmatch(text)) is None:
         return _Network(None, None, text)
     style, worlds, checkpoint = styled.groups()
     if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "sample:", "search:")):

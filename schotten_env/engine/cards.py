@@ -16,7 +16,6 @@ FACES = 63  # the two Jokers look the same
 CLAN = set_of(range(CLAN_CARDS))
 TACTICS = ~CLAN
 JOKERS = set_of([JOKER, SECOND_JOKER])
-TROOPS = JOKERS | set_of([SPY, SHIELD])
 MODES = set_of([BLIND, MUD])
 RUSES = set_of([RECRUITER, STRATEGIST, BANSHEE, TRAITOR])
 

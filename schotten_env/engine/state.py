@@ -14,6 +14,7 @@ State: TypeAlias = Any  # one record of `STATE`; compiled code reads its fields 
 States: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.int8]
 Integers: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
 
 STONES = 9
 ALL_STONES = (1 << STONES) - 1

@@ -38,6 +38,11 @@ class NetworkConfig(Section):
     )
     blocks: int = Field(default=1, ge=1, le=8, description="Rounds of mixing among moves, cards and stones.")
 
+    def in_use(self) -> dict[str, Any]:
+        """The settings that apply: those of the custom network, or those of the pair network."""
+        custom = {"custom", "options"}
+        return self.model_dump(mode="json", include=custom if self.custom else {*type(self).model_fields} - custom)
+
 
 class PPOConfig(Section):
     games: int = Field(default=192, ge=1, le=65536, description="Games played side by side in each process.")
@@ -99,14 +104,14 @@ class Config(Section):
         default=5_000_000, ge=1, le=MAX_STEPS, description="Decisions to train on, over both seats and all processes."
     )
     max_seconds: float | None = Field(
-        default=None, gt=0, description="A time budget that schedules also follow. A run that it limits cannot repeat."
+        default=None, gt=0, description="A time budget. A run that falls behind it is hurried, and cannot repeat."
     )
     workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
     backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto` is CUDA where there is one.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         default="float32",
-        description="Of the pair network's sums in training. `auto` is bfloat16 where that is faster.",
+        description="Of the pair network in training. `auto` is bfloat16 on hardware that has it.",
     )
     wrappers: tuple[CodeName, ...] = Field(
         default=(), max_length=32, description="AEC wrappers as `module:Class`, innermost first. Needs `backend: aec`."

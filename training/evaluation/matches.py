@@ -68,6 +68,8 @@ def evaluate(
     chosen = rules_for(agents, rules)
     if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
         raise SchottenError(f"A record can hold {MAX_RECORDED_ROUNDS:,} rounds in all. Play fewer games to record.")
+    if record is not None and os.path.isfile(record) and os.path.getsize(record):
+        raise SchottenError(f"{record} already exists, and is never overwritten. Give the record a new name.")
     arena = Arena(enter(agents, chosen, trust_code), chosen, keep_actions=record is not None)
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]

@@ -24,9 +24,10 @@ def warm_start(policy: Policy, source: Policy) -> None:
     """
     weights, given = policy.state_dict(), source.state_dict()
     same_shapes = {name: w.shape for name, w in weights.items()} == {name: w.shape for name, w in given.items()}
-    other_game = policy.config == source.config and policy.tactics != source.tactics
+    other_game = policy.config.in_use() == source.config.in_use() and policy.tactics != source.tactics
     if not same_shapes and not (other_game and weights.keys() == given.keys()):
-        raise SchottenError("Cannot start from that checkpoint: its network differs. Give the same `network` settings.")
+        settings = ", ".join(f"network.{key}={value}" for key, value in source.config.in_use().items())
+        raise SchottenError(f"Cannot start from that checkpoint: its network differs. It has {settings:.300}.")
     with torch.no_grad():
         for name, weight in weights.items():
             shared = tuple(slice(min(sizes)) for sizes in zip(weight.shape, given[name].shape, strict=True))

@@ -4,14 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled
-from schotten_env.engine.state import Integers
+from schotten_env.engine.state import Floats, Integers
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
-
-Floats = NDArray[np.float32]
 
 
 class Decisions(NamedTuple):

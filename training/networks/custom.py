@@ -4,10 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from schotten_env.engine.actions import action_count
-from schotten_env.engine.layout import observation_parts, size_of
 from schotten_env.engine.state import Bytes
 from schotten_env.errors import SchottenError
+from schotten_env.observations import sizes
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
@@ -19,14 +18,15 @@ class CustomPolicy(Policy):
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__(config, tactics)
-        size, actions = size_of(observation_parts(tactics)), action_count(tactics)
+        size, actions = sizes(tactics)
         network_class = import_named(str(config.custom))
         try:
             self.network = network_class(size, actions, **config.options)
-        except (TypeError, ValueError) as error:
-            call = f"{config.custom}(observation_size, actions, **options)"
-            raise SchottenError(f"Cannot build the network as {call}: {error}") from error
-        if not _answers_well(self.network, size, actions):
+            answers_well = _answers_well(self.network, size, actions)
+        except (TypeError, ValueError, RuntimeError) as error:
+            call = f"{config.custom}({size}, {actions}, **options)"
+            raise SchottenError(f"Cannot build and run the network {call}: {error}") from error
+        if not answers_well:
             raise SchottenError(
                 f"The network {config.custom} must be a torch.nn.Module with weights that turns observations "
                 f"[games, {size}] into logits [games, {actions}] and a value [games]."

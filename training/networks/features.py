@@ -6,7 +6,6 @@ None names a colour or a direction along the line, so what is learnt of one hold
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import DRAWING, NO_STONE, PLACING, RETURNING, split
@@ -19,6 +18,7 @@ from schotten_env.engine.state import (
     PLAY,
     STONES,
     Bytes,
+    Floats,
     Integers,
     State,
     side_size,
@@ -31,8 +31,6 @@ from schotten_env.odds.effects import Effect, appraise, survey_without_hand
 from schotten_env.odds.forecasts import Forecast, chance_below, outs
 from schotten_env.odds.outlook import Outlook, expect_cards, survey
 from schotten_env.odds.workspace import Workspace
-
-Floats = NDArray[np.float32]
 
 # Widths for (the base game, the tactic game). The tactic game's numbers come after the base game's.
 GAME_WIDTHS = (16, 50)

@@ -7,11 +7,11 @@ from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.bits import has
 from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, FACES, face
 from schotten_env.engine.imagining import ME, THEM, read_observation
-from schotten_env.engine.state import STONES, Bytes, side_size, unclaimed_stones
+from schotten_env.engine.state import STONES, Bytes, Floats, side_size, unclaimed_stones
 from schotten_env.odds.forecasts import stock
 from schotten_env.odds.outlook import survey
 from schotten_env.odds.workspace import Workspace
-from training.networks.features import Floats, describe_forecast
+from training.networks.features import describe_forecast
 
 # For each of two horizons: how many of a player's draws count as certain, and the chance given to the later ones.
 _HORIZONS = ((1, 0.12), (5, 0.45))

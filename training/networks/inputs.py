@@ -37,9 +37,11 @@ class Inputs:
         return np.cumsum(self.counts) - self.counts
 
     def to(self, device: torch.device) -> "Inputs":
-        per_game = {name: tensor.to(device) for name, tensor in self.per_game.items()}
-        per_move = {name: tensor.to(device) for name, tensor in self.per_move.items()}
-        return Inputs(self.counts, self.game_of_move.to(device), per_game, per_move)
+        if device == self.game_of_move.device:
+            return self
+        sent = iter(send_together([self.game_of_move, *self.per_game.values(), *self.per_move.values()], device))
+        game_of_move, per_game = next(sent), {name: next(sent) for name in self.per_game}
+        return Inputs(self.counts, game_of_move, per_game, dict(zip(self.per_move, sent, strict=True)))
 
     def minibatches(self, batches: Sequence[Integers]) -> Iterator["Inputs"]:
         """The games of each batch in turn. The indices of them all go to the device in one transfer."""
@@ -65,6 +67,14 @@ class Inputs:
         shifted = (logits - peaks.gather(0, self.game_of_move)).clamp(min=-1e4)
         # Every sum holds its peak's 1, but for that of a game without moves.
         return shifted - self.sum_by_game(shifted.exp()).clamp(min=0.5).log().gather(0, self.game_of_move)
+
+
+def send_together(tensors: Sequence[Tensor], device: torch.device) -> list[Tensor]:
+    """The tensors on the device, by one transfer."""
+    order = sorted(range(len(tensors)), key=lambda index: -tensors[index].element_size())  # keeps each one aligned
+    pieces = [tensors[index].reshape(-1).view(torch.uint8) for index in order]
+    sent = dict(zip(order, torch.cat(pieces).to(device).split([*map(len, pieces)]), strict=True))
+    return [sent[index].view(tensor.dtype).view(tensor.shape) for index, tensor in enumerate(tensors)]
 
 
 @compiled

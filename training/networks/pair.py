@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from schotten_env.engine.state import STONES, Bytes
+from schotten_env.engine.state import STONES, Bytes, Floats
 from schotten_env.odds.workspace import workspace
 from training.config.schema import NetworkConfig
 from training.networks.belief import Belief, answers, belief_loss, clues
@@ -16,7 +16,6 @@ from training.networks.features import (
     NOTES,
     OPTION_COLUMNS,
     STONE_WIDTHS,
-    Floats,
     describe,
 )
 from training.networks.foresight import FORESIGHT_WIDTHS, foresee

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled
+from schotten_env.engine.state import Floats
 
-Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
 NOT_LEARNER = -1

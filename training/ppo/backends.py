@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 import schotten_env
-from schotten_env.engine.layout import HIDDEN_SIZE, observation_parts, size_of
-from schotten_env.engine.state import STATE, Bytes, Integers, States
+from schotten_env.engine.layout import HIDDEN_SIZE
+from schotten_env.engine.state import STATE, Bytes, Floats, Integers, States
 from schotten_env.errors import SchottenError
+from schotten_env.observations import sizes
 from training.config.schema import Config
-from training.ppo.advantages import Flags, Floats
+from training.ppo.advantages import Flags
 from training.user_code import import_named
 
 
@@ -65,7 +66,7 @@ class AECBackend:
     def __init__(self, config: Config, seed: int) -> None:
         wrappers = [import_named(name) for name in config.wrappers]
         self._wrapped = bool(wrappers)
-        self._shape = (size_of(observation_parts(config.rules.tactics)),)
+        self._shape = sizes(config.rules.tactics)[:1]
         self._envs: list[Any] = []
         for game in range(config.ppo.games):
             env = schotten_env.env(**config.rules.model_dump())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, distributed
 
 from schotten_env.engine.state import STATE
 from training.config.schema import Config
@@ -67,6 +67,8 @@ class Learner:
                 self.policy.train(), self._optimizer, rollout, ppo, progress, minibatches, generator, self._ranks
             )
         self.policy.eval()
+        if self._ranks > 1:
+            _follow_first_rank([*self.policy.state_dict().values(), *self._optimizer.state.values()])
         self._pool.note_progress(self.policy, self.step, self.step + steps * self._ranks)
         self.step += steps * self._ranks
         return metrics
@@ -98,3 +100,12 @@ class Learner:
 
     def _key(self, purpose: int) -> list[int]:
         return [purpose, self._rank, self.step, self.config.seed]
+
+
+def _follow_first_rank(tensors: list[Tensor]) -> None:
+    """Unlike processors round differently, so the same gradients alone would let the ranks drift apart."""
+    floats = [tensor for tensor in tensors if tensor.is_floating_point()]
+    flat = torch.cat([tensor.reshape(-1) for tensor in floats])
+    distributed.broadcast(flat, src=0)
+    for tensor, part in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
+        tensor.copy_(part.view_as(tensor))

@@ -51,7 +51,8 @@ class Soap:
         for index, axes in enumerate(self._axes):
             for axis in axes:
                 covariance, basis = self.state[f"{index}.covariance{axis}"], self.state[f"{index}.basis{axis}"]
-                fresh = torch.linalg.eigh(covariance.double()).eigenvectors.float()
+                finite = covariance.double().nan_to_num(0, 0, 0)  # a diverged run is reported by its weights
+                fresh = torch.linalg.eigh(finite).eigenvectors.float()
                 overlap, variance = (basis.T @ fresh).square(), self.state[f"{index}.variance"]
                 variance.copy_(variance @ overlap if axis else overlap.T @ variance)
                 basis.copy_(fresh)

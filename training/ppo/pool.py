@@ -53,7 +53,9 @@ class Pool:
             games = np.flatnonzero(waiting == member)
             if len(games):
                 obs = {"observation": view.observations[games], "action_mask": view.masks[games]}
-                actions[games] = player.act(obs, games)
+                chosen = actions[games] = player.act(obs, games)
+                if not (obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1).all():
+                    raise SchottenError(f"Agent '{player.name}' in the pool chose a move that its mask forbids.")
         return actions, waiting == _SELF
 
     def note_finished(self, done: Flags) -> None:
@@ -62,6 +64,7 @@ class Pool:
 
     def note_progress(self, policy: Policy, steps_before: int, steps: int) -> None:
         """Every `past_every` steps, the oldest copy gives way to the learner as it is now."""
-        copies = steps // self._settings.past_every
-        if len(self.past) and copies > steps_before // self._settings.past_every:
+        every = max(self._settings.past_every, steps - steps_before)
+        copies = steps // every
+        if len(self.past) and copies > steps_before // every:
             self.past[copies % len(self.past)].load_state_dict(policy.state_dict())

@@ -6,11 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, distributed
 
-from schotten_env.engine.state import Integers
+from schotten_env.engine.state import Floats, Integers
 from training.config.schema import PPOConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
-from training.ppo.advantages import Floats
 from training.ppo.optimizer import Soap
 from training.ppo.rollout import Rollout
 
@@ -63,7 +62,7 @@ def pick_steps(rollout: Rollout, share: float, generator: np.random.Generator) -
     chances = np.ones(len(rollout.known))
     if share < 1:
         priorities = np.abs(rollout.advantages) / (np.abs(rollout.advantages).sum() / steps + 1e-8) + _LEAST_PRIORITY
-        chances = np.minimum(priorities * share / (1 + _LEAST_PRIORITY), 1)
+        chances = np.fmin(priorities * share / (1 + _LEAST_PRIORITY), 1)  # a NaN is picked, and so comes to light
     picked = np.flatnonzero(rollout.known & (generator.random(len(chances)) < chances))
     return generator.permutation(picked), (1 / (chances * steps)).astype(np.float32)
 

@@ -105,7 +105,7 @@ def save_policy(
         "package_version": schotten_env.__version__,
         "feature_version": FEATURE_VERSION,
         "rules": rules.to_dict(),
-        "network": network.model_dump(mode="json", include={"custom", "options"} if network.custom else None),
+        "network": network.in_use(),
         "steps": int(steps),
         "run": run,
     }

@@ -20,6 +20,8 @@ from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop
 from training.runs.team import AgreedError, LostContact, Team, is_lost_contact
 from training.threads import one_torch_thread
 
+_GRACE = 0.2  # the share of `max_seconds` that steers nothing, so that a slow start leaves a run repeatable
+
 
 def run(team: Team, request: Request | None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
@@ -77,7 +79,7 @@ class _Loop:
 
     def _progress(self) -> float:
         budget = self.config.max_seconds
-        by_time = self.standing.elapsed_seconds / budget if budget else 0.0
+        by_time = (self.standing.elapsed_seconds / budget - _GRACE) / (1 - _GRACE) if budget else 0.0
         return min(1.0, max(self.learner.step / self.config.total_steps, by_time))
 
     def _refuse_divergence(self) -> None:

@@ -1,13 +1,12 @@
 """All that a run reads from files. Rank 0 reads it and sends it to the others."""
 
 import dataclasses
-import re
 from pathlib import Path
 
 from schotten_env.bots import is_bot_name
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from training.agents import AgentSource, find_agent
+from training.agents import STYLED, AgentSource, find_agent
 from training.config.loading import load_config
 from training.config.schema import Config
 from training.networks import Policy
@@ -15,8 +14,6 @@ from training.runs.checkpoint import LATEST, SUFFIX, find_checkpoint, lasting_na
 from training.runs.folder import CONFIG
 from training.runs.request import Request
 from training.runs.resuming import Saved, read_saved
-
-_STYLE = re.compile(r"^(sample|search):(\d+:)?")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,12 +28,9 @@ class Plan:
 
 def make_plan(request: Request, ranks: int) -> Plan:
     config, folder, rules = request.config, request.folder, request.config.rules.value()
-    saved = None
     if request.resuming:
         require_trust(folder / CONFIG, config.users_code(), request.trust_code)
-        if (folder / LATEST).exists():
-            saved = read_saved(folder / LATEST, config)
-        elif any(folder.glob(f"*{SUFFIX}")):
+        if not (folder / LATEST).exists() and any(folder.glob(f"*{SUFFIX}")):
             raise SchottenError(f"{folder} has lost its {LATEST}. Start a new run from a checkpoint, with init_from.")
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
     judge = find_agent(config.evaluation.opponent, rules, request.trust_code)
@@ -45,7 +39,8 @@ def make_plan(request: Request, ranks: int) -> Plan:
         "opponents.agents": [_lasting(source.name, rules) for source in opponents],
         "evaluation.opponent": _lasting(judge.name, rules),
     }
-    start = None
+    resumable = request.resuming and (folder / LATEST).exists()
+    saved, start = read_saved(folder / LATEST, load_config(config, resolved)) if resumable else None, None
     if config.init_from is not None and saved is None:
         path = find_checkpoint(config.init_from, rules)
         start = load_policy(path, None, request.trust_code)
@@ -57,7 +52,7 @@ def split_agent(text: str) -> tuple[str, str | None]:
     """An agent's text as what comes before its checkpoint, and the checkpoint if it has one."""
     if is_bot_name(text) or text.startswith("py:"):
         return text, None
-    checkpoint = _STYLE.sub("", text)
+    checkpoint = styled[3] if (styled := STYLED.fullmatch(text)) else text
     return text.removesuffix(checkpoint), checkpoint
 
 

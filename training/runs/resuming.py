@@ -40,7 +40,7 @@ class Saved:
 
 
 def run_description(config: Config, standing: Standing) -> dict[str, Any]:
-    return {"standing": standing.model_dump(), "settings": _settings(config)}
+    return {"standing": standing.model_dump(), "settings": _settings(config), "measure": _measure(config)}
 
 
 def read_saved(path: Path, config: Config) -> Saved:
@@ -51,12 +51,12 @@ def read_saved(path: Path, config: Config) -> Saved:
         raise SchottenError(
             f"{path} holds weights but no run to resume. Start a new run with it as init_from."
         ) from None
-    kept = {"custom", "options"} if config.network.custom else None
-    same_network = info.network.model_dump(include=kept) == config.network.model_dump(include=kept)
-    if not same_network or info.rules.tactics != config.rules.tactics:
+    if info.network.in_use() != config.network.in_use() or info.rules.tactics != config.rules.tactics:
         raise SchottenError(
             f"The 'network' and 'rules.tactics' of {path} cannot change on resuming. Start a new run to change them."
         )
+    if (info.run or {}).get("measure") != _measure(config):
+        standing = Standing(elapsed_seconds=standing.elapsed_seconds)
     return Saved(path, tensors, standing, settings, info.package_version)
 
 
@@ -78,6 +78,11 @@ def restore(learner: Learner, rank: int, saved: Saved, config: Config) -> None:
             f"The training state in {saved.path} does not fit this run ({error!r:.120}). "
             "Start a new run with it as init_from."
         ) from None
+
+
+def _measure(config: Config) -> dict[str, Any]:
+    """What a score depends on besides the agent. Scores from before a change cannot be compared."""
+    return config.model_dump(mode="json", include={"rules": True, "evaluation": {"opponent"}})
 
 
 def _settings(config: Config) -> dict[str, Any]:

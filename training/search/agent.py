@@ -42,8 +42,9 @@ class SearchAgent(BatchAgent):
     def act_batch(self, obs: Observation) -> Integers:
         observations, masks = arrays_for(self.policy, obs)
         actions, outcomes = solve_endgames(observations, _ENDGAME_NODES)
+        allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
-        for game in np.flatnonzero(outcomes < 0):
+        for game in np.flatnonzero((outcomes < 0) | ~allowed):
             actions[game] = self._search(observations[game], masks[game])
         return actions
 

@@ -3,14 +3,12 @@
 import numpy as np
 
 from schotten_env.bots.endgame import UNKNOWN, solve_endgames
-from schotten_env.engine.actions import action_count
-from schotten_env.engine.calls import MOVER, observe_games, step_games
+from schotten_env.engine.calls import step_games
 from schotten_env.engine.imagining import ME
-from schotten_env.engine.layout import observation_parts, size_of
-from schotten_env.engine.state import OVER, Bytes, Integers, States
+from schotten_env.engine.state import OVER, Floats, Integers, States
 from schotten_env.envs.results import results_of
+from schotten_env.observations import observe_movers
 from training.networks.agent import decide
-from training.networks.features import Floats
 from training.networks.policy import Policy
 
 _AVERAGED = 4  # the value's errors in successive positions partly cancel
@@ -30,7 +28,7 @@ def play_on(policy: Policy, states: States, decisions: int) -> Floats:
         states, playing = states[~known], playing[~known]
         if not len(states):
             break
-        answer = decide(policy, *_views(states, policy.tactics))
+        answer = decide(policy, *observe_movers(states, policy.tactics).values())
         values[depth, playing] = _signs(states) * answer.values.clip(-1, 1)
         step_games(states, answer.actions[answer.best()], False)
     return values[-_AVERAGED:].mean(0)
@@ -41,7 +39,7 @@ def _exact_results(states: States, tactics: bool) -> Floats:
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
     in_the_open = ~over & ~states["deck_sizes"].any(1)
     if in_the_open.any():
-        _, outcomes = solve_endgames(_views(states[in_the_open], tactics)[0], _ENDGAME_NODES)
+        _, outcomes = solve_endgames(observe_movers(states[in_the_open], tactics)["observation"], _ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)
     return results
 
@@ -49,10 +47,3 @@ def _exact_results(states: States, tactics: bool) -> Floats:
 def _signs(states: States) -> Integers:
     """From the mover's side to that of `ME`."""
     return np.where(states["to_move"] == ME, 1, -1)
-
-
-def _views(states: States, tactics: bool) -> tuple[Bytes, Bytes]:
-    observations = np.zeros((len(states), size_of(observation_parts(tactics))), np.int8)
-    masks = np.zeros((len(states), action_count(tactics)), np.int8)
-    observe_games(states, MOVER, observations, masks)
-    return observations, masks

@@ -8,8 +8,7 @@ from schotten_env.engine.bits import count
 from schotten_env.engine.cards import CLAN, CLAN_DECK
 from schotten_env.engine.chance import derive, shuffle
 from schotten_env.engine.imagining import ME, THEM, deal_unseen, read_observation, unseen_cards
-from schotten_env.engine.state import STATE, Bytes, Integers, States
-from training.networks.features import Floats
+from schotten_env.engine.state import STATE, Bytes, Floats, Integers, States
 
 
 def sample_worlds(observation: Bytes, leanings: Floats, worlds: int, generator: np.random.Generator) -> States:
