@@ -1,5 +1,5 @@
 # The run that made the tactic game's champion-v1, starting from the base game's.
-total_steps: 14_000_000
+total_steps: 12_000_000
 precision: auto
 init_from: champion-base-v1
 rules:

@@ -8,6 +8,7 @@ import numpy as np
 from schotten_env.bots.base import BatchAgent, Observation, seeded_generator
 from schotten_env.bots.endgame import solve_endgames
 from schotten_env.engine.calls import step_games
+from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import Bytes, Integers
 from schotten_env.errors import SchottenError
@@ -17,14 +18,16 @@ from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
 from training.threads import one_torch_thread
 
-DEFAULT_WORLDS = 24
+DEFAULT_WORLDS = 64
+SMALL_NETWORK = 100_000  # weights; below this, twice the worlds take about the same time
 MAX_WORLDS = 100_000
 
 _STAGES = ((9, 0.25), (4, 0.5), (2, 1.0))  # the candidates left in each, and the share of the worlds played by its end
 _LEAST_LOG_ODDS = -12.0  # of a candidate, against the policy's favourite
 _PRIOR_WEIGHT = 0.003  # what a unit of log-probability is worth in value
-_DEPTH, _LATE_DEPTH = 5, 7  # decisions played after the candidate
-_LATE = 14  # cards in the clan deck; from here on, looking further finds much more
+# Looking ahead finds most near the end. Up to so many cards in the clan deck: the share of the worlds that is used,
+# and the decisions played after the candidate.
+_EFFORTS = ((7, 1.0, 7), (14, 0.5, 7), (CLAN_CARDS, 0.25, 5))
 _ENDGAME_NODES = 50_000
 
 
@@ -33,7 +36,8 @@ class SearchAgent(BatchAgent):
 
     def __init__(self, policy: Policy, worlds: int | None = None, seed: int = 0) -> None:
         self.policy = policy
-        self.worlds = DEFAULT_WORLDS if worlds is None else worlds
+        is_small = sum(weight.numel() for weight in policy.parameters()) < SMALL_NETWORK
+        self.worlds = DEFAULT_WORLDS * (1 + is_small) if worlds is None else worlds
         if not 1 <= self.worlds <= MAX_WORLDS:
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
         self._seed = int(seeded_generator(seed).integers(2**63))
@@ -56,10 +60,10 @@ class SearchAgent(BatchAgent):
             return int(root.actions[ranking[0]])
         generator = np.random.default_rng([self._seed, zlib.crc32(observation.tobytes())])
         leanings = self.policy.guess_hand(observation[None], mask[None])[0]
-        depth = _LATE_DEPTH if observation[AT.clan_deck_size] <= _LATE else _DEPTH
+        _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
         totals, played = np.zeros(len(root.actions)), 0
         for candidates, share in _STAGES:
-            ranking, fresh = ranking[:candidates], math.ceil(share * self.worlds) - played
+            ranking, fresh = ranking[:candidates], math.ceil(share * effort * self.worlds) - played
             if fresh:
                 states = np.tile(sample_worlds(observation, leanings, fresh, generator), len(ranking))
                 step_games(states, np.repeat(root.actions[ranking], fresh), False)
