@@ -119,7 +119,7 @@ def compare_with_peers(seconds: float) -> None:
         speeds = race(runners, seconds)
         for game in ("base", "tactic"):
             ours, theirs = speeds[game], speeds["peer"]
-            figures = [f"{ours:,.0f}", f"{peer} `connect_four`", f"{theirs:,.0f}", f"{ours / theirs:.1f}x"]
+            figures = [f"{ours:,.0f}", f"{peer} `connect_four`", f"{theirs:,.0f}", f"{ours / theirs:.2f}x"]
             rows.append([f"{name}, {game} game", *figures])
     print_table(["Environment", "Steps a second", "Peer", "Its steps a second", "Ratio"], rows)
 

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -62,19 +63,28 @@ def compare_speed(_arguments: argparse.Namespace) -> None:
     from training.ppo.learner import Learner
 
     ppo = {"games": ENVS, "rollout_steps": ROLLOUT_STEPS, "minibatch": MINIBATCH, "epochs": 1, "sample_share": 1}
-    ours, peer = Learner(load_config("mlp", {"ppo": ppo}), torch.device("cpu")), maskable_ppo("random", n_epochs=1)
+    peer = maskable_ppo("random", n_epochs=1)
 
-    def run_ours() -> int:
-        ours.update(0)
-        return ENVS * ROLLOUT_STEPS
+    def ours(precision: str) -> Callable[[], int]:
+        learner = Learner(load_config("mlp", {"ppo": ppo, "precision": precision}), torch.device("cpu"))
+
+        def run() -> int:
+            learner.update(0)
+            return ENVS * ROLLOUT_STEPS
+
+        return run
 
     def run_peer() -> int:
         peer.learn(ENVS * ROLLOUT_STEPS, reset_num_timesteps=False)
         return ENVS * ROLLOUT_STEPS
 
-    speed, peer_speed = race({"ours": run_ours, "peer": run_peer}, seconds=12).values()
-    row = ["Training the MLP", f"{speed:,.0f}", f"{peer_speed:,.0f}", f"{speed / peer_speed:.1f}x"]
-    print_table(["Work", "Steps a second", "MaskablePPO's", "Ratio"], [row])
+    speeds = race({"float32": ours("float32"), "auto": ours("auto"), "peer": run_peer}, seconds=12)
+    theirs = speeds.pop("peer")
+    rows = [
+        [f"Training the MLP, `precision: {name}`", f"{speed:,.0f}", f"{theirs:,.0f}", f"{speed / theirs:.1f}x"]
+        for name, speed in speeds.items()
+    ]
+    print_table(["Work", "Steps a second", "MaskablePPO's", "Ratio"], rows)
 
 
 def train_quick(folder: str, **overrides: Any) -> list[dict[str, float]]:

@@ -104,14 +104,15 @@ def test_the_compiled_routing_equals_the_plain_one_that_a_gpu_runs():
     torch.testing.assert_close(compiled, run(routing.plain_add_and_relu, routing.plain_gather_max))
 
 
+@BOTH_NETWORKS
 @pytest.mark.parametrize("tactics", [False, True])
-def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(tactics):
-    policy, env = fresh_policy(tactics), BatchEnv(5, seed=0, tactics=tactics)
+def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics):
+    policy, env = fresh_policy(tactics, custom=custom), BatchEnv(5, seed=0, tactics=tactics)
     inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
 
     def run(bfloat16):
         policy.in_bfloat16 = bfloat16
-        answers = torch.cat(policy(inputs))
+        answers = torch.cat([part for part in policy(inputs) if part is not None])
         gradients = torch.autograd.grad(answers.sum(), [*policy.parameters()])
         return answers, torch.cat([gradient.flatten() for gradient in gradients])
 

@@ -111,7 +111,7 @@ class Config(Section):
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto` is CUDA where there is one.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         default="float32",
-        description="Of the pair network in training. `auto` is bfloat16 on hardware that has it.",
+        description="Of the network in training. `auto` is bfloat16 on hardware that has it.",
     )
     wrappers: tuple[CodeName, ...] = Field(
         default=(), max_length=32, description="AEC wrappers as `module:Class`, innermost first. Needs `backend: aec`."

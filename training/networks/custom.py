@@ -38,10 +38,11 @@ class CustomPolicy(Policy):
         return inputs
 
     def forward(self, inputs: Inputs) -> Output:
-        logits, value = self.network(inputs.per_game["observations"].float())
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+            logits, value = self.network(inputs.per_game["observations"].float())
         legal = inputs.game_of_move * logits.shape[1] + inputs.per_move["actions"]
-        value = value.reshape(-1)
-        return Output(logits.reshape(-1).gather(0, legal), value, value)
+        value = value.reshape(-1).float()
+        return Output(logits.reshape(-1).gather(0, legal).float(), value, value)
 
 
 def _answers_well(network: object, size: int, actions: int) -> bool:

@@ -27,7 +27,7 @@ class Policy(nn.Module, abc.ABC):
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()
         self.config, self.tactics = config, tactics
-        self.in_bfloat16 = False  # the trainer's request, which a network may ignore; weights stay float32
+        self.in_bfloat16 = False  # set by the trainer; weights and answers stay float32
 
     @property
     def device(self) -> torch.device:

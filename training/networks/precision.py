@@ -1,4 +1,4 @@
-"""Training the pair network in bfloat16, which recent processors multiply several times faster than float32."""
+"""Training in bfloat16, which recent processors multiply several times faster than float32."""
 
 import torch
 from torch import Tensor
