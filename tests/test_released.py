@@ -34,7 +34,7 @@ def test_the_deals_the_observations_and_the_moves_of_heuristic_v1(tactics, check
 
 
 @pytest.mark.parametrize(
-    ("tactics", "agreement", "certainty"), [(False, 0.344366, 0.439761), (True, 0.593106, 0.354329)])
+    ("tactics", "agreement", "certainty"), [(False, 0.344366, 0.439761), (True, 0.593106, 0.354329)]
 )
 def test_the_judgement_of_champion_v1(tactics, agreement, certainty):
     views, actions = zip(*heuristic_games(tactics), strict=True)
