@@ -27,5 +27,5 @@ def test_the_example_trains_and_then_plays_whole_games(example, tmp_path):
 
 def test_the_benchmark_compares_both_games_with_both_peers(tmp_path):
     output = run("benchmarks/environments.py", "--seconds", "0", "--only", "peers", "scaling", folder=tmp_path)
-    assert len(re.findall(r"`connect_four` \| [\d,]+ \| \d+\.\dx \|", output)) == 4
+    assert len(re.findall(r"`connect_four` \| [\d,]+ \| \d+\.\d\dx \|", output)) == 4
     assert "| 10,000 |" in output
