@@ -1,5 +1,6 @@
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pettingzoo
@@ -38,6 +39,8 @@ def final_steps(env):
 
 @pytest.mark.parametrize("rules", RULE_COMBINATIONS, ids=rules_id)
 def test_pettingzoos_checkers_pass_without_warnings(rules):
+    if pettingzoo.__version__.startswith("1.27."):  # it advises against any masked observation but its own games'
+        warnings.filterwarnings("ignore", "Observation space for each agent probably|Observation is not a NumPy array")
     env = pettingzoo.make("aec", "schotten/schotten_totten-v0", **rules)
     for agent in env.possible_agents:
         env.action_space(agent).seed(0)

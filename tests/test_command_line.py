@@ -14,12 +14,15 @@ from schotten_env.records import read_records
 from training.cli import COMMANDS
 
 
+def run_noting_imports(*arguments):
+    done = subprocess.run([sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True, check=True)
+    return done, {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+
+
 def test_help_lists_every_command_and_imports_nothing_heavy():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "training", "--help"], capture_output=True, text=True, check=True
-    )
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    done, imported = run_noting_imports("-m", "training", "--help")
     assert "typer" in imported
+    imported -= run_noting_imports("-c", "import typer")[1]  # older releases load rich by themselves
     assert not imported & {"schotten_env", "numba", "numpy", "torch", "pydantic", "matplotlib", "rich"}
     assert done.stdout.startswith("Usage: schotten")
     assert all(f"\n  {name} " in done.stdout for name in COMMANDS)
