@@ -28,9 +28,10 @@ class Plan:
 
 def make_plan(request: Request, ranks: int) -> Plan:
     config, folder, rules = request.config, request.folder, request.config.rules.value()
+    resumable = request.resuming and (folder / LATEST).exists()
     if request.resuming:
         require_trust(folder / CONFIG, config.users_code(), request.trust_code)
-        if not (folder / LATEST).exists() and any(folder.glob(f"*{SUFFIX}")):
+        if not resumable and any(folder.glob(f"*{SUFFIX}")):
             raise SchottenError(f"{folder} has lost its {LATEST}. Start a new run from a checkpoint, with init_from.")
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
     judge = find_agent(config.evaluation.opponent, rules, request.trust_code)
@@ -39,8 +40,8 @@ def make_plan(request: Request, ranks: int) -> Plan:
         "opponents.agents": [_lasting(source.name, rules) for source in opponents],
         "evaluation.opponent": _lasting(judge.name, rules),
     }
-    resumable = request.resuming and (folder / LATEST).exists()
-    saved, start = read_saved(folder / LATEST, load_config(config, resolved)) if resumable else None, None
+    saved = read_saved(folder / LATEST, load_config(config, resolved)) if resumable else None
+    start = None
     if config.init_from is not None and saved is None:
         path = find_checkpoint(config.init_from, rules)
         start = load_policy(path, None, request.trust_code)
