@@ -1,4 +1,17 @@
 import os
 
+import pytest
+
 # The tests run in several processes at once, where PyTorch's waiting threads would starve each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def two_torch_threads():
+    """A setting that differs from the one that our code runs with."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(threads)

@@ -1,0 +1,24 @@
+"""Networks and wrappers as users write them, to be named as `sample_code:...`."""
+
+import threading
+
+import torch
+from pettingzoo.utils import BaseWrapper
+
+from training.networks.mlp import MLP
+
+
+class CannotBePickled(MLP):
+    def __init__(self, observation_size, actions):
+        super().__init__(observation_size, actions, width=8, layers=1)
+        self.lock = threading.Lock()
+
+
+def too_narrow(observation_size, actions):
+    return torch.nn.Linear(observation_size - 1, actions)
+
+
+class Floats(BaseWrapper):
+    def observe(self, agent):
+        obs = super().observe(agent)
+        return obs | {"observation": obs["observation"].astype(float)}

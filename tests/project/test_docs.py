@@ -1,0 +1,62 @@
+"""The README and the manual run as they are written."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+import typer.main
+from folders import ROOT
+
+from training.cli import build_app
+from training.config.loading import load_config
+
+PAGES = [ROOT / "README.md", ROOT / "checkpoints" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def pages_with(languages):
+    found = [page for page in PAGES if blocks(page, languages)]
+    return pytest.mark.parametrize("page", found, ids=[page.relative_to(ROOT).as_posix() for page in found])
+
+
+def blocks(page, languages):
+    return re.findall(rf"^```(?:{languages})\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pages_with("python")
+def test_the_python_of_a_page_runs_from_top_to_bottom(page, tmp_path):
+    script = tmp_path / "page.py"
+    script.write_text("\n".join(blocks(page, "python")), "utf-8")
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+@pages_with("yaml")
+def test_the_yaml_of_a_page_is_a_config(page, tmp_path):
+    for block in blocks(page, "yaml"):
+        (tmp_path / "page.yaml").write_text(block, "utf-8")
+        assert load_config(tmp_path / "page.yaml") != load_config({})
+
+
+@pages_with("sh")
+def test_the_commands_of_a_page_have_such_options_scripts_and_targets(page):
+    program = typer.main.get_command(build_app())
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        match shlex.split(line, comments=True):
+            case ["schotten", name, *arguments]:
+                program.commands[name].make_context(name, arguments)
+            case ["python", script, *_] if script.endswith(".py"):
+                assert (ROOT / script).is_file()
+            case ["make", target, *_]:
+                assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_every_link_leads_to_a_file_and_heading(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

@@ -1,0 +1,84 @@
+"""The examples that use evaluation."""
+
+import json
+import re
+import runpy
+import sys
+
+import numpy as np
+import pytest
+from folders import EXAMPLES
+from PIL import Image
+from sample_agents import schotten
+
+from schotten_env import BatchEnv, Game, make_bot, move_text
+from training import evaluate, load_agent
+
+
+def example(name):
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--tactics"]])
+def test_my_bot_beats_random_play_from_its_own_folder(capsys, monkeypatch, flags):
+    monkeypatch.chdir(EXAMPLES)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    _, out, _ = schotten(capsys, "eval", "py:my_bot:make_agent", "--vs", "random", "--games", 60, "--json", *flags)
+    assert json.loads(out)["results"][0]["ci95"][0] > 0.5
+
+
+def test_openings_agrees_with_games_played_one_by_one():
+    agent = load_agent("py:sample_agents:Lowest")
+    first_moves, scores = example("openings")["self_play"](agent, games=12, seed=3, tactics=False)
+    for index in range(12):
+        game = Game(seed=3 + index)
+        assert first_moves[index] == move_text(agent.act(game.observe(0)))
+        while not game.is_over:
+            game.play(agent.act(game.observe(game.to_move)))
+        assert scores[index] == {0: 1, 1: 0, None: 0.5}[game.winner]
+
+
+def test_openings_prints_a_score_within_its_interval_and_every_stone(capsys):
+    example("openings")["main"](["heuristic", "--games", "50", "--tactics"])
+    score, _, low, high, *stones = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
+    assert low < score < high
+    assert len(stones) == 9
+    assert sum(stones) == pytest.approx(100)
+
+
+@pytest.mark.parametrize("name", ["random", "heuristic", "champion"])
+def test_the_abstainer_never_draws_a_tactic_card_by_choice(name):
+    abstainer = example("tactic_value")["NeverDrawsTactics"](load_agent(name, tactics=True))
+    batch, moves = BatchEnv(16, seed=0, tactics=True), set()
+    obs = batch.reset()
+    for _ in range(60):
+        actions = abstainer.act_batch(obs)
+        moves.update(map(move_text, actions))
+        obs = batch.step(actions)[0]
+    assert "draw clan" in moves
+    assert "draw tactic" not in moves
+
+
+def test_tactic_value_prints_the_score_of_the_agent_that_may_draw(capsys):
+    module = example("tactic_value")
+    module["main"](["random", "--games", "100"])
+    [result] = evaluate("random", module["NeverDrawsTactics"](make_bot("random")), games=100, tactics=True)
+    assert f"\n{result['score']:.1%} (95% interval" in capsys.readouterr().out
+
+
+def test_five_seeds_trains_five_different_runs_and_plots_them(tmp_path):
+    config = tmp_path / "tiny.yaml"
+    config.write_text(
+        "total_steps: 128\nppo: {games: 8, rollout_steps: 8}\nevaluation: {every: 64, games: 2, opponent: random}\n",
+        encoding="utf-8",
+    )
+    example("five_seeds")["main"]([str(config), "--out", str(tmp_path / "five")])
+    configs = {path.read_text(encoding="utf-8") for path in (tmp_path / "five").glob("seed-*/config.yaml")}
+    assert len(configs) == 5
+    assert Image.open(tmp_path / "five" / "mean-curve.png").format == "PNG"
+
+
+def test_five_seeds_compares_runs_at_the_same_steps():
+    steps, scores = example("five_seeds")["aligned"]([np.array([[0, 0], [40, 1]]), np.array([[10, 0.1], [20, 0.3]])])
+    assert steps.tolist() == [10, 20]
+    assert scores.tolist() == [[0.25, 0.5], [0.1, 0.3]]

@@ -1,0 +1,27 @@
+import subprocess
+import sys
+import zipfile
+
+from folders import ROOT
+
+PROBE = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from schotten_env import Rules
+from training.config.loading import load_config
+from training.runs.checkpoint import find_checkpoint
+print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
+"""
+
+
+def test_a_wheel_carries_the_code_configs_and_checkpoints_in_our_two_packages(tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"schotten_env", "training"}
+    for package in ("schotten_env", "training"):
+        assert all((site / path.relative_to(ROOT)).is_file() for path in (ROOT / package).rglob("*.py"))
+    assert not list(site.rglob("__pycache__"))
+    found = subprocess.run([sys.executable, "-c", PROBE, site], cwd=tmp_path, check=True, stdout=subprocess.PIPE)
+    assert found.stdout.decode().startswith(f"1 {site / 'training' / 'shipped' / 'checkpoints'}")

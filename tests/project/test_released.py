@@ -1,0 +1,107 @@
+"""What has been released stays as it is. A failure here calls for a new version beside the old, not new numbers."""
+
+import gzip
+import pickle
+import shutil
+import zlib
+
+import numpy as np
+import pytest
+from folders import DATA
+from moments import picks, play_on
+from tiny_runs import steps, tensors
+
+import training
+from schotten_env import BatchEnv, Game, move_text
+from schotten_env.engine.layout import HIDDEN_SIZE
+from training.config.loading import load_config
+
+
+def heuristic_games(tactics):
+    """Every observation and action of twenty games."""
+    bot = training.load_agent("heuristic-v1", tactics=tactics)
+    for seed in range(20):
+        game = Game(seed, tactics=tactics)
+        while not game.is_over:
+            obs = game.observe(game.to_move)
+            action = bot.act(obs)
+            yield obs, action
+            game.play(action)
+
+
+def random_positions(tactics):
+    """Observations and hidden cards from series of arbitrary moves, in which every column has its turn."""
+    batch, seen = BatchEnv(16, seed=0, tactics=tactics, expert=True, rounds=2), []
+    for turn in range(250):
+        obs = batch.observe()
+        seen.append((*obs.values(), batch.state()[:, -HIDDEN_SIZE:]))
+        batch.step(picks(obs["action_mask"], turn))
+    observations, masks, hidden = map(np.concatenate, zip(*seen, strict=True))
+    return {"observation": observations, "action_mask": masks}, hidden
+
+
+@pytest.mark.parametrize(("tactics", "checksum"), [(False, 958468756), (True, 1813674115)])
+def test_the_deals_the_observations_and_the_moves_of_heuristic_v1(tactics, checksum):
+    played = [obs["observation"].tobytes() + move_text(action).encode() for obs, action in heuristic_games(tactics)]
+    assert zlib.crc32(b"".join(played)) == checksum
+
+
+@pytest.mark.parametrize(
+    ("tactics", "agreement", "certainty"), [(False, 0.344366, 0.439761), (True, 0.593106, 0.354329)]
+)
+def test_the_judgement_of_champion_v1(tactics, agreement, certainty):
+    views, actions = zip(*heuristic_games(tactics), strict=True)
+    obs = {key: np.stack([view[key] for view in views]) for key in views[0]}
+    probabilities, values = training.load_agent("champion-v1", tactics=tactics).assess(obs)
+    assert probabilities[np.arange(len(actions)), actions].mean() == pytest.approx(agreement, abs=2e-5)
+    assert np.abs(values).mean() == pytest.approx(certainty, abs=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("tactics", "checksums"),
+    [
+        (False, [3078311955, 4154958275, 1957921862, 3199210169, 509077519, 2271915723, 4137869529, 3861856982]),
+        (True, [3408742601, 3801637190, 845630713, 3679272339, 165464010, 3189378843, 407895987, 4273732699]),
+    ],
+)
+def test_every_input_of_champion_v1(tactics, checksums):
+    policy, (obs, hidden) = training.load_agent("champion-v1", tactics=tactics).policy, random_positions(tactics)
+    inputs = policy.encode(*obs.values(), hidden)
+    arrays = [*inputs.per_game.values(), *inputs.per_move.values()]
+    assert [zlib.crc32(array.numpy().tobytes()) for array in arrays] == checksums
+
+
+@pytest.mark.parametrize(("tactics", "critic", "belief"), [(False, 0.239617, 0.086528), (True, 0.126882, 0.118001)])
+def test_the_critic_and_the_belief_of_champion_v1(tactics, critic, belief):
+    policy, (obs, hidden) = training.load_agent("champion-v1", tactics=tactics).policy, random_positions(tactics)
+    output = policy.train()(policy.encode(*obs.values(), hidden))
+    assert (output.baseline - output.value).abs().mean().item() == pytest.approx(critic, abs=2e-5)
+    assert output.belief_loss.abs().mean().item() == pytest.approx(belief, abs=2e-5)
+
+
+def test_a_version_1_config_gives_the_settings_that_its_run_recorded():
+    assert load_config(DATA / "config-v1.yaml", {"opponents.agents": ["heuristic-v1"]}) == load_config(
+        DATA / "run-v1" / "config.yaml"
+    )
+
+
+def test_a_version_1_run_resumes(tmp_path):
+    run = shutil.copytree(DATA / "run-v1", tmp_path / "run")
+    training.train(resume=run, overrides={"total_steps": 512})
+    assert steps(run) == [128, 256, 384, 512]
+
+
+def test_a_version_1_run_of_the_pair_network_goes_on_with_its_soap_state_and_games(tmp_path, capsys):
+    run = shutil.copytree(DATA / "run-pair-v1", tmp_path / "run")
+    before, expected = tensors(run), tensors(DATA, "run-pair-v1-continued")  # after one more update, by version 0.1.0
+    training.train(resume=run, overrides={"total_steps": 384})
+    assert "afresh" not in capsys.readouterr().err
+    after = tensors(run)
+    for name, weights in expected.items():  # another CPU rounds otherwise
+        assert (after[name] - weights).norm() <= 0.02 * (before[name] - weights).norm(), name
+
+
+def test_version_1_pickles_go_on_as_they_would_have():
+    """A game and each environment, with every kind of opponent, and what they then gave."""
+    for name, thing, expected in pickle.loads(gzip.decompress((DATA / "pickles-v1.pickle.gz").read_bytes())):
+        assert play_on(thing) == expected, name

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from moments import MAIN_RULES, moments, rules_id, stacked
+from puzzles import position
+from solved_endgames import forced_wins
+
+import training
+from schotten_env import Game, Rules, move_text
+from schotten_env.notation import parse_card
+from training.search.worlds import sample_worlds
+
+
+def worlds_of(game, count, leanings=None):
+    leanings = np.zeros(54) if leanings is None else leanings
+    return sample_worlds(game.observe(game.to_move)["observation"], leanings, count, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
+def test_search_gives_the_same_legal_move_whatever_it_was_asked_before(rules):
+    agent = training.load_agent("search:6:champion", seed=3, **rules)
+    by_phase = {(game.phase, index % 3): game for index, game in enumerate(moments(rules)) if not game.is_over}
+    games = list(by_phase.values())
+    actions = agent.act_batch(stacked(games)).tolist()
+    assert agent.act_batch(stacked(games[::-1])).tolist() == actions[::-1]
+    assert all(move_text(action) in game.legal_moves() for game, action in zip(games, actions, strict=True))
+
+
+@pytest.mark.parametrize("rules", [{}, {"expert": True}, {"tactics": True}], ids=rules_id)
+def test_search_finds_the_forced_win(rules):
+    agent = training.load_agent("search:champion", **rules)
+    for solved in forced_wins(5, seed=1, **rules):
+        assert move_text(agent.act(solved.game.observe(solved.game.to_move))) in solved.best_moves
+
+
+def test_search_keeps_to_a_narrowed_mask_in_a_solved_endgame():
+    agent = training.load_agent("search:2:champion")
+    for solved in forced_wins(5, seed=1):
+        obs = solved.game.observe(solved.game.to_move)
+        obs["action_mask"][agent.act(obs)] = 0
+        assert obs["action_mask"][agent.act(obs)]
+
+
+def test_looking_ahead_finds_a_win_that_its_policy_ranks_below_another_move():
+    game = position(
+        "R9 G1",
+        "B1 B2",
+        stone_1=("G7 G8 G9", ""),
+        stone_2=("Y7 Y8 Y9", ""),
+        stone_3=("R7 R8", "P1"),
+        **{f"stone_{n}": (f"N{n} P{n} B{n}", "") for n in range(4, 9)},
+        owners={1: 0, 2: 0, 4: 1, 5: 1, 7: 0, 8: 1},
+    )
+    agent = training.load_agent("search:champion")
+    agent.policy.logit.weight.data *= -0.01
+    assert move_text(agent.act(game.observe(0))) == "R9@3"
+
+
+@pytest.mark.parametrize("tactics", [False, True])
+def test_every_sampled_world_looks_like_the_real_game(tactics):
+    for game in moments({"tactics": tactics}):
+        if not game.is_over:
+            world = Game.from_state(worlds_of(game, 1), Rules(tactics=tactics))
+            Game.from_dict(world.to_dict())  # which checks that each card is in one place
+            assert np.array_equal(world.observe(0)["observation"], game.observe(game.to_move)["observation"])
+
+
+def test_worlds_are_uniform_but_for_the_leanings():
+    game, card = position("R1 R2 R3 R4 R5 R6", "G1 G2 G3 G4 G5 G6"), parse_card("B9")
+    leanings = np.zeros(54)
+    assert (worlds_of(game, 4000)["hands"][:, 1] >> card & 1).mean() == pytest.approx(6 / 48, abs=0.02)
+    leanings[card] = 5
+    assert (worlds_of(game, 400, leanings)["hands"][:, 1] >> card & 1).mean() > 0.95
