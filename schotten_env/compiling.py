@@ -1,12 +1,14 @@
 """How Python functions become machine code, and where that code is cached."""
 
+import ast
 import functools
 import hashlib
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Callable
+from importlib.util import resolve_name
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,7 +19,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
-_OWN_IMPORT = re.compile(rb"^from ((?:schotten_env|training)[\w.]*) import (\w+)?", re.MULTILINE)
+_BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")  # `ast.walk` would visit every expression too
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _NUMBA_SETTINGS: Any = numba.config  # it makes its attributes at run time
 
@@ -41,20 +43,40 @@ def compiled(function: Function) -> Function:
 
 
 def source_digest(module: str, root: Path = _ROOT) -> str:
-    """A fingerprint of a module and of all that it takes, at any depth, by `from <our package> import`.
+    """A fingerprint of a module and of all that it imports from our two packages, at any depth.
 
     Numba's own check looks at one file, so it would run stale code after an edit to a function in another.
     """
     sources: dict[str, bytes] = {}
-    waiting = [module]
+    waiting = {module}
     while waiting:
         name = waiting.pop()
-        path = root.joinpath(*name.split(".")).with_suffix(".py")
-        if name not in sources and path.is_file():
+        if name not in sources and (path := _source_file(name, root)):
             sources[name] = path.read_bytes()
-            for parent, child in _OWN_IMPORT.findall(sources[name]):
-                waiting += [parent.decode(), f"{parent.decode()}.{child.decode()}"]
+            waiting |= imported_names(sources[name], name if path.stem == "__init__" else name.rpartition(".")[0])
     return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()[:16]
+
+
+@functools.cache
+def imported_names(source: bytes, package: str) -> frozenset[str]:
+    """The full name of all that a module of `package` imports, inside its functions too. Not all are modules."""
+    names: list[str] = []
+    statements: list[ast.AST] = [ast.parse(source)]
+    for statement in statements:
+        if isinstance(statement, ast.Import):  # `import a.b` makes all of `a` reachable
+            names += [name for alias in statement.names for name in accumulate(alias.name.split("."), "{}.{}".format)]
+        elif isinstance(statement, ast.ImportFrom):
+            parent = resolve_name("." * statement.level + (statement.module or ""), package)
+            names += [parent, *(f"{parent}.{alias.name}" for alias in statement.names)]
+        statements += [inner for block in _BLOCKS for inner in getattr(statement, block, ())]
+    return frozenset(names)
+
+
+@functools.cache
+def _source_file(module: str, root: Path) -> Path | None:
+    stem = os.path.join(root, *module.split("."))
+    found = filter(os.path.isfile, (f"{stem}.py", os.path.join(stem, "__init__.py")))
+    return next(map(Path, found), None) if module.startswith(("schotten_env", "training")) else None
 
 
 @functools.cache

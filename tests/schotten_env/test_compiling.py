@@ -1,0 +1,114 @@
+"""The cache of compiled code."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from fresh_python import run
+
+import schotten_env
+from schotten_env.compiling import source_digest
+
+PACKAGE = Path(schotten_env.__file__).parent
+NOTICE = "schotten: compiling"
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """A package with the real compiling.py, and a compiled function that depends on a file two imports away."""
+    package = tmp_path / "schotten_env"
+    package.mkdir()
+    shutil.copy(PACKAGE / "compiling.py", package)
+    header = "from schotten_env.compiling import compiled, kernel\n"
+    (package / "__init__.py").write_text("")
+    (package / "far.py").write_text(f"{header}@kernel\ndef far(): return 1\n")
+    (package / "near.py").write_text(f"{header}from schotten_env.far import far\n@kernel\ndef near(): return far()\n")
+    (package / "top.py").write_text(
+        f"{header}from schotten_env.near import near\n@compiled\ndef top(): return near()\n"
+    )
+    return package
+
+
+CALL_TOP = "from schotten_env.top import top; print(top())"
+
+
+def test_code_is_compiled_once_with_one_notice_and_again_after_any_edit(tiny):
+    answer, notices = run(CALL_TOP, tiny.parent)
+    assert (answer, notices.count(NOTICE), notices.count("\n")) == ("1", 1, 1)
+    assert run(CALL_TOP, tiny.parent) == ("1", "")
+    (tiny / "far.py").write_text((tiny / "far.py").read_text().replace("return 1", "return 2"))
+    assert run(CALL_TOP, tiny.parent)[0] == "2"
+
+
+def test_a_read_only_package_is_cached_at_home(tiny, tmp_path):
+    (tiny / "__pycache__").write_text("A file in a folder's place stops even an administrator from writing there.")
+    run(CALL_TOP, tmp_path, XDG_CACHE_HOME=tmp_path / "home")
+    assert run(CALL_TOP, tmp_path, XDG_CACHE_HOME=tmp_path / "home") == ("1", "")
+
+
+def test_the_package_works_when_it_and_home_are_read_only(tmp_path):
+    copy = shutil.copytree(PACKAGE, tmp_path / "schotten_env", ignore=shutil.ignore_patterns("__pycache__"))
+    for blocked in [tmp_path / "home", *(file.parent / "__pycache__" for file in copy.rglob("__init__.py"))]:
+        blocked.write_text("")
+    code = "import schotten_env as s; s.env(); print(s.__file__, s.Game(7).to_dict()['hands'])"
+    output, _ = run(code, tmp_path, HOME=tmp_path / "home", USERPROFILE=tmp_path / "home")
+    assert output == f"{copy / '__init__.py'} {schotten_env.Game(7).to_dict()['hands']}"
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import schotten_env.inner.far",
+        "import schotten_env.inner.far as far",
+        "import os, schotten_env.inner.far",
+        "import schotten_env.outer.other",  # and so the name `schotten_env.outer.far`
+        "from schotten_env.inner.far import far",
+        "from schotten_env.inner.far import *",
+        "from schotten_env.inner import far",
+        "from schotten_env.inner import near, far as distant",
+        "from schotten_env.inner import (  # a comment\n    near,\n    far,\n)",
+        "from schotten_env.inner \\\n    import near, far",
+        "from schotten_env.outer import far",  # which the package exports again
+        "from training.user import far",
+        "from . import near, far",
+        "from .far import far",
+        "from ..outer import far",
+        "x = 1; from .far import far",
+        "def later():\n    from .far import far",
+        "if False: pass\nelse: from .far import far",
+        "try: pass\nexcept ImportError: from .far import far",
+        "try: pass\nfinally: from .far import far",
+        "match 1:\n    case 1: from .far import far",
+    ],
+)
+def test_the_fingerprint_follows_every_form_of_import(tmp_path, statement):
+    sources = {
+        "schotten_env/inner/top.py": f'"""\nfrom .unused import nothing\n"""\n{statement}',
+        "schotten_env/outer/__init__.py": "from ..inner.far import far",
+        "training/user.py": "from schotten_env.inner.far import far",
+    }
+    empty = ["__init__", "inner/__init__", "inner/near", "inner/far", "inner/unused", "outer/other"]
+    for name, source in (sources | {f"schotten_env/{name}.py": "" for name in empty}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(source)
+
+    def digest_after_editing(name):
+        (tmp_path / "schotten_env" / "inner" / name).write_text("edited = True")
+        return source_digest("schotten_env.inner.top", tmp_path)
+
+    before = source_digest("schotten_env.inner.top", tmp_path)
+    assert before == digest_after_editing("unused.py") != digest_after_editing("far.py")
+
+
+def test_the_engines_cache_follows_all_of_the_engine_and_nothing_above_it(tmp_path):
+    copy = shutil.copytree(PACKAGE, tmp_path / "schotten_env", ignore=shutil.ignore_patterns("__pycache__"))
+
+    def edit_changes_digest(path):
+        before = source_digest("schotten_env.engine.calls", tmp_path)
+        path.write_bytes(path.read_bytes() + b"\n")
+        return source_digest("schotten_env.engine.calls", tmp_path) != before
+
+    ignored = {path.stem for path in (copy / "engine").glob("*.py") if not edit_changes_digest(path)}
+    assert ignored == {"__init__", "imagining"}
+    assert not edit_changes_digest(copy / "game.py")
