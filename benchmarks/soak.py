@@ -17,13 +17,14 @@ from schotten_env.compiling import kernel
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import count
 from schotten_env.engine.cards import BLIND, CARDS, MUD
-from schotten_env.engine.chance import below, derive
 from schotten_env.engine.dealing import start_game
 from schotten_env.engine.legality import MAX_MOVES, list_moves
 from schotten_env.engine.observing import write_mask
-from schotten_env.engine.state import ENDING_NAMES, OVER, STONES, Bytes, Integers, State, States, blank_states, mover
+from schotten_env.engine.rng import fold_in, randint
+from schotten_env.engine.state import ENDING_NAMES, OVER, STONES, State, States, blank_states, mover
 from schotten_env.engine.turns import apply
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Bytes, Integers
 
 FAULTS = ("none", "a card is lost or in two places", "the mover's mask lacks a move", "the game does not end")
 SOUND, MISPLACED_CARD, EMPTY_MASK, ENDLESS = range(len(FAULTS))
@@ -49,7 +50,7 @@ def each_card_is_in_one_place(state: State) -> bool:
 @kernel
 def play_randomly(state: State, mask: Bytes, moves: Integers) -> tuple[int, int]:
     """The first fault, or `SOUND`, and the decisions made until then."""
-    luck = derive(state.seed, -1)
+    key = fold_in(state.seed, -1)
     for step in range(MAX_DECISIONS):
         if not each_card_is_in_one_place(state):
             return MISPLACED_CARD, step
@@ -58,7 +59,7 @@ def play_randomly(state: State, mask: Bytes, moves: Integers) -> tuple[int, int]
         choices = list_moves(state, moves)
         if not choices:
             return EMPTY_MASK, step
-        action = moves[below(luck, step, choices)]
+        action = moves[randint(key, step, choices)]
         mask[action] = 0
         write_mask(state, mover(state), mask, moves)
         if not mask[action]:

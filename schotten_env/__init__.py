@@ -14,12 +14,12 @@ from schotten_env.rules import Rules
 
 if TYPE_CHECKING:
     from schotten_env.bots import make_bot
+    from schotten_env.core.formations import Formation, formation
+    from schotten_env.core.notation import move_text, parse_move
     from schotten_env.engine.state import ENDING_NAMES
     from schotten_env.envs.aec import env
     from schotten_env.envs.batch import BatchEnv
-    from schotten_env.formations import Formation, formation
     from schotten_env.game import Game
-    from schotten_env.notation import move_text, parse_move
     from schotten_env.observations import observation_layout
 
 __all__ = [
@@ -41,14 +41,14 @@ __all__ = [
 _HOMES = {
     "ENDING_NAMES": "engine.state",
     "BatchEnv": "envs.batch",
-    "Formation": "formations",
+    "Formation": "core.formations",
     "Game": "game",
     "env": "envs.aec",
-    "formation": "formations",
+    "formation": "core.formations",
     "make_bot": "bots",
-    "move_text": "notation",
+    "move_text": "core.notation",
     "observation_layout": "observations",
-    "parse_move": "notation",
+    "parse_move": "core.notation",
 }
 
 

@@ -1,4 +1,14 @@
-"""The errors that a user can mend. The command line shows them without a traceback."""
+"""The errors that a user can mend, and the wording that they share. The command line shows them without a traceback."""
+
+import difflib
+import numbers
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+_LONGEST_SHOWN = 60
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = _LONGEST_SHOWN
 
 
 class SchottenError(ValueError):
@@ -7,3 +17,40 @@ class SchottenError(ValueError):
 
 class IllegalMove(SchottenError):
     """A move that the rules do not allow now. The game is unchanged."""
+
+
+def shown(value: object) -> str:
+    """A user's value for a message: quoted, short, and with nothing in it that a terminal would act on."""
+    try:
+        return printable(_BRIEF.repr(value))[:_LONGEST_SHOWN]
+    except ValueError:  # Python refuses to print very long integers
+        return "a huge number"
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it cannot command a terminal. Line breaks stay."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+
+
+def did_you_mean(word: object, choices: Iterable[str], otherwise: str) -> str:
+    """A sentence that suggests the choice nearest to a mistyped word, or `otherwise` if none is near."""
+    return suggestion(nearest(word, choices), otherwise)
+
+
+def nearest(word: object, choices: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    return difflib.get_close_matches(str(word)[:_LONGEST_SHOWN].lower(), list(choices), 1, cutoff)
+
+
+def suggestion(near: list[str], otherwise: str) -> str:
+    return f"Did you mean '{near[0]}'?" if near else otherwise
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """An integer of any type, but no boolean, as an `int` within the limits."""
+    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if is_whole and low <= int(value) and (high is None or int(value) <= high):
+        return int(value)
+    wanted = f"a whole number from {low}"
+    if high is not None:
+        wanted = {low: f"{low}", low + 1: f"{low} or {high}"}.get(high, f"{wanted} to {high:,}")
+    raise SchottenError(f"{name} must be {wanted}, not {shown(value)}.")

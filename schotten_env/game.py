@@ -2,25 +2,23 @@
 
 import copy
 import io
-import numbers
 from typing import Any
 
 import numpy as np
 
+from schotten_env.core.notation import MOVE_TEXTS, action_number, parse_move
+from schotten_env.core.observations import Observation, observe_first
+from schotten_env.core.position import position_of, position_text
+from schotten_env.core.position_reader import MAX_POSITION_BYTES, read_position
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import HoldsStates, dealt_states, seeds_from
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
-from schotten_env.errors import SchottenError
-from schotten_env.notation import MOVE_TEXTS, action_number, parse_move, shown
-from schotten_env.observations import Observation, observe_first
-from schotten_env.position import position_of, position_text
-from schotten_env.position_reader import MAX_POSITION_BYTES, read_position
-from schotten_env.refusals import refusal
+from schotten_env.errors import whole_number
+from schotten_env.files import PathLike, parse_json, read_text, saving
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
-from schotten_env.states import HoldsStates, dealt_states, seeds_from
-from schotten_env.textfiles import PathLike, parse_json, read_text
 
 
 class Game(HoldsStates):
@@ -114,11 +112,11 @@ class Game(HoldsStates):
 
     def observe(self, player: int) -> Observation:
         """What `player` knows and may do, as the environments give it."""
-        return observe_first(self._states, _checked_player(player), self._rules.tactics)
+        return observe_first(self._states, whole_number("A player", player, 0, 1), self._rules.tactics)
 
     def claimable(self, player: int) -> list[int]:
         """The stones, from 0, that the table proves to be `player`'s and that nobody has claimed yet."""
-        return members_of(claimable(self._states, _checked_player(player)))
+        return members_of(claimable(self._states, whole_number("A player", player, 0, 1)))
 
     def copy(self) -> "Game":
         """An independent game that would go on in the same way."""
@@ -152,9 +150,3 @@ class Game(HoldsStates):
         picture = io.BytesIO()
         Image.fromarray(render_image(self, self.to_move)).save(picture, "PNG")
         return picture.getvalue()
-
-
-def _checked_player(player: Any) -> int:
-    if isinstance(player, bool) or not isinstance(player, numbers.Integral) or player not in (0, 1):
-        raise SchottenError(f"A player is 0 or 1, not {shown(player)}.")
-    return int(player)

@@ -1,19 +1,17 @@
 """Game records: JSON Lines, one game a line. A seed and the moves are enough to play a game again."""
 
 import dataclasses
-import difflib
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from schotten_env.errors import SchottenError
+from schotten_env.core.notation import move_text, parse_move
+from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
+from schotten_env.files import parse_json, read_text, saving, without_point
 from schotten_env.game import Game
-from schotten_env.notation import move_text, parse_move
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
-from schotten_env.textfiles import parse_json, read_text
 
 __all__ = ["Record", "read_record", "read_records", "write_records"]
 
@@ -93,14 +91,13 @@ def _parse(line: str, where: str) -> Record:
 def _checked_fields(fields: object) -> dict[str, Any]:
     if not isinstance(fields, dict) or not fields.keys() & {"seed", "moves"}:
         raise SchottenError(f"not a game record. A record is a JSON object with the keys {', '.join(_KEYS)}.")
-    version = _whole_number("version", fields.get("version", VERSION))
+    version = whole_number("'version'", without_point(fields.get("version", VERSION)), 0)
     if version != VERSION:
-        raise SchottenError(f"record version {version!r:.20} is unknown. This release reads version {VERSION}.")
+        raise SchottenError(f"record version {shown(version)} is unknown. This release reads version {VERSION}.")
     for key in fields:
         if key not in _KEYS:
-            near = difflib.get_close_matches(key[:40], _KEYS, n=1)
-            advice = f"Did you mean '{near[0]}'?" if near else f"The keys are {', '.join(_KEYS)}."
-            raise SchottenError(f"unknown key {key!r:.40}. {advice}")
+            advice = did_you_mean(key, _KEYS, f"The keys are {', '.join(_KEYS)}.")
+            raise SchottenError(f"unknown key {shown(key)}. {advice}")
     for key in _KEYS:
         if key not in fields:
             raise SchottenError(f"the key '{key}' is missing. A record has {', '.join(_KEYS)}.")
@@ -114,8 +111,9 @@ def _record(fields: dict[str, Any]) -> Record:
         raise SchottenError("'players' must be a list of two names.")
     if not _is_list_of_text(fields["moves"]):
         raise SchottenError("'moves' must be a list of moves as text, such as \"R7@3\".")
-    rules = Rules.of({option: _without_point(value) for option, value in fields["rules"].items()})
-    record = Record(rules, _whole_number("seed", fields["seed"]), tuple(fields["players"]), [])
+    rules = Rules.of({option: without_point(value) for option, value in fields["rules"].items()})
+    seed = whole_number("'seed'", without_point(fields["seed"]), 0)
+    record = Record(rules, seed, tuple(fields["players"]), [])
     game = record.game()
     for number, move in enumerate(fields["moves"], 1):
         try:
@@ -125,17 +123,6 @@ def _record(fields: dict[str, Any]) -> Record:
             raise SchottenError(f"move {number}: {error}") from None
         record.moves.append(move_text(action))
     return record
-
-
-def _whole_number(key: str, value: object) -> int:
-    if type(number := _without_point(value)) is not int:
-        raise SchottenError(f"'{key}' must be a whole number, not {value!r:.40}.")
-    return number
-
-
-def _without_point(value: object) -> object:
-    """Some programs write 7 as 7.0. From 2**53 on, that may have lost digits."""
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _is_list_of_text(value: object) -> bool:

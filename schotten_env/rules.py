@@ -1,11 +1,10 @@
 """The rule options, and their defaults."""
 
 import dataclasses
-import difflib
 import numbers
 from typing import Any, Literal
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, did_you_mean, shown
 
 MAX_ROUNDS = 25
 
@@ -32,7 +31,7 @@ class Rules:
         if isinstance(value, numbers.Integral) and not isinstance(value, bool):
             value = int(value)
         if not any(type(value) is type(choice) and value == choice for choice in choices):
-            raise SchottenError(f"Rule option '{option}' must be {wanted}, not {value!r:.40}.")
+            raise SchottenError(f"Rule option '{option}' must be {wanted}, not {shown(value)}.")
         object.__setattr__(self, option, value)
 
     @classmethod
@@ -41,9 +40,8 @@ class Rules:
         known = [field.name for field in dataclasses.fields(cls)]
         for option in options:
             if option not in known:
-                near = difflib.get_close_matches(str(option), known, n=1)
-                advice = f"Did you mean '{near[0]}'?" if near else f"The options are {', '.join(known)}."
-                raise SchottenError(f"Unknown rule option {option!r:.40}. {advice}")
+                advice = did_you_mean(option, known, f"The options are {', '.join(known)}.")
+                raise SchottenError(f"Unknown rule option {shown(option)}. {advice}")
         return cls(**options)
 
     def to_dict(self) -> dict[str, Any]:

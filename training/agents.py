@@ -1,7 +1,6 @@
 """From the text that names an agent to the agent. docs/evaluation.md has the table of names."""
 
 import dataclasses
-import difflib
 import functools
 import os
 import re
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schotten_env.bots import BOT_NAMES, is_bot_name, make_bot, resolve_bot_name
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 from training.user_agents import UserAgent, find_factory
 
@@ -54,7 +53,7 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
     code loads only with `trust_code`.
     """
     if not isinstance(text, str | os.PathLike):
-        raise SchottenError(f"An agent's name must be text or a path, not {text!r:.40}.")
+        raise SchottenError(f"An agent's name must be text or a path, not {shown(text)}.")
     return find_agent(text, rules_for([text], rules), trust_code).make(seed)
 
 
@@ -124,9 +123,9 @@ def _parse_network(text: str | os.PathLike[str]) -> _Network | None:
         return _Network(None, None, text)
     style, worlds, checkpoint = styled.groups()
     if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "sample:", "search:")):
-        raise SchottenError(f"Agent {text!r:.80}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
+        raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
     if worlds is not None and style == "sample":
-        raise SchottenError(f"Agent {text!r:.80}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
+        raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
     return _Network(style, None if worlds is None else int(worlds), checkpoint)
 
 
@@ -136,9 +135,10 @@ def _find_file(text: str, rules: Rules) -> Path:
     is_bare_word = re.fullmatch(r"[\w-]*", text) and not text.startswith("champion")
     if is_bare_word and not os.path.exists(text):
         names = (*BOT_NAMES, *_SHIPPED_NAMES)
-        near = difflib.get_close_matches(text[:40].lower(), names, n=1)
-        advice = f"Did you mean '{near[0]}'?" if near else f"The names are {', '.join(names)}."
-        raise SchottenError(f"Unknown agent {text!r:.80}: no bot, checkpoint file or run folder is so called. {advice}")
+        advice = did_you_mean(text, names, f"The names are {', '.join(names)}.")
+        raise SchottenError(
+            f"Unknown agent {shown(text)}: no bot, checkpoint file or run folder is so called. {advice}"
+        )
     return find_checkpoint(text, rules)
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from schotten_env.bots.base import Observation
-from schotten_env.engine.state import Integers
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Integers
 from training import user_code
 
 
@@ -34,8 +34,8 @@ def action_array(answers: Any, count: int, name: str) -> Integers:
     try:
         actions = np.array([operator.index(answer) for answer in answers], np.int64)
     except (TypeError, OverflowError):
-        shown = answers[:1] if isinstance(answers, list) else answers
-        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown!r:.60}.") from None
+        sample = answers[:1] if isinstance(answers, list) else answers
+        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown(sample)}.") from None
     if len(actions) != count:
         raise SchottenError(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
     return actions
@@ -50,7 +50,7 @@ class UserAgent:
         with _blaming(text):
             self._agent = factory(seed, **rules.to_dict())
         if not callable(getattr(self._agent, "act", None)):
-            raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {self._agent!r:.40}.")
+            raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {shown(self._agent)}.")
 
     def act(self, obs: Observation, /) -> int:
         with _blaming(self._text):
@@ -77,7 +77,7 @@ class UserAgent:
 def find_factory(text: str) -> Callable[..., Any]:
     """The function or class that `py:module:name` names. The module is installed, or in the current folder."""
     if text.count(":") < 2:
-        raise SchottenError(f"Agent {text!r:.80} must look like py:my_module:make_agent.")
+        raise SchottenError(f"Agent {shown(text)} must look like py:my_module:make_agent.")
     try:
         return user_code.import_named(text.removeprefix("py:"))
     except SchottenError as error:

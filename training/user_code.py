@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 
 
 def import_named(text: str) -> Callable[..., Any]:
     """The callable that the text names. Its module is installed, or in the current folder."""
     module_name, _, attribute = text.partition(":")
     if not all(part.isidentifier() for part in (*module_name.split("."), *attribute.split("."))):
-        raise SchottenError(f"{text!r:.80} must look like my_module:name, with a module and not a path.")
+        raise SchottenError(f"{shown(text)} must look like my_module:name, with a module and not a path.")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # last, so that a stray file there hides no installed package
     if module_name not in sys.modules:

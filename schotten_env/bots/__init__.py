@@ -1,10 +1,9 @@
 """The built-in bots, by name. None of them needs torch, and each is imported when it is first asked for."""
 
-import difflib
 from typing import Any
 
 from schotten_env.bots.base import Agent, BatchAgent
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 
 __all__ = ["Agent", "BatchAgent", "make_bot"]
@@ -22,9 +21,8 @@ def is_bot_name(text: str) -> bool:
 def resolve_bot_name(text: str) -> str:
     """The name to cite: a bare name that means "the newest" becomes that version's."""
     if not is_bot_name(text):
-        near = difflib.get_close_matches(str(text)[:40].lower(), BOT_NAMES, n=1)
-        advice = f"Did you mean '{near[0]}'?" if near else f"The bots are {', '.join(BOT_NAMES)} and ismcts:ITERATIONS."
-        raise SchottenError(f"Unknown bot {text!r:.40}. {advice}")
+        advice = did_you_mean(text, BOT_NAMES, f"The bots are {', '.join(BOT_NAMES)} and ismcts:ITERATIONS.")
+        raise SchottenError(f"Unknown bot {shown(text)}. {advice}")
     return _NEWEST.get(text, text)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
 from schotten_env.engine.layout import BASE_SIZE, TACTIC_SIZE
-from schotten_env.engine.state import Bytes, Integers
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, whole_number
+from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a batch has a leading axis on both
 
@@ -59,9 +59,7 @@ def batch_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
 
 def seeded_generator(seed: int | None) -> np.random.Generator:
     """An agent's own random numbers. `None` seeds them from the system."""
-    if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
-        raise SchottenError(f"An agent's seed must be a whole number from 0, not {seed!r:.40}.")
-    return np.random.default_rng(seed)
+    return np.random.default_rng(None if seed is None else whole_number("An agent's seed", seed, 0))
 
 
 def _parts(obs: Observation) -> tuple[Bytes, Bytes]:

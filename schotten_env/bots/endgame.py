@@ -1,24 +1,25 @@
 """Exact play once both decks are empty, when the opponent holds just the cards that are nowhere else.
 
 Alpha-beta over win, draw and loss, on an explicit stack since Numba cannot cache recursive code. Values are the
-observer's throughout, because one player may make several decisions in a row.
+observer's throughout, because one player may make several decisions in a row. `table` is a transposition table, and
+moves that `rate_moves` finds equal are ordered by the history heuristic.
 """
 
 import numpy as np
 
-from schotten_env.bots.horizon import end_with_this_round
 from schotten_env.bots.open_hands import foregone_winner, rate_moves
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.cards import CARDS, CLAN_DECK, JOKER, SECOND_JOKER, TACTIC_DECK
-from schotten_env.engine.chance import Seed, derive
-from schotten_env.engine.imagining import ME, THEM, read_observation, unseen_cards
+from schotten_env.engine.determinize import ME, THEM, end_with_this_round, read_observation, unseen_cards
 from schotten_env.engine.layout import BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.legality import MAX_MOVES, list_moves
-from schotten_env.engine.state import NOBODY, OVER, STATE, Bytes, Integers, State, States, mover, unclaimed_stones
+from schotten_env.engine.rng import Key, fold_in
+from schotten_env.engine.state import NOBODY, OVER, STATE, State, States, mover, unclaimed_stones
 from schotten_env.engine.turns import apply, reward
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, whole_number
+from schotten_env.type_aliases import Bytes, Integers
 
 __all__ = ["NO_ACTION", "UNKNOWN", "solve_endgames"]
 
@@ -29,7 +30,7 @@ NO_ACTION = -1
 _MAX_DEPTH = 3 * CARDS  # every card played with a pass between, and the ruses' choices, come to less
 _MAX_TABLE_BITS = 18
 _TRIED = -(1 << 62)
-_MEMO = np.dtype([("key", np.uint64), ("at_least", np.int8), ("at_most", np.int8)], align=True)
+_TRANSPOSITION = np.dtype([("key", np.uint64), ("at_least", np.int8), ("at_most", np.int8)], align=True)
 _FRAME = np.dtype(
     [
         ("key", np.uint64),
@@ -56,10 +57,9 @@ def solve_endgames(observations: Bytes, node_budget: int) -> tuple[Integers, Byt
     observations = np.asarray(observations)
     if observations.ndim != 2 or observations.shape[1] not in (BASE_SIZE, TACTIC_SIZE):
         raise SchottenError(f"solve_endgames takes stacked observations of this game, not shape {observations.shape}.")
-    if not isinstance(node_budget, int | np.integer) or not 0 <= node_budget < 1 << 63:
-        raise SchottenError(f"The node budget must be a whole number from 0, not {node_budget!r:.40}.")
-    table = np.empty(1 << min(int(node_budget).bit_length(), _MAX_TABLE_BITS), _MEMO)
-    return _solve_all(np.ascontiguousarray(observations, np.int8), int(node_budget), table)
+    node_budget = whole_number("The node budget", node_budget, 0, 2**63 - 1)
+    table = np.empty(1 << min(node_budget.bit_length(), _MAX_TABLE_BITS), _TRANSPOSITION)
+    return _solve_all(np.ascontiguousarray(observations, np.int8), node_budget, table)
 
 
 @compiled
@@ -67,7 +67,7 @@ def _solve_all(observations: Bytes, node_budget: int, table: States) -> tuple[In
     actions = np.full(len(observations), NO_ACTION, np.int64)
     outcomes = np.full(len(observations), UNKNOWN, np.int8)
     states, frames = np.zeros(_MAX_DEPTH, STATE), np.empty(_MAX_DEPTH, _FRAME)
-    refutations = np.empty((2, TACTIC_ACTIONS), np.int64)
+    history = np.empty((2, TACTIC_ACTIONS), np.int64)
     root = states[0]
     for game in range(len(observations)):
         read_observation(observations[game], root)
@@ -76,26 +76,26 @@ def _solve_all(observations: Bytes, node_budget: int, table: States) -> tuple[In
         root.hands[THEM] = unseen_cards(root)
         end_with_this_round(root)
         # Nothing carries over, so that an answer does not depend on the rest of the batch.
-        for memo in table:
-            memo.key = 0
-        refutations.fill(0)
-        outcomes[game] = _solve(states, frames, table, refutations, node_budget)
+        for entry in table:
+            entry.key = 0
+        history.fill(0)
+        outcomes[game] = _solve(states, frames, table, history, node_budget)
         if outcomes[game] != UNKNOWN and mover(root) == ME:
             actions[game] = frames[0].best_action
     return actions, outcomes
 
 
 @kernel
-def _solve(states: States, frames: States, table: States, refutations: Integers, node_budget: int) -> int:
-    """The value of `states[0]`. `refutations` counts, by player and action, the searches that a move has cut short."""
+def _solve(states: States, frames: States, table: States, history: Integers, node_budget: int) -> int:
+    """The value of `states[0]`. `history` counts, by player and action, the searches that a move has cut short."""
     depth = 0
-    _open(frames[0], states[0], _key(states[0]), LOSS, WIN, refutations)
+    _open(frames[0], states[0], _key(states[0]), LOSS, WIN, history)
     while True:
         frame, player = frames[depth], mover(states[depth])
         alpha = max(frame.alpha, frame.best) if player == ME else frame.alpha
         beta = frame.beta if player == ME else min(frame.beta, frame.best)
         if frame.tried and (alpha >= beta or frame.tried == frame.choices):
-            refutations[player, frame.best_action] += (alpha >= beta) * frame.choices
+            history[player, frame.best_action] += (alpha >= beta) * frame.choices
             _remember(table, frame)
             if depth == 0:
                 return frame.best
@@ -112,19 +112,19 @@ def _solve(states: States, frames: States, table: States, refutations: Integers,
         value = _known_value(child, key, table, alpha, beta)
         if value == UNKNOWN:
             depth += 1
-            _open(frames[depth], child, key, alpha, beta, refutations)
+            _open(frames[depth], child, key, alpha, beta, history)
         else:
             _report(frame, player, value)
 
 
 @kernel
-def _open(frame: State, state: State, key: Seed, alpha: int, beta: int, refutations: Integers) -> None:
+def _open(frame: State, state: State, key: Key, alpha: int, beta: int, history: Integers) -> None:
     frame.key, frame.alpha, frame.beta, frame.tried = key, alpha, beta, 0
     frame.best = LOSS - 1 if mover(state) == ME else WIN + 1
     frame.choices = list_moves(state, frame.moves)
     rate_moves(state, frame.moves, frame.choices, frame.ratings)
     for index in range(frame.choices):
-        frame.ratings[index] = (frame.ratings[index] << 32) + refutations[mover(state), frame.moves[index]]
+        frame.ratings[index] = (frame.ratings[index] << 32) + history[mover(state), frame.moves[index]]
 
 
 @kernel
@@ -147,38 +147,38 @@ def _report(frame: State, player: int, value: int) -> None:
 
 
 @kernel
-def _known_value(state: State, key: Seed, table: States, alpha: int, beta: int) -> int:
+def _known_value(state: State, key: Key, table: States, alpha: int, beta: int) -> int:
     """The value, or a bound outside the window, if that is to be had without a search. Else `UNKNOWN`."""
     if state.phase == OVER:
         return reward(state, ME)
-    memo = table[_slot(table, key)]
-    if memo.key == key:
-        if memo.at_least >= beta or memo.at_least == memo.at_most:
-            return memo.at_least + 0
-        if memo.at_most <= alpha:
-            return memo.at_most + 0
+    entry = table[_slot(table, key)]
+    if entry.key == key:
+        if entry.at_least >= beta or entry.at_least == entry.at_most:
+            return entry.at_least + 0
+        if entry.at_most <= alpha:
+            return entry.at_most + 0
     winner = foregone_winner(state)
     return UNKNOWN if winner == NOBODY else WIN if winner == ME else LOSS
 
 
 @kernel
 def _remember(table: States, frame: State) -> None:
-    memo = table[_slot(table, frame.key)]
-    if memo.key != frame.key:
-        memo.key, memo.at_least, memo.at_most = frame.key, LOSS, WIN
+    entry = table[_slot(table, frame.key)]
+    if entry.key != frame.key:
+        entry.key, entry.at_least, entry.at_most = frame.key, LOSS, WIN
     if frame.best > frame.alpha:
-        memo.at_least = max(memo.at_least, frame.best)
+        entry.at_least = max(entry.at_least, frame.best)
     if frame.best < frame.beta:
-        memo.at_most = min(memo.at_most, frame.best)
+        entry.at_most = min(entry.at_most, frame.best)
 
 
 @kernel
-def _slot(table: States, key: Seed) -> int:
+def _slot(table: States, key: Key) -> int:
     return np.int64(key) & (len(table) - 1)  # type: ignore[return-value]
 
 
 @kernel
-def _key(state: State) -> Seed:
+def _key(state: State) -> Key:
     """A 64-bit fingerprint of all that bears on the rest of the round. The cards on claimed stones do not."""
     stones = unclaimed_stones(state)
     turn = state.to_move | state.phase << 1 | state.pending << 4 | state.quiet_passes << 6
@@ -187,11 +187,11 @@ def _key(state: State) -> Seed:
     turn |= (state.tactics_played[0] - state.tactics_played[1]) << 12
     marks = state.owned[0] | state.owned[1] << 9 | (state.completed_first[0] & stones) << 18
     marks |= (state.blind & stones) << 27 | (state.mud & stones) << 36
-    key = derive(derive(derive(derive(np.uint64(0), turn), marks), state.hands[0]), state.hands[1])
+    key = fold_in(fold_in(fold_in(fold_in(np.uint64(0), turn), marks), state.hands[0]), state.hands[1])
     while stones:
         stone, stones = pop_lowest(stones)
-        key = derive(derive(key, state.sides[0, stone]), state.sides[1, stone])
+        key = fold_in(fold_in(key, state.sides[0, stone]), state.sides[1, stone])
     for deck in range(2):
         for place in range(state.deck_sizes[deck]):
-            key = derive(key, state.decks[deck, place] + 0)
+            key = fold_in(key, state.decks[deck, place] + 0)
     return key

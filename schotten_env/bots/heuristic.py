@@ -23,21 +23,13 @@ from schotten_env.engine.cards import (
     VALUES,
     face,
 )
-from schotten_env.engine.imagining import ME, THEM, read_observation, unseen_cards
-from schotten_env.engine.state import (
-    PLAY,
-    STONES,
-    Bytes,
-    Integers,
-    State,
-    side_size,
-    stones_with_room,
-    unclaimed_stones,
-)
+from schotten_env.engine.determinize import ME, THEM, read_observation, unseen_cards
+from schotten_env.engine.state import PLAY, STONES, State, side_size, stones_with_room, unclaimed_stones
 from schotten_env.odds.effects import appraise, survey_without_hand
 from schotten_env.odds.forecasts import outs
 from schotten_env.odds.outlook import expect_cards, survey
-from schotten_env.odds.workspace import Workspace, workspace
+from schotten_env.odds.workspace import Workspace, new_workspace
+from schotten_env.type_aliases import Bytes, Integers
 
 # A move's merit is in units of the chance of an average stone.
 _AVERAGE_WEIGHT = 0.2  # how far the chance of the round moves with such a stone
@@ -59,12 +51,12 @@ class HeuristicBot(BatchAgent):
         seeded_generator(seed)
 
     def act_batch(self, obs: Observation) -> Integers:
-        return _choose(*batch_arrays(obs), workspace())
+        return _choose(*batch_arrays(obs), new_workspace())
 
 
 @compiled
-def _choose(observations: Bytes, masks: Bytes, room: Workspace) -> Integers:
-    state, outlook, forecasts, _ = room
+def _choose(observations: Bytes, masks: Bytes, workspace: Workspace) -> Integers:
+    state, outlook, forecasts, _ = workspace
     fits = np.zeros((CARDS, STONES))
     scores, chosen = np.zeros(masks.shape[1]), np.zeros(len(masks), np.int64)
     for game in range(len(masks)):
@@ -75,7 +67,7 @@ def _choose(observations: Bytes, masks: Bytes, room: Workspace) -> Integers:
         fits.fill(0.0)
         for action in range(masks.shape[1]):
             if masks[game, action]:
-                scores[action] = _score(room, action, fits)
+                scores[action] = _score(workspace, action, fits)
         best = -np.inf
         for action in range(masks.shape[1]):
             if masks[game, action]:
@@ -86,12 +78,12 @@ def _choose(observations: Bytes, masks: Bytes, room: Workspace) -> Integers:
 
 
 @kernel
-def _score(room: Workspace, action: int, fits: NDArray[Any]) -> float:
+def _score(workspace: Workspace, action: int, fits: NDArray[Any]) -> float:
     """A move's own merit. It also notes in `fits` how well a clan card suits a stone."""
-    state, outlook, forecasts, effect = room
+    state, outlook, forecasts, effect = workspace
     kind, card, _ = split(action)
     if kind == DRAWING:
-        return 1.0 * _wants_tactic_card(room) if card == TACTIC_DECK else 0.5
+        return 1.0 * _wants_tactic_card(workspace) if card == TACTIC_DECK else 0.5
     if kind == RETURNING:
         return -_worth_keeping(state, card)
     if kind == PASSING:
@@ -123,23 +115,23 @@ def _best_other_fit(fits: NDArray[Any], action: int) -> float:
 
 
 @kernel
-def _wants_tactic_card(room: Workspace) -> bool:
+def _wants_tactic_card(workspace: Workspace) -> bool:
     """Only while it could play one more, and an average one would do enough."""
-    state = room[0]
+    state = workspace[0]
     if count(state.hands[ME] & TACTICS) > state.tactics_played[THEM] - state.tactics_played[ME]:
         return False
     cards = unseen_cards(state) & TACTICS
     promise, unseen = 0.0, count(cards)
     while cards:
         card, cards = pop_lowest(cards)
-        promise += _best_gain(room, face(card)) / unseen
+        promise += _best_gain(workspace, face(card)) / unseen
     return promise > _LEAST_PROMISE + _EARLY_PROMISE * _deck_left(state)
 
 
 @kernel
-def _best_gain(room: Workspace, card: int) -> float:
+def _best_gain(workspace: Workspace, card: int) -> float:
     """The most that a tactic card would add to my chance of the round, if I could play it now."""
-    state, outlook, forecasts, effect = room
+    state, outlook, forecasts, effect = workspace
     if has(RUSES, card):
         appraise(effect, outlook, forecasts, state, FIRST_RUSE + card - RECRUITER)
         return max(effect.gain, 0.0)

@@ -9,21 +9,21 @@ import math
 import numpy as np
 
 from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
-from schotten_env.bots.horizon import end_with_this_round
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import TACTIC_ACTIONS
-from schotten_env.engine.chance import Seed, below, derive
-from schotten_env.engine.imagining import ME, deal_unseen, read_observation
+from schotten_env.engine.determinize import ME, determinize, end_with_this_round, read_observation
 from schotten_env.engine.legality import MAX_MOVES, list_moves
-from schotten_env.engine.state import OVER, STATE, Bytes, Integers, State, States, mover
+from schotten_env.engine.rng import Key, fold_in, randint
+from schotten_env.engine.state import OVER, STATE, State, States, mover
 from schotten_env.engine.turns import apply, reward
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
+from schotten_env.type_aliases import Bytes, Integers
 
 __all__ = ["IsmctsBot"]
 
 DEFAULT_ITERATIONS = 1_000
 MAX_ITERATIONS = 1_000_000
-EXPLORATION = 0.7  # for scores from 0 to 1
+EXPLORATION_WEIGHT = 0.7  # for scores from 0 to 1
 
 _ROOT = 0  # also stands for "no node", since the root is nobody's child
 _NO_MOVE = -1
@@ -33,7 +33,7 @@ _NODE = np.dtype(
         ("first_child", np.int32),
         ("next_sibling", np.int32),
         ("visits", np.int32),
-        ("offers", np.int32),  # visits to the parent in which this action was legal
+        ("availability", np.int32),  # visits to the parent in which this action was legal
         ("half_wins", np.int32),  # for the player who took the action: 2 a win, 1 a draw
         ("action", np.int16),
         ("player", np.int8),
@@ -61,19 +61,19 @@ class IsmctsBot(BatchAgent):
 def parse_iterations(text: str) -> int:
     """The count in `ismcts:5000`."""
     if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= MAX_ITERATIONS):
-        raise SchottenError(f"ismcts takes 1 to {MAX_ITERATIONS} iterations, not {text!r:.40}. Try 'ismcts:5000'.")
+        raise SchottenError(f"ismcts takes 1 to {MAX_ITERATIONS} iterations, not {shown(text)}. Try 'ismcts:5000'.")
     return int(text)
 
 
 @compiled
-def _search(observation: Bytes, mask: Bytes, iterations: int, seed: Seed) -> int:
+def _search(observation: Bytes, mask: Bytes, iterations: int, seed: Key) -> int:
     states = np.zeros(2, STATE)
     visible, world = states[0], states[1]
     read_observation(observation, visible)
     end_with_this_round(visible)
     for number in observation:
-        seed = derive(seed, number + 0)
-    deal_unseen(visible, seed)
+        seed = fold_in(seed, number + 0)
+    determinize(visible, seed)
 
     moves = np.empty(MAX_MOVES, np.int64)
     choices = _list_allowed(visible, mask, moves)
@@ -88,11 +88,11 @@ def _search(observation: Bytes, mask: Bytes, iterations: int, seed: Seed) -> int
     tree = np.zeros(iterations + 1, _NODE)
     untried = np.zeros(TACTIC_ACTIONS, np.int8)
     for iteration in range(1, iterations + 1):
-        luck = derive(seed, iteration)
+        key = fold_in(seed, iteration)
         states[1] = visible
-        deal_unseen(world, luck)
-        leaf = _descend(tree, iteration, world, mask, moves, untried, derive(luck, 0))
-        _play_out(world, moves, derive(luck, 1))
+        determinize(world, key)
+        leaf = _descend(tree, iteration, world, mask, moves, untried, fold_in(key, 0))
+        _play_out(world, moves, fold_in(key, 1))
         _back_up(tree, leaf, world)
     return _most_visited(tree)
 
@@ -109,7 +109,7 @@ def _list_allowed(state: State, mask: Bytes, moves: Integers) -> int:
 
 
 @kernel
-def _descend(tree: States, spare: int, world: State, mask: Bytes, moves: Integers, untried: Bytes, luck: Seed) -> int:
+def _descend(tree: States, spare: int, world: State, mask: Bytes, moves: Integers, untried: Bytes, key: Key) -> int:
     """Play `world` down the tree, until it ends or an untried move becomes node `spare`. Returns the last node."""
     node = _ROOT
     while world.phase != OVER and node != spare:
@@ -125,7 +125,7 @@ def _descend(tree: States, spare: int, world: State, mask: Bytes, moves: Integer
                 fresh += 1
         if fresh:
             child = spare
-            _add_child(tree, node, child, moves[below(luck, 0, fresh)], mover(world))
+            _add_child(tree, node, child, moves[randint(key, 0, fresh)], mover(world))
         node = child
         apply(world, tree[node].action + 0)
     return node
@@ -140,9 +140,9 @@ def _most_promising(tree: States, parent: int, untried: Bytes) -> int:
         child = tree[index]
         if untried[child.action]:
             untried[child.action] = 0
-            child.offers += 1
-            doubt = math.sqrt(math.log(child.offers) / child.visits)
-            bound = child.half_wins / (2 * child.visits) + EXPLORATION * doubt
+            child.availability += 1
+            exploration = math.sqrt(math.log(child.availability) / child.visits)
+            bound = child.half_wins / (2 * child.visits) + EXPLORATION_WEIGHT * exploration
             if bound > best_bound:
                 best, best_bound = index, bound
         index = child.next_sibling + 0
@@ -152,16 +152,16 @@ def _most_promising(tree: States, parent: int, untried: Bytes) -> int:
 @kernel
 def _add_child(tree: States, parent: int, index: int, action: int, player: int) -> None:
     child = tree[index]
-    child.parent, child.action, child.player, child.offers = parent, action, player, 1
+    child.parent, child.action, child.player, child.availability = parent, action, player, 1
     child.next_sibling = tree[parent].first_child
     tree[parent].first_child = index
 
 
 @kernel
-def _play_out(world: State, moves: Integers, luck: Seed) -> None:
+def _play_out(world: State, moves: Integers, key: Key) -> None:
     step = 0
     while world.phase != OVER:
-        apply(world, moves[below(luck, step, list_moves(world, moves))])
+        apply(world, moves[randint(key, step, list_moves(world, moves))])
         step += 1
 
 

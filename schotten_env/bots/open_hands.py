@@ -10,7 +10,6 @@ from schotten_env.engine.state import (
     PLAY,
     STONES,
     UNFINISHED,
-    Integers,
     State,
     mover,
     side_size,
@@ -18,6 +17,7 @@ from schotten_env.engine.state import (
     unclaimed_stones,
 )
 from schotten_env.engine.table import victory
+from schotten_env.type_aliases import Integers
 
 
 @kernel

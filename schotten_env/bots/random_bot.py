@@ -3,7 +3,7 @@
 import numpy as np
 
 from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
-from schotten_env.engine.state import Integers
+from schotten_env.type_aliases import Integers
 
 
 class RandomBot(BatchAgent):

@@ -1,7 +1,6 @@
 """The engine's entry points for Python. Each works on a whole array of states; a `Game` holds an array of one."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.dealing import next_seed, start_game
@@ -9,9 +8,10 @@ from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
-from schotten_env.engine.state import OVER, Bytes, Integers, States, mover
+from schotten_env.engine.state import OVER, States, mover
 from schotten_env.engine.table import claimable_stones
 from schotten_env.engine.turns import apply, forfeit, reward
+from schotten_env.type_aliases import Bytes, Floats, Integers, Seeds
 
 MOVER = -1  # as a player to observe: whoever is to move
 ALL_LEGAL = -1
@@ -30,7 +30,7 @@ def start_games(states: States, only_finished: bool) -> None:
 
 
 @compiled
-def advance_seeds(seeds: NDArray[np.uint64]) -> None:
+def advance_seeds(seeds: Seeds) -> None:
     """Replace each seed with the one that follows it."""
     for game in range(len(seeds)):
         seeds[game] = next_seed(seeds[game])
@@ -97,9 +97,7 @@ def reveal_games(states: States, hidden: Bytes) -> None:
 
 
 @compiled
-def read_results(
-    states: States, rewards: NDArray[np.float32], points: Integers, winners: Integers, endings: Integers
-) -> None:
+def read_results(states: States, rewards: Floats, points: Integers, winners: Integers, endings: Integers) -> None:
     """Fill the arrays with how each game stands. `rewards` and `points` have a column for each player."""
     for game in range(len(states)):
         state = states[game]

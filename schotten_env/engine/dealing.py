@@ -2,7 +2,7 @@
 
 from schotten_env.compiling import kernel
 from schotten_env.engine.cards import CARDS, CLAN_CARDS, CLAN_DECK, TACTIC_DECK, deck_of
-from schotten_env.engine.chance import Seed, below, derive, shuffle
+from schotten_env.engine.rng import Key, fold_in, randint, shuffle
 from schotten_env.engine.state import NOBODY, PLAY, RANDOM_PLAYER, STONES, UNFINISHED, State, full_hand
 
 # A game's seed is spent by counter: one for each round from 0, and these two.
@@ -15,29 +15,29 @@ def start_game(state: State) -> None:
     """Begin the game that `state.seed` and the rule options describe."""
     state.points[0] = state.points[1] = state.rounds_played = 0
     state.winner, state.ending = NOBODY, UNFINISHED
-    by_lot = state.first_player == RANDOM_PLAYER
-    state.opener = below(state.seed, _OPENER_COUNTER, 2) if by_lot else state.first_player
+    at_random = state.first_player == RANDOM_PLAYER
+    state.opener = randint(state.seed, _OPENER_COUNTER, 2) if at_random else state.first_player
     start_round(state)
 
 
 @kernel
-def next_seed(seed: Seed) -> Seed:
+def next_seed(seed: Key) -> Key:
     """The seed of the game that follows, in an environment that is not seeded again."""
-    return derive(seed, _NEXT_GAME_COUNTER)
+    return fold_in(seed, _NEXT_GAME_COUNTER)
 
 
 @kernel
 def start_round(state: State) -> None:
     clear_table(state)
     state.to_move = state.opener
-    round_seed = derive(state.seed, state.rounds_played + 0)
+    round_seed = fold_in(state.seed, state.rounds_played + 0)
     state.deck_sizes[CLAN_DECK] = CLAN_CARDS
     state.deck_sizes[TACTIC_DECK] = CARDS - CLAN_CARDS if state.tactics else 0
     for deck in range(2):
         size = state.deck_sizes[deck] + 0
         for place in range(size):
             state.decks[deck, place] = deck * CLAN_CARDS + place
-        shuffle(state.decks[deck], 0, size, derive(round_seed, deck))
+        shuffle(state.decks[deck], 0, size, fold_in(round_seed, deck))
     for dealt in range(2 * full_hand(state)):
         draw(state, dealt % 2, CLAN_DECK)
 

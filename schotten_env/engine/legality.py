@@ -32,13 +32,13 @@ from schotten_env.engine.state import (
     RECRUITER_RETURN,
     STONES,
     STRATEGIST_CHOICE,
-    Integers,
     State,
     mover,
     stones_with_room,
     unclaimed_stones,
 )
 from schotten_env.engine.table import stone_holding
+from schotten_env.type_aliases import Integers
 
 MAX_MOVES = 544  # room for a puzzle whose hand holds every card
 
@@ -129,14 +129,16 @@ def list_ruse_choices(state: State, ruse: int, moves: Integers) -> int:
 @kernel
 def _list_plays(state: State, moves: Integers) -> int:
     player, listed = mover(state), 0
-    room = stones_with_room(state, player)
+    open_stones = stones_with_room(state, player)
     cards = faces(playable_cards(state, player))
-    if not (room and cards & CLAN):
+    if not (open_stones and cards & CLAN):
         listed = _append(moves, listed, PASS, 1)
     while cards:
         card, cards = pop_lowest(cards)
         if not has(RUSES, card):
-            listed = _append(moves, listed, placing(card, 0), unclaimed_stones(state) if has(MODES, card) else room)
+            listed = _append(
+                moves, listed, placing(card, 0), unclaimed_stones(state) if has(MODES, card) else open_stones
+            )
         elif state.deck_sizes[0] + state.deck_sizes[1] if card == RECRUITER else ruse_targets(state, card):
             listed = _append(moves, listed, FIRST_RUSE + card - RECRUITER, 1)
     return listed

@@ -19,8 +19,9 @@ from schotten_env.engine.cards import (
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves, playable_cards
-from schotten_env.engine.spreading import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
-from schotten_env.engine.state import OVER, PLAY, STONES, Bytes, Integers, State, stones_with_room
+from schotten_env.engine.simd import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
+from schotten_env.engine.state import OVER, PLAY, STONES, State, stones_with_room
+from schotten_env.type_aliases import Bytes, Integers
 
 
 @kernel
@@ -63,11 +64,11 @@ def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
     if state.phase == PLAY and hand & CLAN:
         # Clan cards make up most moves and all go to the same stones, so they are written a row at a time.
         # For the other moves, the hand is listed with one clan card standing for them all.
-        room, cards = stones_with_room(state, me), hand & CLAN
+        open_stones, cards = stones_with_room(state, me), hand & CLAN
         while cards:
             card, cards = pop_lowest(cards)
-            spread_stones(out, STONES * card, room)
-        if room and not playable_cards(state, me) & TACTICS:
+            spread_stones(out, STONES * card, open_stones)
+        if open_stones and not playable_cards(state, me) & TACTICS:
             return
         state.hands[me] = hand & TACTICS | 1 << card
     for index in range(list_moves(state, scratch)):

@@ -12,9 +12,6 @@ from schotten_env.rules import Rules
 
 State: TypeAlias = Any  # one record of `STATE`; compiled code reads its fields as attributes
 States: TypeAlias = NDArray[Any]
-Bytes: TypeAlias = NDArray[np.int8]
-Integers: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float32]
 
 STONES = 9
 ALL_STONES = (1 << STONES) - 1

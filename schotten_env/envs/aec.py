@@ -5,18 +5,17 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from schotten_env.core.notation import action_number
+from schotten_env.core.observations import Observation, full_states, observe_first
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import following_seeds, forfeit_first, results_of, seeds_from
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
-from schotten_env.engine.state import Bytes
-from schotten_env.envs.results import forfeit_first, results_of
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
-from schotten_env.errors import IllegalMove, SchottenError
+from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game
-from schotten_env.notation import action_number, shown
-from schotten_env.observations import Observation, full_states, observe_first
-from schotten_env.refusals import refusal
 from schotten_env.rules import Rules
-from schotten_env.states import following_seeds, seeds_from
+from schotten_env.type_aliases import Bytes
 
 AGENTS = ("player_0", "player_1")
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}

@@ -5,17 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.core.observations import Observation, full_states, observe_movers
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import HoldsStates, copy_of, dealt_states, following_seeds, results_of, seeds_from
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
-from schotten_env.engine.state import UNFINISHED, Bytes, Integers
-from schotten_env.envs.results import results_of
+from schotten_env.engine.state import UNFINISHED
 from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
-from schotten_env.errors import SchottenError
+from schotten_env.errors import whole_number
 from schotten_env.game import Game
-from schotten_env.notation import shown
-from schotten_env.observations import Observation, full_states, observe_movers
-from schotten_env.refusals import refusal
 from schotten_env.rules import Rules
-from schotten_env.states import HoldsStates, copy_of, dealt_states, following_seeds, seeds_from
+from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 
 
 class BatchEnv(HoldsStates):
@@ -61,7 +60,7 @@ class BatchEnv(HoldsStates):
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         return self._present()
 
-    def step(self, actions: Any) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], dict[str, NDArray[Any]]]:
+    def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
         """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
 
         Where a game ended, the observation is already that of the next one.
@@ -87,8 +86,7 @@ class BatchEnv(HoldsStates):
 
     def game(self, index: int) -> Game:
         """A copy of one of the games."""
-        if not isinstance(index, int | np.integer) or not 0 <= index < self.num_envs:
-            raise SchottenError(f"There is no game {shown(index)}. Games run from 0 to {self.num_envs - 1}.")
+        index = whole_number("A game's index", index, 0, self.num_envs - 1)
         return self._settings.game(copy_of(self.states[index : index + 1]), int(self._last_actions[index]))
 
     def render(self) -> tuple[Any, ...]:

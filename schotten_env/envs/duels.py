@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.bots import Agent
+from schotten_env.core.observations import Observation, observe_first, observe_movers
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import HoldsStates, following_seeds, put_states, results_of, seeds_from, take_states
 from schotten_env.engine.calls import ALL_LEGAL, step_games
-from schotten_env.engine.state import FORFEIT, OVER, Integers, States, blank_states
-from schotten_env.envs.lots import draw_seats
-from schotten_env.envs.opponents import make_opponent
-from schotten_env.envs.results import results_of
+from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
+from schotten_env.envs.opponents import draw_seats, make_opponent
 from schotten_env.envs.settings import NO_ACTION, Settings, check_choice, checked_actions, not_reset, position_in
 from schotten_env.errors import IllegalMove
 from schotten_env.game import Game
-from schotten_env.observations import Observation, observe_first, observe_movers
-from schotten_env.refusals import refusal
-from schotten_env.states import HoldsStates, following_seeds, put_states, seeds_from, take_states
+from schotten_env.type_aliases import Flags, Integers, Seeds
 
 
 class Duels(HoldsStates):
@@ -34,10 +33,10 @@ class Duels(HoldsStates):
         self.last_actions = np.full(games, NO_ACTION)
         self.begun = False
 
-    def next_seeds(self) -> NDArray[np.uint64]:
+    def next_seeds(self) -> Seeds:
         return following_seeds(self.seeds)
 
-    def start(self, games: Integers, seeds: NDArray[np.uint64], options: Any = None) -> None:
+    def start(self, games: Integers, seeds: Seeds, options: Any = None) -> None:
         """Begin these games, and play up to the learner's first decision."""
         states, last_action = self.settings.start(seeds, options)
         seats = states["to_move"].astype(np.int64)
@@ -63,7 +62,7 @@ class Duels(HoldsStates):
         np.copyto(self.last_actions, actions, where=playing & (self.states["ending"] != FORFEIT))
         self._let_opponent_play()
 
-    def over(self) -> NDArray[np.bool_]:
+    def over(self) -> Flags:
         return self.states["phase"] == OVER
 
     def rewards(self) -> NDArray[np.float64]:

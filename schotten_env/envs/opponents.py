@@ -5,24 +5,30 @@ import copy
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from schotten_env.bots import Agent, is_bot_name, make_bot
-from schotten_env.engine.state import Integers, States
-from schotten_env.envs.lots import draw_actions
-from schotten_env.errors import SchottenError
-from schotten_env.notation import shown
-from schotten_env.observations import observe_first, observe_movers
+from schotten_env.compiling import compiled
+from schotten_env.core.observations import observe_first, observe_movers
+from schotten_env.engine.legality import MAX_MOVES, list_moves
+from schotten_env.engine.rng import fold_in, randint
+from schotten_env.engine.state import States
+from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Integers, Seeds
 
 DEFAULT_OPPONENT = "heuristic-v1"
+
+# Seats and random moves follow from a game's own seed, so that a game is the same alone or among others. These are the
+# counters after those that engine/dealing.py spends.
+_SEAT_COUNTER = 102
+_OPPONENT_COUNTER = 103
 
 
 class Opponent(abc.ABC):
     """Plays in several games, which it knows by their indices."""
 
     @abc.abstractmethod
-    def begin(self, games: Integers, seeds: NDArray[np.uint64]) -> None:
+    def begin(self, games: Integers, seeds: Seeds) -> None:
         """These games are new."""
 
     @abc.abstractmethod
@@ -60,12 +66,12 @@ class _Random(Opponent):
         self.seeds = np.zeros(games, np.uint64)
         self.moves_made = np.zeros(games, np.int64)
 
-    def begin(self, games: Integers, seeds: NDArray[np.uint64]) -> None:
+    def begin(self, games: Integers, seeds: Seeds) -> None:
         self.seeds[games], self.moves_made[games] = seeds, 0
 
     def choose(self, games: Integers, states: States) -> Integers:
         actions = np.empty(len(games), np.int64)
-        draw_actions(states, self.seeds[games], self.moves_made[games], actions)
+        _draw_actions(states, self.seeds[games], self.moves_made[games], actions)
         self.moves_made[games] += 1
         return actions
 
@@ -76,7 +82,7 @@ class _Shared(Opponent):
     def __init__(self, agent: Any, rules: Rules) -> None:
         self.agent, self.tactics = agent, rules.tactics
 
-    def begin(self, games: Integers, seeds: NDArray[np.uint64]) -> None:
+    def begin(self, games: Integers, seeds: Seeds) -> None:
         """It remembers nothing."""
 
     def choose(self, games: Integers, states: States) -> Any:
@@ -106,7 +112,7 @@ class _SeededBots(_OneEach):
         super().__init__({}, rules)
         self.name = name
 
-    def begin(self, games: Integers, seeds: NDArray[np.uint64]) -> None:
+    def begin(self, games: Integers, seeds: Seeds) -> None:
         for game, seed in zip(games.tolist(), seeds.tolist(), strict=True):
             self.agents[game] = make_bot(self.name, seed, tactics=self.tactics)
 
@@ -124,6 +130,21 @@ class _Remembering(_OneEach):
             ) from None
         super().__init__(agents, rules)
 
-    def begin(self, games: Integers, seeds: NDArray[np.uint64]) -> None:
+    def begin(self, games: Integers, seeds: Seeds) -> None:
         for game in games.tolist():
             self.agents[game].reset()
+
+
+@compiled
+def draw_seats(seeds: Seeds, seats: Integers) -> None:
+    for game in range(len(seeds)):
+        seats[game] = randint(seeds[game], _SEAT_COUNTER, 2)
+
+
+@compiled
+def _draw_actions(states: States, seeds: Seeds, counters: Integers, actions: Integers) -> None:
+    """A uniform choice among the legal actions of each game, none of which is over."""
+    moves = np.empty(MAX_MOVES, np.int64)
+    for game in range(len(states)):
+        choices = list_moves(states[game], moves)
+        actions[game] = moves[randint(fold_in(seeds[game], _OPPONENT_COUNTER), counters[game], choices)]

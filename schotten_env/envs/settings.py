@@ -1,22 +1,21 @@
 """The options that all the environments share, and what follows from them: spaces, starting states and renders."""
 
 import dataclasses
-import numbers
 import sys
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
-from schotten_env.engine.state import Integers, States
-from schotten_env.errors import IllegalMove, SchottenError
+from schotten_env.core.observations import sizes
+from schotten_env.core.states import dealt_states, seeds_from, take_states
+from schotten_env.engine.state import States
+from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.game import Game
-from schotten_env.notation import shown
-from schotten_env.observations import observation_layout, sizes
+from schotten_env.observations import observation_layout
 from schotten_env.rules import Rules
-from schotten_env.states import dealt_states, seeds_from, take_states
+from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
 NO_ACTION = -1
@@ -55,7 +54,7 @@ class Settings:
         high = np.concatenate([np.full(part.shape, part.high, np.int8).ravel() for part in parts])
         return spaces.Box(np.zeros_like(high), high, dtype=np.int8)
 
-    def start(self, seeds: NDArray[np.uint64], options: Any) -> tuple[States, int | None]:
+    def start(self, seeds: Seeds, options: Any) -> tuple[States, int | None]:
         """The games that a reset begins, one for each seed, and the action that led to them if there was one."""
         position = position_in(options)
         if position is None:
@@ -114,9 +113,7 @@ def check_choice(option: str, value: Any, choices: tuple[Any, ...]) -> None:
 
 
 def checked_games(games: Any) -> int:
-    if isinstance(games, bool) or not isinstance(games, numbers.Integral) or not 1 <= int(games) <= MAX_GAMES:
-        raise SchottenError(f"The number of games must be a whole number from 1 to {MAX_GAMES:,}, not {shown(games)}.")
-    return int(games)
+    return whole_number("The number of games", games, 1, MAX_GAMES)
 
 
 def checked_actions(actions: Any, games: int) -> Integers:

@@ -6,17 +6,16 @@ import gymnasium
 import numpy as np
 
 from schotten_env.bots import Agent
-from schotten_env.engine.state import Bytes
+from schotten_env.core.notation import action_number
+from schotten_env.core.observations import Observation
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import results_of, seeds_from
 from schotten_env.envs.duels import Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.results import results_of
 from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, not_reset
 from schotten_env.game import Game
-from schotten_env.notation import action_number
-from schotten_env.observations import Observation
-from schotten_env.refusals import refusal
 from schotten_env.rules import Rules
-from schotten_env.states import seeds_from
+from schotten_env.type_aliases import Bytes
 
 _ONLY_GAME = np.zeros(1, np.int64)
 

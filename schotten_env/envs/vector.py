@@ -9,15 +9,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from schotten_env.bots import Agent
-from schotten_env.engine.state import Bytes
+from schotten_env.core.observations import Observation
+from schotten_env.core.states import checked_seed, results_of, seeds_from
 from schotten_env.envs.duels import Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.results import results_of
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.errors import SchottenError
-from schotten_env.observations import Observation
 from schotten_env.rules import Rules
-from schotten_env.states import checked_seed, seeds_from
+from schotten_env.type_aliases import Bytes, Seeds
 
 Array: TypeAlias = NDArray[Any]
 
@@ -88,7 +87,7 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
         """Each game, as its learner sees it."""
         return tuple(self._duels.render(game) for game in range(self.num_envs))
 
-    def _seeds(self, seed: Any) -> NDArray[np.uint64]:
+    def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
             return self._duels.next_seeds()
         if not isinstance(seed, list | tuple | np.ndarray):

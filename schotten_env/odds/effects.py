@@ -17,7 +17,7 @@ from schotten_env.engine.actions import (
 )
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import BANSHEE, BLIND, CARDS, CLAN, MODES, MUD, RECRUITER, TRAITOR, faces
-from schotten_env.engine.imagining import ME, THEM
+from schotten_env.engine.determinize import ME, THEM
 from schotten_env.engine.legality import card_with_face, ruse_in_play, ruse_targets, ruse_victim
 from schotten_env.engine.state import STONES, State, side_size, stones_with_room, unclaimed_stones
 from schotten_env.engine.table import stone_holding
@@ -84,10 +84,10 @@ def _promising_stones(state: State, ruse: int, card: int) -> int:
     """Where a lifted card is worth trying: the sides that it fits, else any one. `STONES` stands for the discards."""
     if ruse == BANSHEE:
         return 1 << STONES
-    fitting, room = 0, stones_with_room(state, ME)
-    fallback = room & -room if ruse == TRAITOR else 1 << STONES
-    while room:
-        stone, room = pop_lowest(room)
+    fitting, open_stones = 0, stones_with_room(state, ME)
+    fallback = open_stones & -open_stones if ruse == TRAITOR else 1 << STONES
+    while open_stones:
+        stone, open_stones = pop_lowest(open_stones)
         side = state.sides[ME, stone]
         for_run, for_value = outs(side, side_size(state, stone))
         if side and not has(side, card) and (has(for_run | for_value, card) or not has(CLAN, card)):

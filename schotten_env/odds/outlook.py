@@ -7,7 +7,7 @@ import numpy as np
 from schotten_env.compiling import kernel
 from schotten_env.engine.bits import count, has
 from schotten_env.engine.cards import CLAN, CLAN_DECK
-from schotten_env.engine.imagining import ME, THEM, unseen_cards
+from schotten_env.engine.determinize import ME, THEM, unseen_cards
 from schotten_env.engine.state import ALL_STONES, STONES, State, side_size, unclaimed_stones
 from schotten_env.odds.forecasts import FORECAST, SUPPLY, chance_to_beat, predict, stock
 

@@ -1,4 +1,4 @@
-"""Room for compiled code to appraise positions in."""
+"""Scratch memory for compiled code to appraise positions in."""
 
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ from schotten_env.odds.outlook import OUTLOOK
 Workspace: TypeAlias = tuple[Any, Any, Any, Any]
 
 
-def workspace() -> Workspace:
+def new_workspace() -> Workspace:
     """A state, an outlook, the forecasts `[player, stone]` and an effect.
 
     Python makes them, since in compiled code a record does not keep its array alive.

@@ -88,7 +88,9 @@ def _draw_side(board: Image.Image, scene: Scene, player: int, index: int) -> Non
     side, step = stone.sides[player], _CARD_STEPS[stone.size]
     if stone.owner is None and len(side) < stone.size:
         spread = step * (stone.size - 1)
-        _put(board, _free_room(cards.HEIGHT + spread), _column(index), _toward(scene, player, _FIRST_CARD + spread / 2))
+        _put(
+            board, _free_slots(cards.HEIGHT + spread), _column(index), _toward(scene, player, _FIRST_CARD + spread / 2)
+        )
     for slot, name in enumerate(side):
         newest = scene.newest == (player, index) and slot == len(side) - 1
         distance = _FIRST_CARD + step * slot
@@ -131,7 +133,7 @@ def _draw_decks(board: Image.Image, scene: Scene) -> None:
     decks = [(CLAN_BACK, scene.clan_deck), (TACTIC_BACK, scene.tactic_deck)][: 1 + scene.rules.tactics]
     for place, (back, size) in enumerate(decks):
         x = _PANEL_LEFT + cards.WIDTH // 2 + 98 * place
-        _put(board, _free_room(cards.HEIGHT), x, 604)
+        _put(board, _free_slots(cards.HEIGHT), x, 604)
         for layer in range(min(4, -(-size // 8))):
             _put(board, cards.card(back), x, 604 - 3 * layer)
         count = f"{size} {back if scene.rules.tactics else 'left'}"
@@ -189,7 +191,7 @@ def _lettering(text: str, size: int, colour: Colour, bold: bool) -> Image.Image:
 
 
 @functools.cache
-def _free_room(height: int) -> Image.Image:
+def _free_slots(height: int) -> Image.Image:
     """The faint outline of a place where cards may go."""
     pen = Pen(cards.WIDTH, height)
     pen.box((0, 0, cards.WIDTH, height), 8, (0, 0, 0, 28), (*CREAM, 40), 1.5)

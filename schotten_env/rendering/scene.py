@@ -4,11 +4,11 @@ import dataclasses
 import unicodedata
 from typing import TYPE_CHECKING
 
+from schotten_env.core.notation import card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import CLAN_CARDS, face
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State
-from schotten_env.errors import SchottenError
-from schotten_env.notation import card_name
+from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Scene:
 def scene_of(game: "Game", viewer: int, reveal: bool = False, names: tuple[str, ...] | None = None) -> Scene:
     """The game from `viewer`'s seat. `reveal` turns the other hand face up."""
     if viewer not in (0, 1):
-        raise SchottenError(f"The viewer must be player 0 or 1, not {viewer!r:.40}.")
+        raise SchottenError(f"The viewer must be player 0 or 1, not {shown(viewer)}.")
     state = game._states[0]
     names = tuple(short_name(name) for name in names or ("Player 0", "Player 1"))
     if names[0] == names[1]:

@@ -19,29 +19,29 @@ _PATH_HALF_WIDTH = 44
 
 def moor(width: int, height: int) -> Image.Image:
     """Grass in bands that darken toward the two players, with the border path across the middle."""
-    pen, luck = Pen(width, height), random.Random(0)
+    pen, rng = Pen(width, height), random.Random(0)
     pen.box((0, 0, width, height), 0, mix(GRASS, NIGHT, 0.42))
     for reach, shade in ((300, 0.28), (215, 0.14), (125, 0.0)):
-        _band(pen, width, height / 2, reach, 13, mix(GRASS, NIGHT, shade), luck)
+        _band(pen, width, height / 2, reach, 13, mix(GRASS, NIGHT, shade), rng)
     for _ in range(90):
-        x, y = luck.uniform(0, width), luck.uniform(0, height)
+        x, y = rng.uniform(0, width), rng.uniform(0, height)
         for lean in (-4, 0, 4):
             pen.line([(x + lean / 3, y), (x + lean, y - 8 + abs(lean) / 2)], mix(GRASS, PATH, 0.12), 1.2)
-    _band(pen, width, height / 2, _PATH_HALF_WIDTH + 3, 2, mix(PATH, GRASS, 0.6), luck)
-    _band(pen, width, height / 2, _PATH_HALF_WIDTH - 2, 2, PATH, luck)
+    _band(pen, width, height / 2, _PATH_HALF_WIDTH + 3, 2, mix(PATH, GRASS, 0.6), rng)
+    _band(pen, width, height / 2, _PATH_HALF_WIDTH - 2, 2, PATH, rng)
     for _ in range(140):
-        x, y = luck.uniform(0, width), height / 2 + luck.uniform(-34, 34)
-        size = luck.uniform(0.8, 2)
-        pen.oval((x - 1.5 * size, y - size, x + 1.5 * size, y + size), mix(PATH, luck.choice((INK, CREAM)), 0.18))
+        x, y = rng.uniform(0, width), height / 2 + rng.uniform(-34, 34)
+        size = rng.uniform(0.8, 2)
+        pen.oval((x - 1.5 * size, y - size, x + 1.5 * size, y + size), mix(PATH, rng.choice((INK, CREAM)), 0.18))
     return pen.finish().convert("RGB")
 
 
 @functools.cache
 def boulder(number: int, colour: Colour) -> Image.Image:
     """A numbered stone. Each has a shape of its own, the same in every picture."""
-    pen, luck = Pen(92, 60), random.Random(number)
-    radii = [luck.uniform(23.5, 28) for _ in range(9)]
-    turn = luck.random()
+    pen, rng = Pen(92, 60), random.Random(number)
+    radii = [rng.uniform(23.5, 28) for _ in range(9)]
+    turn = rng.random()
     rim = around((46, 30), radii, turn, stretch=1.5)
     top = around((45, 27), [radius * 0.72 for radius in radii], turn, stretch=1.55)
     pen.polygon(rim, mix(colour, INK, 0.3))
@@ -78,11 +78,11 @@ def puddle() -> Image.Image:
     return pen.finish()
 
 
-def _band(pen: Pen, width: int, middle: float, reach: float, swell: float, colour: Colour, luck: random.Random) -> None:
+def _band(pen: Pen, width: int, middle: float, reach: float, swell: float, colour: Colour, rng: random.Random) -> None:
     """A strip across the picture, with wavy edges."""
     edges = []
     for side in (-1, 1):
-        first, second = luck.uniform(0, math.tau), luck.uniform(0, math.tau)
+        first, second = rng.uniform(0, math.tau), rng.uniform(0, math.tau)
         waves = [(x, math.sin(x / 95 + first) + 0.5 * math.sin(x / 41 + second)) for x in range(0, width + 6, 6)]
         edges += [(x, middle + side * reach + swell * wave) for x, wave in waves][::side]
     pen.polygon(edges, colour)

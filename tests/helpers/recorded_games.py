@@ -8,8 +8,8 @@ from schotten_env.records import Record
 
 def random_record(seed=0, players=("Ada", "Bo"), **rules):
     """A whole game of random moves."""
-    game, luck, moves = Game(seed=seed, **rules), random.Random(seed), []
+    game, rng, moves = Game(seed=seed, **rules), random.Random(seed), []
     while not game.is_over:
-        moves.append(luck.choice(game.legal_moves()))
+        moves.append(rng.choice(game.legal_moves()))
         game.play(moves[-1])
     return Record(game.rules, seed, players, moves)

@@ -5,8 +5,8 @@ import re
 from folders import ROOT
 
 from schotten_env import Game, move_text, observation_layout
+from schotten_env.core.notation import CARD_NAMES
 from schotten_env.engine.actions import TACTIC_ACTIONS
-from schotten_env.notation import CARD_NAMES
 
 PAGE = (ROOT / "docs" / "environments.md").read_text("utf-8")
 

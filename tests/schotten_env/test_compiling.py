@@ -110,5 +110,5 @@ def test_the_engines_cache_follows_all_of_the_engine_and_nothing_above_it(tmp_pa
         return source_digest("schotten_env.engine.calls", tmp_path) != before
 
     ignored = {path.stem for path in (copy / "engine").glob("*.py") if not edit_changes_digest(path)}
-    assert ignored == {"__init__", "imagining"}
+    assert ignored == {"__init__", "determinize"}
     assert not edit_changes_digest(copy / "game.py")

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from schotten_env import Game, SchottenError
-from schotten_env.textfiles import parse_json, read_text
+from schotten_env.files import parse_json, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])

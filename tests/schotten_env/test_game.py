@@ -37,14 +37,14 @@ def test_games_without_a_seed_differ_and_can_be_dealt_again():
 
 @pytest.mark.parametrize("seed", [-1, 2**64, 1.5, "7", True])
 def test_a_bad_seed_is_refused(seed):
-    with pytest.raises(SchottenError, match="A seed is a whole number"):
+    with pytest.raises(SchottenError, match="A seed must be a whole number"):
         Game(seed)
 
 
 @pytest.mark.parametrize("player", [2, -1, "player_0", None, True])
 def test_a_bad_player_is_refused(player):
     for method in (Game(0).observe, Game(0).claimable):
-        with pytest.raises(SchottenError, match="A player is 0 or 1"):
+        with pytest.raises(SchottenError, match="A player must be 0 or 1"):
             method(player)
 
 

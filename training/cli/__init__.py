@@ -7,8 +7,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from training.display import printable
-
 __all__ = ["main"]
 
 COMMANDS = ("train", "eval", "tournament", "exploit", "play", "replay")
@@ -63,5 +61,7 @@ def _program(
 
 
 def _fail(message: str) -> NoReturn:
+    from schotten_env.errors import printable
+
     print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(USER_ERROR)

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from training.cli import options
-from training.display import printable
 
 Out = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="The run's folder. Default: a new one under runs/.")
@@ -46,6 +45,7 @@ def command(
 @contextlib.contextmanager
 def exit_when_interrupted() -> Iterator[None]:
     """Say how to go on, and exit as the shell expects of a program that a signal has stopped."""
+    from schotten_env.errors import printable
     from training.runs.stopping import Interrupted
 
     try:

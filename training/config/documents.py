@@ -14,7 +14,7 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.representer import RoundTripRepresenter
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 
 MAX_DEPTH = 20
 MAX_VALUES = 10_000
@@ -119,7 +119,7 @@ class _Builder:
         event = self.repeating.pop() if self.repeating else next(self.stream)
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise self._error(event, f"the alias {event.anchor!r:.40} names no finished anchor above it.")
+                raise self._error(event, f"the alias {shown(event.anchor)} names no finished anchor above it.")
             self.repeating = self.anchors[event.anchor][::-1]
             return self._next()
         self.seen.append(event)
@@ -132,7 +132,7 @@ class _Builder:
         if len(keys) > MAX_DEPTH:
             raise self._error(event, f"nested more than {MAX_DEPTH} levels deep.")
         if event.tag is not None:
-            raise self._error(event, f"tags such as {event.tag!r:.40} are not read. Write a plain value.")
+            raise self._error(event, f"tags such as {shown(event.tag)} are not read. Write a plain value.")
         start = len(self.seen) - 1
         if isinstance(event, events.ScalarEvent):
             value = event.value if event.style else parse_scalar(event.value)
@@ -157,7 +157,7 @@ class _Builder:
             inner = (*keys, event.value)
             if event.value in items:
                 first = self.lines[inner]
-                raise self._error(event, f"repeated key {dotted(inner)!r:.80}, first on line {first}. Keep one.")
+                raise self._error(event, f"repeated key {shown(dotted(inner))}, first on line {first}. Keep one.")
             self.lines[inner] = _line(event)
             items[event.value] = self._value(self._next(), inner)
         return items

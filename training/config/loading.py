@@ -1,6 +1,5 @@
 """From a shipped name, a file or a mapping, and overrides, to a checked `Config`."""
 
-import difflib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from schotten_env.errors import SchottenError
-from schotten_env.textfiles import read_text
+from schotten_env.errors import SchottenError, did_you_mean, nearest, shown, suggestion
+from schotten_env.files import read_text
 from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
 from training.config.schema import Config
 from training.config.shipped import shipped_files
@@ -63,9 +62,9 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not key or not equals:
-            raise SchottenError(f"--set {setting!r:.80} should look like key=value, such as --set seed=3.")
+            raise SchottenError(f"--set {shown(setting)} should look like key=value, such as --set seed=3.")
         structured = text.startswith(("[", "{", "'", '"'))
-        overrides[key] = parse_yaml(text, f"--set {key!r:.80}").value if structured else parse_scalar(text)
+        overrides[key] = parse_yaml(text, f"--set {shown(key)}").value if structured else parse_scalar(text)
     return overrides
 
 
@@ -89,7 +88,7 @@ def _read(source: ConfigSource) -> tuple[str, Document]:
     if isinstance(source, Mapping):
         return "Config", Document(source, {})
     if not isinstance(source, str | os.PathLike):
-        raise SchottenError(f"A config is a shipped name, a path or a mapping, not {source!r:.40}.")
+        raise SchottenError(f"A config is a shipped name, a path or a mapping, not {shown(source)}.")
     path = _find(source)
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document.value, dict):
@@ -105,8 +104,7 @@ def _find(source: str | os.PathLike[str]) -> Path:
     if os.path.isdir(path):
         raise SchottenError(f"{path} is a folder, not a config. Name a YAML file, or continue a run with --resume.")
     if not os.path.exists(path):
-        near = difflib.get_close_matches(os.fspath(source), shipped, n=1)
-        advice = f"Did you mean '{near[0]}'?" if near else f"The shipped ones are {', '.join(shipped)}."
+        advice = did_you_mean(source, shipped, f"The shipped ones are {', '.join(shipped)}.")
         raise SchottenError(f"No config file or shipped config is called '{path}'. {advice}")
     return path
 
@@ -125,7 +123,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
         return value.tolist()
     if value is None or isinstance(value, str | int | float):
         return value
-    raise SchottenError(f"A config holds numbers, text, lists and sections, not {value!r:.60}.")
+    raise SchottenError(f"A config holds numbers, text, lists and sections, not {shown(value)}.")
 
 
 def _leaves(overrides: dict[str, Any], prefix: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -156,7 +154,7 @@ def _check_keys(model: type[BaseModel], values: dict[str, Any], prefix: Keys, pl
         keys = (*prefix, name)
         field = model.model_fields.get(name)
         if field is None:
-            raise SchottenError(f"{place(keys)}: unknown key {dotted(keys)!r:.80}. {_advice(model, keys)}")
+            raise SchottenError(f"{place(keys)}: unknown key {shown(dotted(keys))}. {_advice(model, keys)}")
         if isinstance(value, bool) and field.annotation is not bool:
             raise SchottenError(f"{place(keys)}: '{dotted(keys)}' is not a switch, so it cannot be true or false.")
         section = _section(field)
@@ -172,9 +170,10 @@ def _advice(model: type[BaseModel], keys: Keys) -> str:
     if name in known and "." in name:
         return "In a file, write the section on one line and the key indented below it."
     elsewhere = [key for key in known if key.rpartition(".")[2] == name]
-    beside = [dotted((*keys[:-1], near)) for near in difflib.get_close_matches(name.lower(), model.model_fields, n=1)]
-    near = elsewhere or beside or difflib.get_close_matches(name, known, n=1)
-    return f"Did you mean '{near[0]}'?" if near else f"The keys here are {', '.join(model.model_fields)}."
+    beside = [dotted((*keys[:-1], near)) for near in nearest(name, model.model_fields)]
+    return suggestion(
+        elsewhere or beside or nearest(name, known), f"The keys here are {', '.join(model.model_fields)}."
+    )
 
 
 def _cause(error: Mapping[str, Any]) -> str:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.core.notation import move_text
+from schotten_env.core.observations import observe_movers
 from schotten_env.engine.actions import action_count
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
-from schotten_env.engine.state import NOBODY, OVER, Bytes, Integers, States, blank_states
+from schotten_env.engine.state import NOBODY, OVER, States, blank_states
 from schotten_env.errors import IllegalMove
-from schotten_env.notation import move_text
-from schotten_env.observations import observe_movers
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.evaluation.players import Entrant, Player, agent_seeds
 from training.threads import one_torch_thread
 
@@ -37,7 +38,7 @@ class Outcome(NamedTuple):
 
     results: Bytes  # for each game: 1 won, 0 drawn, -1 lost
     endings: Bytes  # indices into `ENDING_NAMES`
-    opened: NDArray[np.bool_]  # whether the first entrant moved first
+    opened: Flags  # whether the first entrant moved first
     moves: Integers  # decisions by each entrant
     cpu_seconds: NDArray[np.float64]  # that each took over them
     actions: NDArray[np.int16] | None  # [games, moves], padded with `NO_MOVE`

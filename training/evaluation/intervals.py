@@ -6,7 +6,7 @@ import statistics
 
 import numpy as np
 
-from schotten_env.engine.state import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Integers
 
 Z95 = statistics.NormalDist().inv_cdf(0.975)
 DEAL_SCORES = np.linspace(0, 1, 5)  # the mean of a deal's two games: from two losses to two wins

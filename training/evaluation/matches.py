@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import numbers
 import os
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from schotten_env.core.notation import move_text
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
-from schotten_env.errors import SchottenError
-from schotten_env.notation import move_text
+from schotten_env.errors import SchottenError, whole_number
 from training.agents import rules_for
 from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
@@ -63,7 +62,7 @@ def evaluate(
     results; `progress=False` and `workers=1` turn those off.
     """
     agents = [agent, *agent_list(opponents)]
-    check_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
+    whole_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
     check_settings(games, len(agents) - 1, seed, workers)
     chosen = rules_for(agents, rules)
     if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
@@ -94,19 +93,14 @@ def agent_list(agents: Any) -> list[Any]:
 
 
 def check_settings(games: int, matches: int, seed: int, workers: int | None) -> None:
-    check_number("games", games, 2, MAX_GAMES)
+    whole_number("games", games, 2, MAX_GAMES)
     if games % 2:
         raise SchottenError(f"games must be even, since each deal is played from both seats. Try {games + 1}.")
     if games * matches > MAX_GAMES:
         raise SchottenError(f"{matches} matches of {games:,} games are more than {MAX_GAMES:,} in all. Play fewer.")
-    check_number("seed", seed, 0, MAX_SEED)
+    whole_number("seed", seed, 0, MAX_SEED)
     if workers is not None:
-        check_number("workers", workers, 1, MAX_WORKERS)
-
-
-def check_number(name: str, value: Any, low: int, high: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
-        raise SchottenError(f"{name} must be a whole number from {low} to {high:,}, not {value!r:.40}.")
+        whole_number("workers", workers, 1, MAX_WORKERS)
 
 
 class Tally:

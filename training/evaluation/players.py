@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from schotten_env.bots.base import Observation
-from schotten_env.engine.state import Integers
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Integers
 from training.agents import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
 from training.user_agents import act_on_each, action_array, remembers
 
@@ -53,7 +53,7 @@ def enter(agents: Sequence[Any], rules: Rules, trust_code: bool = False) -> list
 
 def _enter_object(agent: Any, rules: Rules, again: bool) -> Entrant:
     if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
-        raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {agent!r:.60}.")
+        raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {shown(agent)}.")
     source = source_of(agent)
     name = source.name if source else type(agent).__name__
     if network_tactics(agent) not in (None, rules.tactics):

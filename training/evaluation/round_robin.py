@@ -6,11 +6,10 @@ import os
 from pathlib import Path
 from typing import Any, TypedDict
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, printable
+from schotten_env.files import saving
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
 from training.agents import is_run_folder, rules_for
-from training.display import printable
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Result, Tally, agent_list, check_settings
 from training.evaluation.players import enter

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from schotten_env import __version__
+from schotten_env.errors import printable
 from schotten_env.rules import Rules
-from training.display import printable
 from training.evaluation.matches import Result
 from training.evaluation.round_robin import Standings, ranking, short_names
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
 from schotten_env.engine.actions import action_count
-from schotten_env.engine.state import Bytes, Integers
 from schotten_env.errors import SchottenError
+from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.choosing import Decisions
 from training.networks.policy import Policy
 from training.threads import one_torch_thread
@@ -28,7 +27,7 @@ class NetworkAgent(BatchAgent):
         moves = decisions.draw(self._generator) if self.sample else decisions.best()
         return decisions.actions[moves]
 
-    def assess(self, obs: Observation) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    def assess(self, obs: Observation) -> tuple[Floats, Floats]:
         """For stacked observations: the probability of every action, and the expected result from -1 to 1."""
         observations, masks = arrays_for(self.policy, obs)
         decisions = decide(self.policy, observations, masks)

@@ -7,7 +7,8 @@ from torch.nn import functional
 
 from schotten_env.engine.cards import CLAN_CARDS, VALUES
 from schotten_env.engine.layout import AT
-from schotten_env.engine.state import STONES, Bytes
+from schotten_env.engine.state import STONES
+from schotten_env.type_aliases import Bytes
 
 _SIDES = STONES * CLAN_CARDS
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from schotten_env.compiling import compiled
-from schotten_env.engine.state import Floats, Integers
+from schotten_env.type_aliases import Floats, Integers
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
 

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from schotten_env.engine.state import Bytes
+from schotten_env.core.observations import sizes
 from schotten_env.errors import SchottenError
-from schotten_env.observations import sizes
+from schotten_env.type_aliases import Bytes
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy

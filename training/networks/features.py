@@ -11,15 +11,12 @@ from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import DRAWING, NO_STONE, PLACING, RETURNING, split
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import CLAN, CLAN_CARDS, CLAN_DECK, FACES, TACTIC_DECK, TACTICS, VALUES, faces
+from schotten_env.engine.determinize import ME, THEM, read_observation, unseen_cards
 from schotten_env.engine.formations import COLOUR_RUN, KIND_STEP, RUN, best_reachable, total
-from schotten_env.engine.imagining import ME, THEM, read_observation, unseen_cards
 from schotten_env.engine.state import (
     OVER,
     PLAY,
     STONES,
-    Bytes,
-    Floats,
-    Integers,
     State,
     side_size,
     stones_held,
@@ -31,6 +28,7 @@ from schotten_env.odds.effects import Effect, appraise, survey_without_hand
 from schotten_env.odds.forecasts import Forecast, chance_below, outs
 from schotten_env.odds.outlook import Outlook, expect_cards, survey
 from schotten_env.odds.workspace import Workspace
+from schotten_env.type_aliases import Bytes, Floats, Integers
 
 # Widths for (the base game, the tactic game). The tactic game's numbers come after the base game's.
 GAME_WIDTHS = (16, 50)
@@ -61,14 +59,14 @@ def describe(
     stones: Floats,
     moves: Floats,
     links: Integers,
-    room: Workspace,
+    workspace: Workspace,
     notes: Any,
 ) -> None:
     """Fill arrays of zeros. `actions` lists the legal moves, `counts` of them for each observation in turn.
 
     `links` gets the stone and the card group of each move.
     """
-    state, outlook, forecasts, effect = room
+    state, outlook, forecasts, effect = workspace
     stop = 0
     for game in range(len(observations)):
         read_observation(observations[game], state)
@@ -124,11 +122,11 @@ def _describe_game(out: Floats, state: State, outlook: Outlook) -> None:
     out[0], out[1], out[2] = deck / 21 - 1, max(1 - deck / 8, 0.0), deck == 0
     out[3] = 4 * outlook.round_chance - 2
     for player in range(2):
-        room, stones = 0, unclaimed_stones(state)
+        free_slots, stones = 0, unclaimed_stones(state)
         while stones:
             stone, stones = pop_lowest(stones)
-            room += side_size(state, stone) - count(state.sides[player, stone])
-        out[4 + player], out[6 + player] = room / 13 - 1, max(1 - room / 6, 0.0)
+            free_slots += side_size(state, stone) - count(state.sides[player, stone])
+        out[4 + player], out[6 + player] = free_slots / 13 - 1, max(1 - free_slots / 6, 0.0)
         out[8 + player] = stones_held(state, player) / 2
     out[10], out[11] = count(state.hands[ME] & CLAN) / 3 - 2, state.opener == ME
     out[12], out[13] = state.expert, state.quiet_passes

@@ -6,11 +6,12 @@ Luck decides much of a game. A critic that knows the luck takes it out of the ad
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.bits import has
 from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, FACES, face
-from schotten_env.engine.imagining import ME, THEM, read_observation
-from schotten_env.engine.state import STONES, Bytes, Floats, side_size, unclaimed_stones
+from schotten_env.engine.determinize import ME, THEM, read_observation
+from schotten_env.engine.state import STONES, side_size, unclaimed_stones
 from schotten_env.odds.forecasts import stock
 from schotten_env.odds.outlook import survey
 from schotten_env.odds.workspace import Workspace
+from schotten_env.type_aliases import Bytes, Floats
 from training.networks.features import describe_forecast
 
 # For each of two horizons: how many of a player's draws count as certain, and the chance given to the later ones.
@@ -20,9 +21,9 @@ FORESIGHT_WIDTHS = (2 * _PER_HORIZON, 2 * _PER_HORIZON + 2 * (FACES - CLAN_CARDS
 
 
 @compiled
-def foresee(observations: Bytes, hidden: Bytes, stones: Floats, room: Workspace) -> None:
+def foresee(observations: Bytes, hidden: Bytes, stones: Floats, workspace: Workspace) -> None:
     """Fill `stones`, an array of zeros. `hidden` is the part of `state()` that follows the observation."""
-    state, outlook, forecasts, _ = room
+    state, outlook, forecasts, _ = workspace
     for game in range(len(observations)):
         read_observation(observations[game], state)
         for horizon in range(2):

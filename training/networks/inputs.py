@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from schotten_env.compiling import compiled
-from schotten_env.engine.state import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Integers
 
 
 @dataclasses.dataclass(frozen=True)

@@ -5,8 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from schotten_env.engine.state import STONES, Bytes, Floats
-from schotten_env.odds.workspace import workspace
+from schotten_env.engine.state import STONES
+from schotten_env.odds.workspace import new_workspace
+from schotten_env.type_aliases import Bytes, Floats
 from training.config.schema import NetworkConfig
 from training.networks.belief import Belief, answers, belief_loss, clues
 from training.networks.features import (
@@ -121,13 +122,13 @@ class PairNetwork(Policy):
         stones = torch.zeros(games, STONES, STONE_WIDTHS[self.tactics])
         moves = torch.zeros(len(actions), MOVE_WIDTHS[self.tactics])
         links = torch.zeros(len(actions), 2, dtype=torch.int64)
-        room, results = workspace(), (game.numpy(), stones.numpy(), moves.numpy(), links.numpy())
-        describe(observations, inputs.counts, actions, *results, room, np.zeros(1, NOTES)[0])
+        workspace, results = new_workspace(), (game.numpy(), stones.numpy(), moves.numpy(), links.numpy())
+        describe(observations, inputs.counts, actions, *results, workspace, np.zeros(1, NOTES)[0])
         inputs.per_game.update(game=game, stones=stones)
         inputs.per_move.update(moves=moves, links=links)
         if hidden is not None:
             foresight = inputs.per_game["foresight"] = torch.zeros(games, STONES, FORESIGHT_WIDTHS[self.tactics])
-            foresee(observations, np.ascontiguousarray(hidden), foresight.numpy(), room)
+            foresee(observations, np.ascontiguousarray(hidden), foresight.numpy(), workspace)
             inputs.per_game.update(clues=clues(observations), answers=answers(hidden))
         return inputs
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from schotten_env.engine.cards import CLAN_CARDS
-from schotten_env.engine.state import Bytes
+from schotten_env.type_aliases import Bytes, Floats
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 
@@ -40,6 +39,6 @@ class Policy(nn.Module, abc.ABC):
     @abc.abstractmethod
     def forward(self, inputs: Inputs) -> Output: ...
 
-    def guess_hand(self, observations: Bytes, masks: Bytes) -> NDArray[np.float32]:
+    def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
         """[games, clan cards]: log-odds that the opponent holds each, against an average card. Zeros know nothing."""
         return np.zeros((len(observations), CLAN_CARDS), np.float32)

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from schotten_env.compiling import compiled
-from schotten_env.engine.state import Integers
+from schotten_env.type_aliases import Integers
 from training.networks.lanes import LANES, add_rectified, raise_peak, share_if_active, take_if_peak
 
 Rows = NDArray[Any]  # of float32, or of int16 that stand for bfloat16

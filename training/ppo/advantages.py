@@ -4,9 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled
-from schotten_env.engine.state import Floats
-
-Flags = NDArray[np.bool_]
+from schotten_env.type_aliases import Flags, Floats
 
 NOT_LEARNER = -1
 

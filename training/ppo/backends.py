@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 import schotten_env
+from schotten_env.core.observations import sizes
 from schotten_env.engine.layout import HIDDEN_SIZE
-from schotten_env.engine.state import STATE, Bytes, Floats, Integers, States
+from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
-from schotten_env.observations import sizes
+from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 from training.config.schema import Config
-from training.ppo.advantages import Flags
 from training.user_code import import_named
 
 

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from schotten_env.engine.state import Integers
 from schotten_env.errors import SchottenError
+from schotten_env.type_aliases import Flags, Integers
 from training.config.schema import Config
 from training.evaluation.players import Entrant, Player, agent_seeds, enter
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
-from training.ppo.advantages import Flags
 from training.ppo.backends import View
 
 _SELF = -1

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from schotten_env.engine.state import Floats, Integers
+from schotten_env.type_aliases import Flags, Floats, Integers
 from training.config.schema import PPOConfig
 from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
-from training.ppo.advantages import NOT_LEARNER, Flags, estimate_advantages
+from training.ppo.advantages import NOT_LEARNER, estimate_advantages
 from training.ppo.backends import Backend
 from training.ppo.pool import Pool
 

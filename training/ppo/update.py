@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, distributed
 
-from schotten_env.engine.state import Floats, Integers
+from schotten_env.type_aliases import Floats, Integers
 from training.config.schema import PPOConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy

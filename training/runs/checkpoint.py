@@ -17,10 +17,9 @@ import safetensors.torch
 import torch
 
 import schotten_env
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
+from schotten_env.files import parse_json, saving
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
-from schotten_env.textfiles import parse_json
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.networks import FEATURE_VERSION, build_policy
@@ -160,7 +159,7 @@ def load_weights(policy: torch.nn.Module, weights: Tensors, path: str | os.PathL
             fault = "holds NaN or infinity"
         else:
             continue
-        raise SchottenError(f"{path} does not fit the network that it describes: the tensor {name!r:.80} {fault}.")
+        raise SchottenError(f"{path} does not fit the network that it describes: the tensor {shown(name)} {fault}.")
     policy.load_state_dict(weights)
 
 

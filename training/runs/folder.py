@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 
 from schotten_env.errors import SchottenError
-from schotten_env.saving import saving, write_error
+from schotten_env.files import saving, write_error
 from training.runs.stopping import how_to_resume
 
 CONFIG = "config.yaml"

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from schotten_env.saving import saving
+from schotten_env.files import saving
 from training.runs.folder import CURVES, read_metrics
 
 INK, FAINT, SCORE, DETAIL = "#22303c", "#d9dee3", "#1f6f8b", "#b5651d"

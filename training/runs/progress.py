@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from training.display import printable
+from schotten_env.errors import printable
 
 LINE_SECONDS = 30
 REMEMBERED_UPDATES = 50

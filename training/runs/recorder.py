@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from schotten_env.saving import saving
+from schotten_env.files import saving
 from training.config.loading import config_text
 from training.config.schema import Config
 from training.runs.checkpoint import BEST, LATEST, Tensors, numbered_name, run_checkpoints, save_policy

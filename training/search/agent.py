@@ -10,8 +10,8 @@ from schotten_env.bots.endgame import solve_endgames
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
-from schotten_env.engine.state import Bytes, Integers
 from schotten_env.errors import SchottenError
+from schotten_env.type_aliases import Bytes, Integers
 from training.networks.agent import arrays_for, decide
 from training.networks.policy import Policy
 from training.search.playouts import play_on

@@ -3,11 +3,12 @@
 import numpy as np
 
 from schotten_env.bots.endgame import UNKNOWN, solve_endgames
+from schotten_env.core.observations import observe_movers
+from schotten_env.core.states import results_of
 from schotten_env.engine.calls import step_games
-from schotten_env.engine.imagining import ME
-from schotten_env.engine.state import OVER, Floats, Integers, States
-from schotten_env.envs.results import results_of
-from schotten_env.observations import observe_movers
+from schotten_env.engine.determinize import ME
+from schotten_env.engine.state import OVER, States
+from schotten_env.type_aliases import Floats, Integers
 from training.networks.agent import decide
 from training.networks.policy import Policy
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from schotten_env.bots.horizon import end_with_this_round
 from schotten_env.compiling import compiled
 from schotten_env.engine.bits import count
 from schotten_env.engine.cards import CLAN, CLAN_DECK
-from schotten_env.engine.chance import derive, shuffle
-from schotten_env.engine.imagining import ME, THEM, deal_unseen, read_observation, unseen_cards
-from schotten_env.engine.state import STATE, Bytes, Floats, Integers, States
+from schotten_env.engine.determinize import ME, THEM, determinize, end_with_this_round, read_observation, unseen_cards
+from schotten_env.engine.rng import fold_in, shuffle
+from schotten_env.engine.state import STATE, States
+from schotten_env.type_aliases import Bytes, Floats, Integers
 
 
 def sample_worlds(observation: Bytes, leanings: Floats, worlds: int, generator: np.random.Generator) -> States:
@@ -25,7 +25,7 @@ def _deal(observation: Bytes, likeliest_first: Integers, states: States) -> None
     for world in range(len(states)):
         state = states[world]
         read_observation(observation, state)
-        deal_unseen(state, state.seed)
+        determinize(state, state.seed)
         end_with_this_round(state)
         unseen, to_hold = unseen_cards(state), count(state.hands[THEM] & CLAN)
         start = stop = state.buried[ME, CLAN_DECK] + 0
@@ -36,4 +36,4 @@ def _deal(observation: Bytes, likeliest_first: Integers, states: States) -> None
             elif unseen >> card & 1:
                 state.decks[CLAN_DECK, stop] = card
                 stop += 1
-        shuffle(state.decks[CLAN_DECK], start, stop, derive(state.seed, -1 - len(likeliest_first[world])))
+        shuffle(state.decks[CLAN_DECK], start, stop, fold_in(state.seed, -1 - len(likeliest_first[world])))

@@ -2,9 +2,9 @@
 
 import contextlib
 
-from schotten_env.errors import SchottenError
+from schotten_env.core.notation import move_text, parse_move
+from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
-from schotten_env.notation import move_text, parse_move, shown
 
 _PROMPTS = {
     "play": "Your move> ",

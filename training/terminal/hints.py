@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from schotten_env.core.notation import move_text
 from schotten_env.game import Game
-from schotten_env.notation import move_text
 
 _MOVES_SHOWN = 3
 

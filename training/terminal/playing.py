@@ -1,17 +1,16 @@
 """A person against an agent."""
 
 import contextlib
-import difflib
 import itertools
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from schotten_env.bots.base import Agent
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, nearest, shown, suggestion
+from schotten_env.files import write_error
 from schotten_env.records import Record, write_records
 from schotten_env.rendering.scene import short_name
-from schotten_env.saving import write_error
 from training.terminal.answers import list_moves, prompt_for, understand
 from training.terminal.guide import help_text, rules_text
 from training.terminal.hints import Adviser
@@ -83,7 +82,7 @@ class Table:
         try:
             moment = self._story.play(action)
         except SchottenError:  # its reason would speak of the opponent's hand as the person's
-            raise SchottenError(f"{self._opponent_name} chose {action!r:.40}, which is not a legal action.") from None
+            raise SchottenError(f"{self._opponent_name} chose {shown(action)}, which is not a legal action.") from None
         self._screen.say(f"{self._opponent_name}: {moment.move}")
         self._tell(moment)
 
@@ -103,10 +102,8 @@ class Table:
                     self._make(understand(typed, self._story.game))
                     return True
             except SchottenError as error:
-                near = (
-                    [] if command else difflib.get_close_matches(typed.lower()[:20], [*self._commands, "quit"], 1, 0.75)
-                )
-                self._screen.say(f"Did you mean {near[0]}?" if near else str(error))
+                near = [] if command else nearest(typed, [*self._commands, "quit"], cutoff=0.75)
+                self._screen.say(suggestion(near, str(error)))
         return False
 
     def _make(self, move: str) -> None:

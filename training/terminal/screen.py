@@ -7,6 +7,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
+from schotten_env.errors import printable
 from schotten_env.rendering.scene import Scene
 from schotten_env.rendering.text import colour_cards, draw_text, wrap
 
@@ -24,7 +25,7 @@ class Screen:
 
     def say(self, *paragraphs: str) -> None:
         for paragraph in paragraphs:
-            self.show("\n".join(wrap(_printable(paragraph))))
+            self.show("\n".join(wrap(printable(paragraph))))
 
     def board(self, scene: Scene) -> None:
         self.show(f"\n{draw_text(scene)}\n")
@@ -44,8 +45,3 @@ class Screen:
         if not sys.stdin.isatty():  # no terminal has echoed the Enter key
             print()
         return answer.strip().lstrip("\ufeff")
-
-
-def _printable(text: str) -> str:
-    """Paths and typing errors are quoted back, and must not be able to steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

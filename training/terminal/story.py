@@ -2,8 +2,8 @@
 
 import dataclasses
 
+from schotten_env.core.notation import move_text, parse_move
 from schotten_env.game import Game
-from schotten_env.notation import move_text, parse_move
 from schotten_env.records import Record
 from schotten_env.rendering.scene import Scene, public_move, scene_of
 from training.terminal.claims import explain_claim

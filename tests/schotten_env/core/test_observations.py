@@ -9,9 +9,9 @@ from puzzles import play, position
 
 import schotten_env
 from schotten_env import BatchEnv, Game, observation_layout
-from schotten_env.engine.imagining import deal_unseen, read_observation
+from schotten_env.core.notation import parse_card
+from schotten_env.engine.determinize import determinize, read_observation
 from schotten_env.engine.state import blank_states
-from schotten_env.notation import parse_card
 
 DIGESTS = ["6eb7ab43d24ee400", "71dfeb19d4887655", "513fefb5b0eadc5d", "7b60b81eb0d72076"]
 
@@ -21,7 +21,7 @@ each_game = pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
 @numba.njit
 def _imagine(observation, states, seed):
     read_observation(observation, states[0])
-    deal_unseen(states[0], seed)
+    determinize(states[0], seed)
 
 
 def sampled_world(game, viewer, seed):

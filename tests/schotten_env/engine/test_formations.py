@@ -9,11 +9,11 @@ from referee import Referee
 from referee_formations import CLAN, KINDS, TROOPS, completions, strength
 
 from schotten_env import formation
+from schotten_env.core.notation import parse_card
 from schotten_env.engine import calls
 from schotten_env.engine.bits import set_of
 from schotten_env.engine.cards import SECOND_JOKER
 from schotten_env.engine.formations import IMPOSSIBLE, KIND_STEP
-from schotten_env.notation import parse_card
 
 ALL_TROOPS = ["JOKER", *TROOPS]
 

@@ -6,23 +6,23 @@ from moments import moments
 from puzzles import position
 
 from schotten_env.compiling import compiled
+from schotten_env.engine.determinize import read_observation
 from schotten_env.engine.formations import COLOUR_RUN
-from schotten_env.engine.imagining import read_observation
 from schotten_env.odds.outlook import expect_cards, survey
-from schotten_env.odds.workspace import workspace
+from schotten_env.odds.workspace import new_workspace
 
 
 @compiled
-def _survey(observation, room):
-    read_observation(observation, room[0])
-    expect_cards(room[1], room[0])
-    survey(room[1], room[2], room[0])
+def _survey(observation, workspace):
+    read_observation(observation, workspace[0])
+    expect_cards(workspace[1], workspace[0])
+    survey(workspace[1], workspace[2], workspace[0])
 
 
 def surveyed(game):
-    room = workspace()
-    _survey(game.observe(game.to_move)["observation"], room)
-    return room[1], room[2]
+    workspace = new_workspace()
+    _survey(game.observe(game.to_move)["observation"], workspace)
+    return workspace[1], workspace[2]
 
 
 def test_every_forecast_is_a_distribution_that_fits_its_record():

@@ -7,8 +7,8 @@ from puzzles import position
 
 import schotten_env
 import training
+from schotten_env.core.notation import parse_card
 from schotten_env.engine.layout import HIDDEN_SIZE
-from schotten_env.notation import parse_card
 from training.networks.belief import Belief, belief_loss
 
 FILLER = ["N1", "N2", "N4", "N5", "P1", "P2", "P4", "P5", "Y1", "Y2", "Y8", "Y9"]

@@ -6,7 +6,7 @@ from solved_endgames import forced_wins
 
 import training
 from schotten_env import Game, Rules, move_text
-from schotten_env.notation import parse_card
+from schotten_env.core.notation import parse_card
 from training.search.worlds import sample_worlds
 
 

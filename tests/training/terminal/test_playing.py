@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from schotten_env.core.notation import move_text
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
-from schotten_env.notation import move_text
 from schotten_env.records import Record, read_record
 from schotten_env.rules import Rules
 from training.cli import build_app
@@ -88,7 +88,7 @@ def test_nothing_shown_names_a_card_in_the_other_hand(monkeypatch, capsys):
 def test_a_bad_move_gets_a_reason_and_another_try():
     missing = Game(seed=7).to_dict()["clan_deck"][0]
     shown = " ".join(play("", "[red]x\x1b[2J", f"{missing} 1", "r7 12", "pass", "hnit", "undo", OPENING).split())
-    for reason in ("Cannot read", "hand", "stone from 1 to 9", "Illegal move pass", "mean hint?", "nothing to undo"):
+    for reason in ("Cannot read", "hand", "stone from 1 to 9", "Illegal move pass", "mean 'hint'?", "nothing to undo"):
         assert reason in shown
     assert "\x1b" not in shown
     assert read_record("game-1.jsonl").moves[:-1] == [OPENING]

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from schotten_env.core.notation import card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import BLIND, JOKER, MUD, face
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, States
-from schotten_env.notation import card_name
 from schotten_env.rules import Rules
 
 POSITION_VERSION = 1

@@ -1,4 +1,4 @@
-"""From an observation back to a state: the visible position, and worlds that could lie behind it."""
+"""Determinization: from an observation to the visible position, and on to whole games that could lie behind it."""
 
 from schotten_env.compiling import kernel
 from schotten_env.engine.bits import count, has, pop_lowest
@@ -14,10 +14,11 @@ from schotten_env.engine.cards import (
     TACTICS,
     deck_of,
 )
-from schotten_env.engine.chance import Seed, derive, shuffle
 from schotten_env.engine.dealing import clear_table
 from schotten_env.engine.layout import AT, BASE_SIZE, TROOP_COLUMNS
-from schotten_env.engine.state import NOBODY, OVER, STONES, UNFINISHED, Bytes, State, side_size
+from schotten_env.engine.rng import Key, fold_in, shuffle
+from schotten_env.engine.state import NOBODY, OVER, STONES, UNFINISHED, State, side_size
+from schotten_env.type_aliases import Bytes
 
 ME, THEM = 0, 1
 
@@ -72,9 +73,9 @@ def unseen_cards(state: State) -> int:
 
 
 @kernel
-def deal_unseen(state: State, seed: Seed) -> None:
-    """Deal the cards that `ME` cannot see, uniformly, to the decks and the opponent. Later rounds follow `seed` too."""
-    state.seed = seed
+def determinize(state: State, key: Key) -> None:
+    """Deal the cards that `ME` cannot see, uniformly, to the decks and the opponent. Later rounds follow `key` too."""
+    state.seed = key
     state.hands[THEM] = 0
     unseen = unseen_cards(state)
     for deck in range(2):
@@ -84,9 +85,19 @@ def deal_unseen(state: State, seed: Seed) -> None:
             card, cards = pop_lowest(cards)
             state.decks[deck, stop] = card
             stop += 1
-        shuffle(state.decks[deck], start, stop, derive(seed, -2 - deck))
+        shuffle(state.decks[deck], start, stop, fold_in(key, -2 - deck))
         for place in range(state.deck_sizes[deck], stop):
             state.hands[THEM] |= 1 << state.decks[deck, place]
+
+
+@kernel
+def end_with_this_round(state: State) -> None:
+    """Make this round the whole game, unless it is the last of its series and so decides it on points.
+
+    Later deals are pure luck as seen from here, so playing them out would add only noise.
+    """
+    if state.rounds_played + 1 < state.rounds:
+        state.rounds, state.rounds_played = 1, 0
 
 
 @kernel

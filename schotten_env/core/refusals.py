@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from schotten_env.core.notation import MOVE_TEXTS, card_name
+from schotten_env.core.observations import observe_first
 from schotten_env.engine.actions import (
     DISCARDING,
     DRAWING,
@@ -31,9 +33,7 @@ from schotten_env.engine.state import (
     State,
     States,
 )
-from schotten_env.errors import IllegalMove
-from schotten_env.notation import MOVE_TEXTS, card_name, shown
-from schotten_env.observations import observe_first
+from schotten_env.errors import IllegalMove, shown
 
 # For each decision: the kinds of action that answer it, and what to say of any other.
 _ASKED = {

@@ -1,24 +1,19 @@
-"""Text files as editors and other systems really save them, read with limits and with errors that say where."""
+"""Reading text files, with limits and with errors that say where, and writing any file whole or not at all."""
 
-import codecs
+import contextlib
 import json
 import os
 import re
-from typing import Any, NoReturn, TypeAlias
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn, TypeAlias
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_NESTING = 32
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _STRING_OR_BRACKET = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[\[\]{}]')
 
 
@@ -35,7 +30,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
         raise SchottenError(f"{path}: cannot be read ({cause}). Name a readable file.") from None
     if too_large or len(data) > max_bytes:
         raise SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
-    return _decode(data, path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, where: str) -> Any:
@@ -61,15 +56,47 @@ def parse_json(text: str, where: str) -> Any:
     return value
 
 
-def _decode(data: bytes, path: PathLike) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data[:2].count(0) == 1:  # UTF-16 without a mark: our formats all begin in ASCII
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
+def without_point(value: Any) -> Any:
+    """Some JSON writers give 7 as 7.0. From 2**53 on that may have lost digits, so it stays a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+@contextlib.contextmanager
+def saving(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once the block has ended well. Until then, what was there stays."""
     try:
-        text = data.decode(encoding)
+        target = Path(path)
+        if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
+            with target.open("wb") as file:
+                yield file
+            return
+        target = target.resolve()
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise write_error(path, error) from None
+
+
+def write_error(path: PathLike, error: OSError) -> SchottenError:
+    """The message for a file that the system would not let us write."""
+    return SchottenError(f"Cannot write {path}: {error.strerror or error}. Make room, or choose another place.")
+
+
+def _decode(data: bytes, path: PathLike) -> str:
+    try:
+        text = data.decode(json.detect_encoding(data))  # right for any text that begins in ASCII, as our formats do
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise SchottenError(f"{path}, line {line}: not {encoding.upper()} text. Save the file as UTF-8.") from None
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        raise SchottenError(f"{path}, line {line}: not {error.encoding.upper()} text. Save it as UTF-8.") from None
     if "\0" in text:
         raise SchottenError(f"{path}: not a text file. Is it the right file?")
     return text
@@ -82,7 +109,7 @@ def _check_structure(text: str, where: str) -> None:
         if token[2]:
             key = json.loads(token[1])
             if key in open_keys[-1]:
-                raise SchottenError(f"{_place(text, token.start(), where)}: key {key!r:.40} is repeated. Keep one.")
+                raise SchottenError(f"{_place(text, token.start(), where)}: key {shown(key)} is repeated. Keep one.")
             open_keys[-1].add(key)
         elif token[0] in ("]", "}"):
             open_keys.pop()

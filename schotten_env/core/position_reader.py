@@ -1,10 +1,12 @@
 """Reading positions. The engine checks no bounds, so nothing gets through that it could not play to the end."""
 
-import difflib
-import numbers
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+from schotten_env.core.notation import DECK_NAMES, card_name, parse_card, parse_move
+from schotten_env.core.observations import observe_first
+from schotten_env.core.position import POSITION_VERSION
+from schotten_env.core.states import SEEDS
 from schotten_env.engine.bits import members_of, set_of
 from schotten_env.engine.cards import BLIND, CARDS, CLAN_CARDS, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
 from schotten_env.engine.layout import TACTIC_CARDS
@@ -24,12 +26,9 @@ from schotten_env.engine.state import (
     blank_states,
 )
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
-from schotten_env.errors import SchottenError
-from schotten_env.notation import DECK_NAMES, card_name, parse_card, parse_move, shown
-from schotten_env.observations import observe_first
-from schotten_env.position import POSITION_VERSION
+from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
+from schotten_env.files import without_point
 from schotten_env.rules import MAX_ROUNDS, Rules
-from schotten_env.states import SEEDS
 
 MAX_POSITION_BYTES = 1 << 20
 
@@ -94,7 +93,7 @@ def _read_rules(options: Any) -> Rules:
     if not isinstance(options, Mapping):
         raise SchottenError(f"rules must be an object of rule options, not {shown(options)}.")
     options = {key: value.strip().lower() if isinstance(value, str) else value for key, value in options.items()}
-    return Rules.of({key: int(value) if _is_whole(value) else value for key, value in options.items()})
+    return Rules.of({key: without_point(value) for key, value in options.items()})
 
 
 def _last_action(move: Any) -> int | None:
@@ -234,8 +233,7 @@ def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tup
         raise SchottenError(f"{where} must be an object with {', '.join(required)}, not {shown(entry)}.")
     for key in entry:
         if key not in required + optional:
-            near = difflib.get_close_matches(key[:40].lower(), required + optional, n=1) if isinstance(key, str) else []
-            advice = f"Did you mean '{near[0]}'?" if near else "Remove it."
+            advice = did_you_mean(key, required + optional, "Remove it.")
             raise SchottenError(f"unknown key {shown(key)} in {where}. {advice}")
     for key in required:
         if key not in entry:
@@ -258,18 +256,8 @@ def _cards(names: Any, where: str) -> list[int]:
         raise SchottenError(f"in {where}, {error}") from None
 
 
-def _is_whole(value: Any) -> bool:
-    """Some JSON writers give 1 as 1.0. A float too large to be exact does not count."""
-    if isinstance(value, float):
-        return value.is_integer() and abs(value) < 1 << 53
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and abs(int(value)) < SEEDS
-
-
 def _whole(value: Any, where: str, high: int, low: int = 0) -> int:
-    if not (_is_whole(value) and low <= int(value) <= high):
-        wanted = {0: f"{low}", 1: f"{low} or {high}"}.get(high - low, f"a whole number from {low} to {high}")
-        raise SchottenError(f"{where} must be {wanted}, not {shown(value)}.")
-    return int(value)
+    return whole_number(where, without_point(value), low, high)
 
 
 def _player_or_null(value: Any, where: str) -> int:

@@ -2,7 +2,6 @@
 
 import operator
 import re
-import reprlib
 from typing import Any
 
 from schotten_env.engine.actions import (
@@ -17,7 +16,7 @@ from schotten_env.engine.actions import (
 )
 from schotten_env.engine.cards import FACES, JOKER, RECRUITER, SHIELD, VALUES, face
 from schotten_env.engine.state import STONES
-from schotten_env.errors import IllegalMove, SchottenError
+from schotten_env.errors import IllegalMove, SchottenError, shown
 
 COLOUR_LETTERS = "RGBYPN"
 DECK_NAMES = ("clan", "tactic")
@@ -35,14 +34,6 @@ _LONGEST_MOVE = 200
 _MOVE = re.compile(
     r"(?:(?P<verb>PLAY|MOVE|DISCARD|RETURN) )?(?P<card>[A-Z][0-9]|[A-Z]{3,})(?: ?(?:@|,|ON|TO)? ?(?P<stone>[0-9]+))?"
 )
-
-
-def shown(value: object) -> str:
-    """A user's value for a message: short, and with nothing in it that a terminal would act on."""
-    try:
-        return reprlib.repr(value)
-    except ValueError:  # Python refuses to print very long integers
-        return "a huge number"
 
 
 def card_name(card: int) -> str:

@@ -1,17 +1,17 @@
-"""Making and copying arrays of engine states."""
+"""Arrays of engine states: dealing them, copying them, and reading their results."""
 
-import numbers
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.engine.calls import advance_seeds, start_games
-from schotten_env.engine.state import STATE, Integers, States, blank_states
-from schotten_env.errors import SchottenError
-from schotten_env.notation import shown
+from schotten_env.engine.calls import advance_seeds, read_results, start_games
+from schotten_env.engine.state import FORFEIT, STATE, States, blank_states
+from schotten_env.engine.turns import forfeit
+from schotten_env.errors import whole_number
 from schotten_env.rules import Rules
+from schotten_env.type_aliases import Floats, Integers, Seeds
 
 SEEDS = 1 << 64
 
@@ -20,26 +20,22 @@ _PLAIN_BYTES = np.dtype((np.void, STATE.itemsize))  # NumPy copies these whole, 
 
 def checked_seed(seed: Any) -> int:
     """A user's seed as an `int`. None gives a fresh one, short enough for any JSON reader to keep exactly."""
-    if seed is None:
-        return secrets.randbits(52)
-    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or not 0 <= int(seed) < SEEDS:
-        raise SchottenError(f"A seed is a whole number from 0 to 2**64 - 1, or None, not {shown(seed)}.")
-    return int(seed)
+    return secrets.randbits(52) if seed is None else whole_number("A seed", seed, 0, SEEDS - 1)
 
 
-def seeds_from(seed: Any, games: int) -> NDArray[np.uint64]:
+def seeds_from(seed: Any, games: int) -> Seeds:
     """`seed`, `seed + 1` and so on."""
     return np.arange(games, dtype=np.uint64) + np.uint64(checked_seed(seed))
 
 
-def following_seeds(seeds: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def following_seeds(seeds: Seeds) -> Seeds:
     """The seed of the game that comes after each, when nobody gives a new one."""
     following = seeds.copy()
     advance_seeds(following)
     return following
 
 
-def dealt_states(seeds: NDArray[np.uint64], rules: Rules) -> States:
+def dealt_states(seeds: Seeds, rules: Rules) -> States:
     """A new game for each seed."""
     states = blank_states(len(seeds), rules)
     states["seed"] = seeds
@@ -71,3 +67,32 @@ class HoldsStates:
         for name, value in attributes.items():
             holds_states = isinstance(value, np.ndarray) and value.dtype == STATE
             setattr(self, name, copy_of(value) if holds_states else value)
+
+
+class Results(NamedTuple):
+    """How games stand, finished or not. Everything is a number: some libraries fail on text in `info`."""
+
+    rewards: Floats  # [games, player]
+    points: Integers  # [games, player]
+    winners: Integers  # -1 for nobody
+    endings: Integers  # indices into `ENDING_NAMES`
+
+    def info(self) -> dict[str, NDArray[Any]]:
+        return {"winner": self.winners, "ending": self.endings, "forfeit": self.endings == FORFEIT}
+
+    def first_info(self) -> dict[str, Any]:
+        """The first game's `info`, as Python values."""
+        return {key: values[0].item() for key, values in self.info().items()}
+
+
+def results_of(states: States) -> Results:
+    games = len(states)
+    rewards, points = np.empty((games, 2), np.float32), np.empty((games, 2), np.int64)
+    results = Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
+    read_results(states, *results)
+    return results
+
+
+def forfeit_first(states: States) -> None:
+    """End the first game as a loss for its mover. The kernel runs as plain Python: this is too rare to compile."""
+    forfeit(states.view(np.recarray)[0])

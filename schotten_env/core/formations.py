@@ -1,0 +1,52 @@
+"""The strength of a complete side, for people and tests."""
+
+import dataclasses
+from collections.abc import Iterable
+
+from schotten_env.core.notation import card_name, parse_card
+from schotten_env.engine.bits import set_of
+from schotten_env.engine.calls import strength
+from schotten_env.engine.cards import JOKER, SECOND_JOKER, SHIELD
+from schotten_env.engine.formations import KIND_STEP
+from schotten_env.errors import SchottenError, shown
+
+KIND_NAMES = ("sum", "run", "same_colour", "same_value", "colour_run")
+
+
+@dataclasses.dataclass(frozen=True, order=True)
+class Formation:
+    """A kind of formation and its total. The stronger of two compares as the greater."""
+
+    _strength: int
+
+    @property
+    def kind(self) -> str:
+        """From strongest to weakest: `colour_run`, `same_value`, `same_colour`, `run` or `sum`."""
+        return KIND_NAMES[self._strength // KIND_STEP]
+
+    @property
+    def total(self) -> int:
+        """The sum of the values, with each troop at the value that it takes."""
+        return self._strength % KIND_STEP
+
+    def __repr__(self) -> str:
+        return f"Formation(kind={self.kind!r}, total={self.total})"
+
+
+def formation(cards: Iterable[str], blind: bool = False) -> Formation:
+    """The best that three cards make, or four under Mud Fight. With `blind`, only the total counts."""
+    if not isinstance(cards, Iterable):
+        raise SchottenError(f"A formation is a list of cards such as ['R7', 'R8', 'R9'], not {shown(cards)}.")
+    side: list[int] = []
+    for name in cards.split() if isinstance(cards, str) else cards:
+        card = parse_card(name)
+        if card > SHIELD:
+            raise SchottenError(f"{card_name(card)} cannot be in a formation. Use clan cards, JOKER, SPY or SHIELD.")
+        if card == JOKER and JOKER in side:
+            card = SECOND_JOKER
+        if card in side:
+            raise SchottenError(f"{card_name(card)} is in the formation more often than it is in the game.")
+        side.append(card)
+    if len(side) not in (3, 4):
+        raise SchottenError(f"A formation has three cards, or four under Mud Fight, not {len(side)}.")
+    return Formation(strength(set_of(side), len(side), bool(blind), 0))

@@ -1,0 +1,42 @@
+"""Observations as NumPy arrays."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
+from schotten_env.engine.calls import MOVER, observe_game, observe_games, reveal_games
+from schotten_env.engine.layout import BASE_SIZE, HIDDEN_SIZE, TACTIC_SIZE
+from schotten_env.engine.state import States
+from schotten_env.type_aliases import Bytes
+
+Observation: TypeAlias = dict[str, Bytes]
+
+_INT8 = np.dtype(np.int8)
+
+
+def sizes(tactics: bool) -> tuple[int, int]:
+    """The lengths of the observation array and of the mask."""
+    return (TACTIC_SIZE, TACTIC_ACTIONS) if tactics else (BASE_SIZE, BASE_ACTIONS)
+
+
+def observe_first(states: States, player: int, tactics: bool) -> Observation:
+    """What `player` knows of the first game."""
+    observation = np.zeros(TACTIC_SIZE if tactics else BASE_SIZE, _INT8)
+    mask = np.zeros(TACTIC_ACTIONS if tactics else BASE_ACTIONS, _INT8)
+    observe_game(states, player, observation, mask)
+    return {"observation": observation, "action_mask": mask}
+
+
+def observe_movers(states: States, tactics: bool) -> Observation:
+    """What the player to move knows, in each game."""
+    observations, masks = (np.empty((len(states), size), _INT8) for size in sizes(tactics))
+    observe_games(states, MOVER, observations, masks)
+    return {"observation": observations, "action_mask": masks}
+
+
+def full_states(states: States, tactics: bool) -> Bytes:
+    """For each game, the mover's observation and then the cards that it hides."""
+    hidden = np.zeros((len(states), HIDDEN_SIZE), _INT8)
+    reveal_games(states, hidden)
+    return np.concatenate([observe_movers(states, tactics)["observation"], hidden], axis=1)
