@@ -11,7 +11,7 @@ from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
 from schotten_env.core.position_reader import MAX_POSITION_BYTES, read_position
 from schotten_env.core.refusals import refusal
-from schotten_env.core.states import HoldsStates, dealt_states, seeds_from
+from schotten_env.core.states import HoldsStates, copy_of, dealt_states, seeds_from
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
@@ -121,6 +121,20 @@ class Game(HoldsStates):
     def copy(self) -> "Game":
         """An independent game that would go on in the same way."""
         return copy.copy(self)
+
+    def round_alone(self) -> "Game":
+        """A copy in which this round is the whole game, so that its end leaves the table and deals no other."""
+        game = self.copy()
+        game._states["rounds"] = 1
+        return game
+
+    def get_state(self) -> States:
+        """Internal: a copy of the engine's state, in an array of one."""
+        return copy_of(self._states)
+
+    def set_state(self, states: States) -> None:
+        """Internal: go on from what `get_state` gave under the same rules."""
+        self._states[:], self._last_action = states, None
 
     def to_dict(self) -> dict[str, Any]:
         """The whole position, hidden cards included, as plain JSON values."""

@@ -7,7 +7,7 @@ from schotten_env.core.notation import card_name, parse_card
 from schotten_env.engine.bits import set_of
 from schotten_env.engine.calls import strength
 from schotten_env.engine.cards import JOKER, SECOND_JOKER, SHIELD
-from schotten_env.engine.formations import KIND_STEP
+from schotten_env.engine.formations import IMPOSSIBLE, KIND_STEP
 from schotten_env.errors import SchottenError, shown
 
 KIND_NAMES = ("sum", "run", "same_colour", "same_value", "colour_run")
@@ -37,6 +37,19 @@ def formation(cards: Iterable[str], blind: bool = False) -> Formation:
     """The best that three cards make, or four under Mud Fight. With `blind`, only the total counts."""
     if not isinstance(cards, Iterable):
         raise SchottenError(f"A formation is a list of cards such as ['R7', 'R8', 'R9'], not {shown(cards)}.")
+    side = _side(cards)
+    if len(side) not in (3, 4):
+        raise SchottenError(f"A formation has three cards, or four under Mud Fight, not {len(side)}.")
+    return Formation(strength(set_of(side), len(side), bool(blind), 0))
+
+
+def best_completion(cards: Iterable[str], size: int, blind: bool, supply: Iterable[str]) -> Formation | None:
+    """The best that a side can become with clan cards from `supply`, or None if there are too few to fill it."""
+    best = strength(set_of(_side(cards)), size, blind, set_of(map(parse_card, supply)))
+    return None if best == IMPOSSIBLE else Formation(best)
+
+
+def _side(cards: Iterable[str]) -> list[int]:
     side: list[int] = []
     for name in cards.split() if isinstance(cards, str) else cards:
         card = parse_card(name)
@@ -47,6 +60,4 @@ def formation(cards: Iterable[str], blind: bool = False) -> Formation:
         if card in side:
             raise SchottenError(f"{card_name(card)} is in the formation more often than it is in the game.")
         side.append(card)
-    if len(side) not in (3, 4):
-        raise SchottenError(f"A formation has three cards, or four under Mud Fight, not {len(side)}.")
-    return Formation(strength(set_of(side), len(side), bool(blind), 0))
+    return side

@@ -79,9 +79,9 @@ def write_checkpoint(path, tactics=False, steps=0, **network):
     """An untrained network, whose weights follow from `steps`."""
     import torch
 
+    from training.checkpoint import save_policy
     from training.config.schema import NetworkConfig
     from training.networks import build_policy
-    from training.runs.checkpoint import save_policy
 
     config = NetworkConfig(**network)
     torch.manual_seed(steps)

@@ -75,7 +75,7 @@ def test_every_input_of_champion_v1(tactics, checksums):
 def test_the_critic_and_the_belief_of_champion_v1(tactics, critic, belief):
     policy, (obs, hidden) = training.load_agent("champion-v1", tactics=tactics).policy, random_positions(tactics)
     output = policy.train()(policy.encode(*obs.values(), hidden))
-    assert (output.baseline - output.value).abs().mean().item() == pytest.approx(critic, abs=2e-5)
+    assert (output.critic_value - output.value).abs().mean().item() == pytest.approx(critic, abs=2e-5)
     assert output.belief_loss.abs().mean().item() == pytest.approx(belief, abs=2e-5)
 
 

@@ -12,10 +12,10 @@ from safetensors import safe_open
 from tiny_runs import contents, same_tensors, tiny_config
 
 from schotten_env import Rules, SchottenError
+from training import checkpoint
+from training.checkpoint import checkpoint_info, find_checkpoint, load_policy, run_checkpoints, save_policy
 from training.config.schema import NetworkConfig
 from training.networks import build_policy
-from training.runs import checkpoint
-from training.runs.checkpoint import checkpoint_info, find_checkpoint, load_policy, run_checkpoints, save_policy
 
 NETWORK = tiny_config().network
 
@@ -81,12 +81,13 @@ def test_foreign_and_missing_files_are_called_so(saved):
     ("fields", "message"),
     [
         ({"format_version": 2, "rules": None}, "format 2.* Upgrade"),
-        ({"network": {}, "feature_version": 99}, "features of version 99"),
+        ({"network": {}, "architecture": "pair", "feature_version": 99}, "features of version 99"),
+        ({"network": {}, "architecture": "transformer"}, "Unknown architecture 'transformer'"),
         ({"steps": "many"}, "'steps' is missing or wrong"),
         ({"rules": {"rounds": 0}}, "its rules or its network"),
         ({"network": {"depth": 3}}, "its rules or its network"),
         ({"network": {"custom": NETWORK.custom, "options": {"width": 10**9}}}, "cannot be built"),
-        ({"network": {}}, "does not fit the network"),
+        ({"network": {}, "architecture": "pair"}, "does not fit the network"),
         ({"rules": {"tactics": True}}, "another shape"),
     ],
 )

@@ -3,13 +3,14 @@
 import contextlib
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from training.cli import options
 
 
+@options.with_rule_flags
 def command(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=options.AGENT_HELP)],
     vs: Annotated[
@@ -20,25 +21,22 @@ def command(
     as_json: options.Json = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the games, for `schotten replay`.")] = None,
     workers: options.Workers = None,
-    tactics: options.Tactics = None,
-    expert: options.Expert = None,
-    rounds: options.Rounds = None,
-    scoring: options.Scoring = None,
-    first_player: options.FirstPlayer = None,
+    *,
+    rules: dict[str, Any],
     trust_code: options.TrustCode = False,
 ) -> None:
     """Score an agent against others, each deal from both seats."""
-    from training.agents import rules_for
+    from training.agents.sources import rules_for
+    from training.cli.tables import print_json, print_results
     from training.evaluation.matches import evaluate
-    from training.evaluation.tables import print_json, print_results
 
     opponents = vs or ["heuristic"]
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints must not mix with results
-        rules = rules_for([agent, *opponents], options.rule_options(tactics, expert, rounds, scoring, first_player))
+        played = rules_for([agent, *opponents], rules)
         results = evaluate(
-            agent, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **rules.to_dict()
+            agent, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **played.to_dict()
         )
     if as_json:
-        print_json({"agent": results[0]["agent"], "results": results, "rules": rules.to_dict()}, seed)
+        print_json({"agent": results[0]["agent"], "results": results, "rules": played.to_dict()}, seed)
     else:
-        print_results(results, rules, seed)
+        print_results(results, played, seed)

@@ -1,5 +1,8 @@
-"""Flags that several commands share. A rule flag defaults to `None`, which means that it was not given."""
+"""Flags that several commands share. `Rules` checks the rule flags, and knows their defaults."""
 
+import functools
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
@@ -9,20 +12,13 @@ AGENT_HELP = (
     "search:[WORLDS:]CHECKPOINT or py:module:function."
 )
 
-Tactics = Annotated[
-    bool | None,
-    typer.Option(
-        "--tactics/--no-tactics", show_default=False, help="Play with tactic cards. Default: as the checkpoint does."
-    ),
-]
-Expert = Annotated[
-    bool | None, typer.Option("--expert/--no-expert", show_default=False, help="Claim only at the start of a turn.")
-]
-Rounds = Annotated[int | None, typer.Option("--rounds", metavar="N", help="Rounds in a game, from 1 to 25.")]
-Scoring = Annotated[str | None, typer.Option("--scoring", metavar="stones|publisher", help="Points for a round.")]
-FirstPlayer = Annotated[
-    str | None, typer.Option("--first-player", metavar="0|1|random", help="Who opens the first round.")
-]
+RULE_FLAGS = {
+    "tactics": (bool, "--tactics/--no-tactics", None, "Play with tactic cards. Default: as the checkpoint does."),
+    "expert": (bool, "--expert/--no-expert", None, "Claim only at the start of a turn."),
+    "rounds": (int, "--rounds", "N", "Rounds in a game, from 1 to 25."),
+    "scoring": (str, "--scoring", "stones|publisher", "Points for a round."),
+    "first_player": (str, "--first-player", "0|1|random", "Who opens the first round."),
+}
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run import the code that it names.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Decides the deals and the agents' random choices.")]
@@ -32,10 +28,22 @@ Workers = Annotated[
 ]
 
 
-def rule_options(
-    tactics: bool | None, expert: bool | None, rounds: int | None, scoring: str | None, first_player: str | None
-) -> dict[str, Any]:
-    """The rule flags that were given, as keyword options. `Rules` checks them and knows the defaults."""
-    opener = int(first_player) if first_player in ("0", "1") else first_player
-    options = {"tactics": tactics, "expert": expert, "rounds": rounds, "scoring": scoring, "first_player": opener}
-    return {name: value for name, value in options.items() if value is not None}
+def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Put the `RULE_FLAGS` in place of a command's parameter `rules`, which then gets those that were given."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        rules = {name: value for name in RULE_FLAGS if (value := arguments.pop(name)) is not None}
+        if rules.get("first_player") in ("0", "1"):
+            rules["first_player"] = int(rules["first_player"])
+        command(**arguments, rules=rules)
+
+    flags = []
+    for name, (kind, flag, metavar, words) in RULE_FLAGS.items():
+        option = Annotated[kind | None, typer.Option(flag, metavar=metavar, help=words, show_default=False)]  # type: ignore[valid-type]
+        flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
+    own = signature(command).parameters.values()
+    parameters = [each for parameter in own for each in (flags if parameter.name == "rules" else [parameter])]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

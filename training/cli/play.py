@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,7 @@ class Seat(StrEnum):
     PLAYER_1 = "1"
 
 
+@options.with_rule_flags
 def command(
     agent: Annotated[str, typer.Argument(help="Your opponent: any agent that `eval` takes.")] = "champion",
     seat: Annotated[
@@ -28,11 +29,8 @@ def command(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file for the game. Default: game-N.jsonl here.")
     ] = None,
-    tactics: options.Tactics = None,
-    expert: options.Expert = None,
-    rounds: options.Rounds = None,
-    scoring: options.Scoring = None,
-    first_player: options.FirstPlayer = None,
+    *,
+    rules: dict[str, Any],
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play against an agent in the terminal."""
@@ -40,15 +38,15 @@ def command(
 
     from schotten_env.game import Game
     from schotten_env.records import Record
-    from training.agents import find_agent, rules_for
-    from training.terminal.playing import Table, new_record_file
-    from training.terminal.story import PERSON
+    from training.agents.sources import find_agent, rules_for
+    from training.session.session import PERSON, Session
+    from training.terminal.playing import TerminalGame, new_record_file
 
-    rules = rules_for([agent], options.rule_options(tactics, expert, rounds, scoring, first_player))
+    played = rules_for([agent], rules)
     seed = random.randrange(_SEEDS) if seed is None else seed
-    opener = Game(seed=seed, **rules.to_dict()).to_move
+    opener = Game(seed=seed, **played.to_dict()).to_move
     seats = {Seat.FIRST: opener, Seat.SECOND: 1 - opener, Seat.RANDOM: random.Random(seed).randrange(2)}
     player = seats[seat] if seat in seats else int(seat)
-    source = find_agent(agent, rules, trust_code)
+    source = find_agent(agent, played, trust_code)
     names = (PERSON, source.name) if player == 0 else (source.name, PERSON)
-    Table(Record(rules, seed, names, []), player, source.make(seed), new_record_file(record)).run()
+    TerminalGame(Session(Record(played, seed, names, []), player, source.make(seed)), new_record_file(record)).run()

@@ -22,16 +22,17 @@ def command(
     """Step through a recorded game, or make a picture of it."""
     from schotten_env.errors import SchottenError
     from schotten_env.records import read_record
-    from training.terminal.replaying import moments_of, step_through, write_pictures
-    from training.terminal.story import PERSON
+    from training.session.history import History
+    from training.session.session import PERSON
+    from training.terminal.replaying import step_through, write_pictures
 
     record = read_record(file, game)
     if move is not None and not 0 <= move <= len(record.moves):
         raise SchottenError(f"Game {game} of {file} has no move {move}. Choose one from 0 to {len(record.moves)}.")
     if any(picture and picture.exists() and picture.samefile(file) for picture in (gif, png)):
         raise SchottenError(f"{file} is the record itself. Give the picture another name.")
-    moments = moments_of(record, int(record.players[1] == PERSON) if seat is None else seat, reveal)
+    steps = History(record, int(record.players[1] == PERSON) if seat is None else seat, reveal).steps
     if gif or png:
-        write_pictures(moments, move, gif, png)
+        write_pictures(steps, move, gif, png)
     else:
-        step_through(moments, move or 0)
+        step_through(steps, move or 0)

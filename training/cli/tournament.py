@@ -3,13 +3,14 @@
 import contextlib
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from training.cli import options
 
 
+@options.with_rule_flags
 def command(
     agents: Annotated[
         list[str],
@@ -20,18 +21,14 @@ def command(
     as_json: options.Json = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the standings: .png, .svg or .pdf.")] = None,
     workers: options.Workers = None,
-    tactics: options.Tactics = None,
-    expert: options.Expert = None,
-    rounds: options.Rounds = None,
-    scoring: options.Scoring = None,
-    first_player: options.FirstPlayer = None,
+    *,
+    rules: dict[str, Any],
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play a round robin, and rate the agents on the Elo scale."""
+    from training.cli.tables import print_json, print_standings
     from training.evaluation.round_robin import tournament
-    from training.evaluation.tables import print_json, print_standings
 
-    rules = options.rule_options(tactics, expert, rounds, scoring, first_player)
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints must not mix with results
         standings = tournament(agents, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)
     if as_json:

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,6 +18,7 @@ Settings = Annotated[
 ]
 
 
+@options.with_rule_flags
 def command(
     config: Annotated[
         str | None, typer.Argument(metavar="CONFIG", help="A YAML file, or a shipped name: smoke, quick, champion, ...")
@@ -25,18 +26,14 @@ def command(
     out: Out = None,
     settings: Settings = None,
     resume: Annotated[Path | None, typer.Option("--resume", metavar="DIR", help="Continue this run.")] = None,
-    tactics: options.Tactics = None,
-    expert: options.Expert = None,
-    rounds: options.Rounds = None,
-    scoring: options.Scoring = None,
-    first_player: options.FirstPlayer = None,
+    *,
+    rules: dict[str, Any],
     trust_code: options.TrustCode = False,
 ) -> None:
     """Train an agent by self-play."""
     from training.config.loading import parse_settings
     from training.runs.train import train
 
-    rules = options.rule_options(tactics, expert, rounds, scoring, first_player)
     overrides = parse_settings(settings or []) | {f"rules.{name}": value for name, value in rules.items()}
     with exit_when_interrupted():
         train(config, out, overrides, resume=resume, trust_code=trust_code)

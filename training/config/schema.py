@@ -15,6 +15,10 @@ CodeName = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickled agent holds its network's settings. Those added since it was pickled get their defaults."""
+        super().__setstate__(state | {"__dict__": vars(type(self)()) | state["__dict__"]})
+
 
 class RulesConfig(Section):
     tactics: bool = Field(default=Rules.tactics, description="Play with the ten tactic cards.")
@@ -28,18 +32,30 @@ class RulesConfig(Section):
 
 
 class NetworkConfig(Section):
+    architecture: str = Field(default="pair", description="Which of the package's networks. So far there is `pair`.")
+    feature_version: int = Field(default=1, ge=1, description="The version of the features that it reads.")
     custom: CodeName | None = Field(
-        default=None, description="Your own network as `module:Class`, in place of the pair network."
+        default=None, description="Your own network as `module:Class`, in place of `architecture`."
     )
     options: dict[str, Any] = Field(default={}, description="Keyword arguments for the `custom` class.")
     stone_width: int = Field(default=64, ge=8, le=1024, description="Numbers that describe each stone.")
     move_width: int = Field(
         default=32, ge=16, le=512, multiple_of=16, description="Numbers that describe each legal move."
     )
-    blocks: int = Field(default=1, ge=1, le=8, description="Rounds of mixing among moves, cards and stones.")
+    blocks: int = Field(default=1, ge=1, le=8, description="Rounds of message passing among moves, cards and stones.")
+
+    @model_validator(mode="after")
+    def _custom_is_named(self) -> Self:
+        if self.architecture == "custom" and not self.custom:
+            raise ValueError("a custom architecture needs its class, as in 'custom: my_module:Network'")
+        return self
+
+    @property
+    def architecture_in_use(self) -> str:
+        return "custom" if self.custom else self.architecture
 
     def in_use(self) -> dict[str, Any]:
-        """The settings that apply: those of the custom network, or those of the pair network."""
+        """The settings that apply: those of the custom network, or those of ours."""
         custom = {"custom", "options"}
         return self.model_dump(mode="json", include=custom if self.custom else {*type(self).model_fields} - custom)
 
@@ -104,7 +120,7 @@ class Config(Section):
         default=5_000_000, ge=1, le=MAX_STEPS, description="Decisions to train on, over both seats and all processes."
     )
     max_seconds: float | None = Field(
-        default=None, gt=0, description="A time budget. A run that falls behind it is hurried, and cannot repeat."
+        default=None, gt=0, description="A time budget. If it runs out before steps do, the schedules follow the clock."
     )
     workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
     backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")

@@ -19,7 +19,8 @@ from schotten_env.engine.state import NOBODY, OVER, States, blank_states
 from schotten_env.errors import IllegalMove
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Integers
-from training.evaluation.players import Entrant, Player, agent_seeds
+from training.agents.names import UserName, parse_agent
+from training.agents.players import Entrant, Player, agent_seeds
 from training.threads import one_torch_thread
 
 NO_MOVE = -1
@@ -66,7 +67,7 @@ class Arena:
         """Have the built-in agents load their machine code now, or that would count as thinking."""
         opening = observe_movers(self._deal(Piece((0, 0), 0, 1))[:1], self.rules.tactics)
         for entrant in self.entrants:
-            if entrant.source and not entrant.name.startswith("py:"):
+            if entrant.source and not isinstance(parse_agent(entrant.name), UserName):
                 entrant.source.make(0).act_batch(opening)
 
     def play(self, piece: Piece) -> Outcome:

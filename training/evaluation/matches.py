@@ -12,11 +12,11 @@ import numpy as np
 from schotten_env.core.notation import move_text
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
-from training.agents import rules_for
+from training.agents.players import enter
+from training.agents.sources import rules_for
 from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
-from training.evaluation.players import enter
-from training.evaluation.schedule import MAX_WORKERS, play_pieces
+from training.evaluation.parallel import MAX_WORKERS, play_pieces
 
 __all__ = ["Result", "evaluate"]
 

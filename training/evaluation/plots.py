@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from schotten_env.errors import SchottenError
-from training.evaluation.round_robin import Standings, ranking, short_names
+from training.evaluation.ratings import Standings, ranking, short_names
 
 FORMATS = ("png", "svg", "pdf")
 LONGEST_LABEL = 32

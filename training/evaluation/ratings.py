@@ -1,28 +1,49 @@
 """Bradley-Terry ratings on the Elo scale, with 95% intervals, from the matches of a round robin."""
 
 import math
+import os
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.errors import printable
 from training.evaluation.intervals import Z95, PairedScore
+from training.evaluation.matches import Result
 
-Floats: TypeAlias = NDArray[np.float64]
+Doubles: TypeAlias = NDArray[np.float64]
 
 ELO_PER_LOGIT = 400 / math.log(10)
 MAX_ITERATIONS = 500
 TOLERANCE = 1e-9
 
 
-class Ratings(NamedTuple):
-    elo: Floats  # their mean is 0
-    reach: Floats  # of the 95% interval, to either side
+class Rating(TypedDict):
+    agent: str
+    elo: float
+    ci95: list[float]
+    score: float  # over all of its games
+    steps: int | None  # of training, in a tournament of one run's checkpoints
+
+
+class Standings(TypedDict):
+    """A tournament, as plain JSON. Agents are in the order in which they were given."""
+
+    ratings: list[Rating]
+    bounded: bool  # False if some agents took every point from all the rest
+    cross_table: list[list[float | None]]  # the row's score against the column
+    results: list[Result]
+    rules: dict[str, Any]
+
+
+class RatingFit(NamedTuple):
+    elo: Doubles  # their mean is 0
+    reach: Doubles  # of the 95% interval, to either side
     bounded: bool  # False if some agents took every point from all the rest, so that the gap could be any size
 
 
-def fit_ratings(agents: int, scores: Mapping[tuple[int, int], PairedScore]) -> Ratings:
+def fit_ratings(agents: int, scores: Mapping[tuple[int, int], PairedScore]) -> RatingFit:
     """Ratings from the first agent's score in each pairing. Different pairings must have had different deals.
 
     Firth's correction keeps ratings finite at 100%: it adds a fraction of a drawn game to each pairing, less than one
@@ -51,9 +72,24 @@ def fit_ratings(agents: int, scores: Mapping[tuple[int, int], PairedScore]) -> R
     took_points = np.eye(agents, dtype=bool)
     took_points[first, second], took_points[second, first] = points > 0, points < games
     bounded = bool(np.linalg.matrix_power(took_points, agents).all())
-    return Ratings(ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * Z95 * np.sqrt(variances), bounded)
+    return RatingFit(ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * Z95 * np.sqrt(variances), bounded)
 
 
-def _centred_inverse(information: Floats) -> Floats:
+def ranking(standings: Standings) -> list[int]:
+    """The order in which to show the agents: a run's checkpoints as they were trained, and others from the best."""
+    ratings = standings["ratings"]
+    order = list(range(len(ratings)))
+    return order if ratings[0]["steps"] is not None else sorted(order, key=lambda index: -ratings[index]["elo"])
+
+
+def short_names(standings: Standings) -> list[str]:
+    """The agents' names, for a table or a plot: without the suffix of checkpoints, or a folder that they all share."""
+    names = [rating["agent"] for rating in standings["ratings"]]
+    folders = {os.path.dirname(name) for name in names} - {""}
+    shorten = len(folders) == 1 and not any(name.startswith(("sample:", "search:")) for name in folders)
+    return [printable(os.path.basename(name) if shorten else name).removesuffix(".safetensors") for name in names]
+
+
+def _centred_inverse(information: Doubles) -> Doubles:
     """The pseudo-inverse. Games tell nothing of the mean rating, so that one direction is set aside."""
     return np.linalg.inv(information + 1 / len(information)) - 1 / len(information)

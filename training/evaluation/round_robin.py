@@ -4,37 +4,19 @@ import itertools
 import math
 import os
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-from schotten_env.errors import SchottenError, printable
+from schotten_env.errors import SchottenError
 from schotten_env.files import saving
 from schotten_env.rules import Rules
-from training.agents import is_run_folder, rules_for
+from training.agents.players import enter
+from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
-from training.evaluation.matches import MAX_AGENTS, Result, Tally, agent_list, check_settings
-from training.evaluation.players import enter
-from training.evaluation.ratings import fit_ratings
-from training.evaluation.schedule import play_pieces
+from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings
+from training.evaluation.parallel import play_pieces
+from training.evaluation.ratings import Rating, Standings, fit_ratings
 
 __all__ = ["Rating", "Standings", "tournament"]
-
-
-class Rating(TypedDict):
-    agent: str
-    elo: float
-    ci95: list[float]
-    score: float  # over all of its games
-    steps: int | None  # of training, in a tournament of one run's checkpoints
-
-
-class Standings(TypedDict):
-    """A tournament, as plain JSON. Agents are in the order in which they were given."""
-
-    ratings: list[Rating]
-    bounded: bool  # False if some agents took every point from all the rest
-    cross_table: list[list[float | None]]  # the row's score against the column
-    results: list[Result]
-    rules: dict[str, Any]
 
 
 def tournament(
@@ -77,23 +59,8 @@ def tournament(
     return standings
 
 
-def ranking(standings: Standings) -> list[int]:
-    """The order in which to show the agents: a run's checkpoints as they were trained, and others from the best."""
-    ratings = standings["ratings"]
-    order = list(range(len(ratings)))
-    return order if ratings[0]["steps"] is not None else sorted(order, key=lambda index: -ratings[index]["elo"])
-
-
-def short_names(standings: Standings) -> list[str]:
-    """The agents' names, for a table or a plot: without the suffix of checkpoints, or a folder that they all share."""
-    names = [rating["agent"] for rating in standings["ratings"]]
-    folders = {os.path.dirname(name) for name in names} - {""}
-    shorten = len(folders) == 1 and not any(name.startswith(("sample:", "search:")) for name in folders)
-    return [printable(os.path.basename(name) if shorten else name).removesuffix(".safetensors") for name in names]
-
-
 def _checkpoints_by_steps(folder: str | os.PathLike[str]) -> dict[int, Path]:
-    from training.runs.checkpoint import checkpoint_info, find_checkpoint, run_checkpoints
+    from training.checkpoint import checkpoint_info, find_checkpoint, run_checkpoints
 
     latest = find_checkpoint(Path(folder), Rules())
     paths = {checkpoint_info(path).steps: path for path in (latest, *run_checkpoints(latest.parent))}

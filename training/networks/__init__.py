@@ -1,19 +1,28 @@
-"""Networks: the default pair network, and the adapter for a user's own."""
+"""Networks: the registry of architectures, which a config or a checkpoint chooses from by name."""
 
 import torch
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, did_you_mean, shown
 from training.config.schema import NetworkConfig
 from training.networks.custom import CustomPolicy
 from training.networks.pair import PairNetwork
 from training.networks.policy import Policy
 
-FEATURE_VERSION = 1  # of what `features` and `foresight` tell the pair network
+ARCHITECTURES: dict[str, type[Policy]] = {"pair": PairNetwork, "custom": CustomPolicy}
 
 
 def build_policy(network: NetworkConfig, tactics: bool) -> Policy:
     """A policy with fresh weights, drawn from torch's global generator."""
-    return CustomPolicy(network, tactics) if network.custom else PairNetwork(network, tactics)
+    name = network.architecture_in_use
+    if name not in ARCHITECTURES:
+        advice = did_you_mean(name, ARCHITECTURES, f"This release has {', '.join(ARCHITECTURES)}.")
+        raise SchottenError(f"Unknown architecture {shown(name)}. {advice}")
+    if network.feature_version not in (versions := ARCHITECTURES[name].feature_versions):
+        raise SchottenError(
+            f"In this release the {name} network reads features of version {', '.join(map(str, versions))}, "
+            f"and not features of version {shown(network.feature_version)}. Upgrade the package for newer ones."
+        )
+    return ARCHITECTURES[name](network, tactics)
 
 
 def warm_start(policy: Policy, source: Policy) -> None:
@@ -25,7 +34,8 @@ def warm_start(policy: Policy, source: Policy) -> None:
     weights, given = policy.state_dict(), source.state_dict()
     same_shapes = {name: w.shape for name, w in weights.items()} == {name: w.shape for name, w in given.items()}
     other_game = policy.config.in_use() == source.config.in_use() and policy.tactics != source.tactics
-    if not same_shapes and not (other_game and weights.keys() == given.keys()):
+    same_inputs = policy.config.feature_version == source.config.feature_version
+    if not (same_shapes and same_inputs) and not (other_game and weights.keys() == given.keys()):
         settings = ", ".join(f"network.{key}={value}" for key, value in source.config.in_use().items())
         raise SchottenError(f"Cannot start from that checkpoint: its network differs. It has {settings:.300}.")
     with torch.no_grad():

@@ -15,7 +15,7 @@ class Decisions(NamedTuple):
     """A policy's answer, on the CPU. A move is an index into `actions` and `log_probs`."""
 
     counts: Integers  # [games]
-    values: Floats  # [games]: the baseline, which is the plain value unless hidden cards were given
+    values: Floats  # [games]: the critic's, which is the plain value unless hidden cards were given
     actions: Integers  # [moves]
     log_probs: Floats  # [moves]
 
@@ -24,7 +24,7 @@ class Decisions(NamedTuple):
         """Run the policy. Also returns the inputs as they were sent to its device."""
         sent = inputs.to(policy.device)
         output = policy(sent)
-        answer = torch.cat([output.baseline, sent.log_softmax(output.logits)]).cpu().numpy()
+        answer = torch.cat([output.critic_value, sent.log_softmax(output.logits)]).cpu().numpy()
         games = len(inputs.counts)
         return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:]), sent
 

@@ -1,7 +1,7 @@
 """What the trainer and the agents need of a network."""
 
 import abc
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -16,12 +16,14 @@ from training.networks.inputs import Inputs
 class Output(NamedTuple):
     logits: Tensor  # [moves]
     value: Tensor  # [games]: the mover's expected return, from the observation alone
-    baseline: Tensor  # [games]: the same, from the hidden cards too where the inputs and the network allow
+    critic_value: Tensor  # [games]: the same, from the hidden cards too where the inputs and the network allow
     belief_loss: Tensor | None = None  # [games], while a network that guesses the opponent's hand is trained
 
 
 class Policy(nn.Module, abc.ABC):
     """A network, with its way of reading observations."""
+
+    feature_versions: ClassVar[tuple[int, ...]] = (1,)  # those that `config.feature_version` may ask it to read
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()
@@ -34,7 +36,7 @@ class Policy(nn.Module, abc.ABC):
 
     @abc.abstractmethod
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
-        """Inputs on the CPU. `hidden`, the end of the env's `state()`, may inform the baseline and nothing else."""
+        """Inputs on the CPU. `hidden`, the end of the env's `state()`, may inform the critic and nothing else."""
 
     @abc.abstractmethod
     def forward(self, inputs: Inputs) -> Output: ...

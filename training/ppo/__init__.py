@@ -1,1 +1,1 @@
-"""Masked self-play PPO: rollouts, advantages and updates."""
+"""Masked self-play PPO. algorithm.py is the method, and learner.py holds what it works on."""

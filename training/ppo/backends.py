@@ -100,12 +100,10 @@ class AECBackend:
         return rewards, done
 
     def snapshot(self) -> States | None:
-        return (
-            None if self._wrapped else np.concatenate([env.unwrapped.game._states for env in self._envs], dtype=STATE)
-        )
+        return None if self._wrapped else np.concatenate([env.game.get_state() for env in self._envs], dtype=STATE)
 
     def restore(self, states: States) -> None:
         for env, state in zip(self._envs, states, strict=True):
             env.reset(seed=int(state["seed"]))  # the games after this one follow from its seed
-            env.game._states[0] = state
+            env.game.set_state(np.array([state], STATE))
             env.agent_selection = env.possible_agents[env.game.to_move]

@@ -13,12 +13,11 @@ from training.config.schema import Config
 from training.networks import build_policy, warm_start
 from training.networks.policy import Policy
 from training.networks.precision import has_fast_bfloat16
+from training.ppo.algorithm import collect_rollout, ppo_update
 from training.ppo.backends import make_backend
 from training.ppo.memory import keep_freed_memory
-from training.ppo.optimizer import Soap
-from training.ppo.pool import Pool
-from training.ppo.rollout import collect
-from training.ppo.update import improve
+from training.ppo.opponent_pool import OpponentPool
+from training.ppo.soap import Soap
 
 _DEALS, _SAMPLING, _OPPONENTS = range(3)
 
@@ -26,16 +25,16 @@ _DEALS, _SAMPLING, _OPPONENTS = range(3)
 class Learner:
     """All randomness is keyed by the seed, the rank and the step, so there is no generator to save.
 
-    With several `ranks`, the caller has set up torch.distributed.
+    With a `world_size` above 1, the caller has set up torch.distributed.
     """
 
     def __init__(
-        self, config: Config, device: torch.device, rank: int = 0, ranks: int = 1, opponents: Sequence[Any] = ()
+        self, config: Config, device: torch.device, rank: int = 0, world_size: int = 1, opponents: Sequence[Any] = ()
     ) -> None:
         keep_freed_memory()
         self.config = config
         self.step = 0
-        self._rank, self._ranks = rank, ranks
+        self._rank, self._world_size = rank, world_size
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
             self.policy = build_policy(config.network, config.rules.tactics).to(device)
@@ -43,7 +42,7 @@ class Learner:
         self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
         self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
-        self._pool = Pool(config, opponents, self.policy)
+        self._pool = OpponentPool(config, opponents, self.policy)
         self._deal()
 
     def start_from(self, source: Policy) -> None:
@@ -57,20 +56,20 @@ class Learner:
         ppo = self.config.ppo
         steps = ppo.games * ppo.rollout_steps
         trained = steps * ppo.sample_share * (1 - self.config.opponents.share / 2)
-        generator = np.random.default_rng(self._key(_SAMPLING))
+        rng = np.random.default_rng(self._key(_SAMPLING))
         self._pool.begin_rollout(self._key(_OPPONENTS))
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(generator.integers(2**63))  # for a custom network's dropout
-            rollout = collect(self.policy.eval(), self._games, self._pool, ppo, generator)
+            torch.manual_seed(rng.integers(2**63))  # for a custom network's dropout
+            rollout = collect_rollout(self.policy.eval(), self._games, self._pool, ppo, rng)
             minibatches = math.ceil(trained / ppo.minibatch)
-            metrics = improve(
-                self.policy.train(), self._optimizer, rollout, ppo, progress, minibatches, generator, self._ranks
+            metrics = ppo_update(
+                self.policy.train(), self._optimizer, rollout, ppo, progress, minibatches, rng, self._world_size
             )
         self.policy.eval()
-        if self._ranks > 1:
-            _follow_first_rank([*self.policy.state_dict().values(), *self._optimizer.state.values()])
-        self._pool.note_progress(self.policy, self.step, self.step + steps * self._ranks)
-        self.step += steps * self._ranks
+        if self._world_size > 1:
+            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer.state.values()])
+        self._pool.note_progress(self.policy, self.step, self.step + steps * self._world_size)
+        self.step += steps * self._world_size
         return metrics
 
     def shared_state(self) -> dict[str, Tensor]:
@@ -102,7 +101,7 @@ class Learner:
         return [purpose, self._rank, self.step, self.config.seed]
 
 
-def _follow_first_rank(tensors: list[Tensor]) -> None:
+def _broadcast_from_main(tensors: list[Tensor]) -> None:
     """Unlike processors round differently, so the same gradients alone would let the ranks drift apart."""
     floats = [tensor for tensor in tensors if tensor.is_floating_point()]
     flat = torch.cat([tensor.reshape(-1) for tensor in floats])

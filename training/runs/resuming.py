@@ -9,15 +9,15 @@ import pydantic
 
 import schotten_env
 from schotten_env.errors import SchottenError
+from training.checkpoint import Tensors, load_weights, prefixed, read_checkpoint, unprefixed
 from training.config.schema import Config
 from training.ppo.learner import Learner
-from training.runs.checkpoint import Tensors, load_weights, prefixed, read_checkpoint, unprefixed
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
 
 
-class Standing(pydantic.BaseModel):
+class RunProgress(pydantic.BaseModel):
     """How far a run has come, apart from what the learner knows."""
 
     elapsed_seconds: pydantic.FiniteFloat = 0.0
@@ -29,24 +29,24 @@ class Standing(pydantic.BaseModel):
 class Saved:
     path: Path
     tensors: Tensors
-    standing: Standing
+    run_progress: RunProgress
     settings: Any
     package_version: str
 
     def continues_exactly(self, config: Config) -> bool:
         """Whether the games in progress can go on. Otherwise they are dealt afresh."""
-        same = self.package_version == schotten_env.__version__ and self.settings == _settings(config)
+        same = self.package_version == schotten_env.__version__ and _with_defaults(self.settings) == _settings(config)
         return same and any(name.startswith("local.") for name in self.tensors)
 
 
-def run_description(config: Config, standing: Standing) -> dict[str, Any]:
-    return {"standing": standing.model_dump(), "settings": _settings(config), "measure": _measure(config)}
+def run_description(config: Config, run_progress: RunProgress) -> dict[str, Any]:
+    return {"standing": run_progress.model_dump(), "settings": _settings(config), "measure": _measure(config)}
 
 
 def read_saved(path: Path, config: Config) -> Saved:
     info, tensors = read_checkpoint(path)
     try:
-        standing, settings = Standing.model_validate((info.run or {})["standing"]), (info.run or {})["settings"]
+        run_progress, settings = RunProgress.model_validate((info.run or {})["standing"]), (info.run or {})["settings"]
     except (KeyError, pydantic.ValidationError):
         raise SchottenError(
             f"{path} holds weights but no run to resume. Start a new run with it as init_from."
@@ -56,8 +56,8 @@ def read_saved(path: Path, config: Config) -> Saved:
             f"The 'network' and 'rules.tactics' of {path} cannot change on resuming. Start a new run to change them."
         )
     if (info.run or {}).get("measure") != _measure(config):
-        standing = Standing(elapsed_seconds=standing.elapsed_seconds)
-    return Saved(path, tensors, standing, settings, info.package_version)
+        run_progress = RunProgress(elapsed_seconds=run_progress.elapsed_seconds)
+    return Saved(path, tensors, run_progress, settings, info.package_version)
 
 
 def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensors:
@@ -87,3 +87,11 @@ def _measure(config: Config) -> dict[str, Any]:
 
 def _settings(config: Config) -> dict[str, Any]:
     return config.model_dump(mode="json", exclude=_ADJUSTABLE)
+
+
+def _with_defaults(settings: Any) -> dict[str, Any] | None:
+    """Saved settings as this release would write them. An earlier one knew fewer keys."""
+    try:
+        return _settings(Config.model_validate(settings))
+    except pydantic.ValidationError:
+        return None

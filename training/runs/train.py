@@ -10,7 +10,7 @@ from schotten_env.errors import SchottenError
 from training.config.loading import ConfigSource, load_config
 from training.runs.folder import CONFIG, held, refuse_used, unused_folder
 from training.runs.request import Request
-from training.runs.workers import local_team
+from training.runs.workers import local_workers
 
 __all__ = ["train"]
 
@@ -39,16 +39,16 @@ def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
     """Run what `make_request` asks for. Only rank 0 calls it, so the other machines need none of its files."""
     with contextlib.ExitStack() as stack:
         if under_torchrun():
-            from training.runs.team import torchrun_team
+            from training.runs.distributed import torchrun_context
 
-            team = stack.enter_context(torchrun_team())
-            request = team.together(lambda: make_request(stack) if team.leads else None)
+            context = stack.enter_context(torchrun_context())
+            request = context.together(lambda: make_request(stack) if context.is_main else None)
         else:
             request = make_request(stack)
-            team = stack.enter_context(local_team(request.config.workers))
+            context = stack.enter_context(local_workers(request.config.workers))
         from training.runs.loop import run
 
-        return run(team, request)
+        return run(context, request)
 
 
 def under_torchrun() -> bool:

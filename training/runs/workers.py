@@ -20,32 +20,32 @@ from typing import TYPE_CHECKING
 from schotten_env.errors import SchottenError
 
 if TYPE_CHECKING:
-    from training.runs.team import Team
+    from training.runs.distributed import DistributedContext
 
 
 @contextlib.contextmanager
-def local_team(ranks: int) -> Iterator["Team"]:
+def local_workers(world_size: int) -> Iterator["DistributedContext"]:
     """Start ranks 1 and up, and end them however the block ends."""
-    if ranks == 1:
-        from training.runs.team import Team
+    if world_size == 1:
+        from training.runs.distributed import DistributedContext
 
-        yield Team()
+        yield DistributedContext()
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _loopback_only():
         workers: list[subprocess.Popen[bytes]] = []
         try:
-            workers.extend(_start(rank, ranks, meeting) for rank in range(1, ranks))
-            with _joined(0, ranks, Path(meeting), workers) as team:
-                yield team
+            workers.extend(_start(rank, world_size, meeting) for rank in range(1, world_size))
+            with _process_group(0, world_size, Path(meeting), workers) as context:
+                yield context
         finally:
             _end(workers)
 
 
-def _start(rank: int, ranks: int, meeting: str) -> subprocess.Popen[bytes]:
+def _start(rank: int, world_size: int, meeting: str) -> subprocess.Popen[bytes]:
     # With the caller's import path a worker finds the same package, and the same classes that the config names.
     imports = os.pathsep.join(os.path.abspath(folder) for folder in [*sys.path, os.curdir])
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(ranks), meeting],
+        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(world_size), meeting],
         stdin=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": imports, "OMP_NUM_THREADS": "1"},
         # Out of reach of the terminal's Ctrl-C: rank 0 passes it on when all can save.
@@ -62,10 +62,12 @@ def _end(workers: list[subprocess.Popen[bytes]]) -> None:
 
 
 @contextlib.contextmanager
-def _joined(rank: int, ranks: int, meeting: Path, workers: list[subprocess.Popen[bytes]]) -> Iterator["Team"]:
+def _process_group(
+    rank: int, world_size: int, meeting: Path, workers: list[subprocess.Popen[bytes]]
+) -> Iterator["DistributedContext"]:
     from torch.distributed import FileStore
 
-    from training.runs.team import Team, joined
+    from training.runs.distributed import DistributedContext, process_group
 
     (meeting / f"ready-{rank}").touch()
     # Joining blocks until all have come, so it would wait in vain for a worker that died while starting.
@@ -74,8 +76,9 @@ def _joined(rank: int, ranks: int, meeting: Path, workers: list[subprocess.Popen
             if worker.poll() is not None:
                 raise SchottenError(f"Worker {other} ended while starting, with status {worker.returncode}.")
             time.sleep(0.02)
-    with joined(Team(rank, ranks, rank), ranks, FileStore(str(meeting / "store"), ranks)) as team:
-        yield team
+    store = FileStore(str(meeting / "store"), world_size)
+    with process_group(DistributedContext(rank, world_size, rank), world_size, store) as context:
+        yield context
 
 
 @contextlib.contextmanager
@@ -99,15 +102,15 @@ def _end_with_the_caller() -> None:
     os._exit(1)
 
 
-def _work(rank: int, ranks: int, meeting: Path) -> int:
+def _work(rank: int, world_size: int, meeting: Path) -> int:
     threading.Thread(target=_end_with_the_caller, daemon=True).start()
+    from training.runs.distributed import AgreedError, LostContact
     from training.runs.loop import run
-    from training.runs.team import AgreedError, LostContact
 
     try:
-        with _joined(rank, ranks, meeting, []) as team:
+        with _process_group(rank, world_size, meeting, []) as context:
             try:
-                run(team, None)
+                run(context, None)
             except (AgreedError, LostContact, KeyboardInterrupt):
                 return 1  # rank 0 knows, and tells the user
             except SchottenError as error:

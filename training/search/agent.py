@@ -1,4 +1,8 @@
-"""The search agent: try the policy's favourite moves in the same sampled worlds, and keep the one that does best."""
+"""The search agent: determinization, with sequential halving over the policy's favourite moves.
+
+A world is one determinization: a whole game that agrees with the observation. All candidates are played out in the same
+worlds, so most luck cancels, and after each stage the worse half is dropped (Karnin, Koren and Somekh, 2013).
+"""
 
 import math
 import zlib
@@ -49,23 +53,23 @@ class SearchAgent(BatchAgent):
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):
-            actions[game] = self._search(observations[game], masks[game])
+            actions[game] = self._sequential_halving(observations[game], masks[game])
         return actions
 
-    def _search(self, observation: Bytes, mask: Bytes) -> int:
+    def _sequential_halving(self, observation: Bytes, mask: Bytes) -> int:
         root = decide(self.policy, observation[None], mask[None])
         ranking = np.argsort(-root.log_probs, kind="stable")
         ranking = ranking[root.log_probs[ranking] >= root.log_probs.max() + _LEAST_LOG_ODDS]
         if len(ranking) == 1:
             return int(root.actions[ranking[0]])
         generator = np.random.default_rng([self._seed, zlib.crc32(observation.tobytes())])
-        leanings = self.policy.guess_hand(observation[None], mask[None])[0]
+        belief_logits = self.policy.guess_hand(observation[None], mask[None])[0]
         _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
         totals, played = np.zeros(len(root.actions)), 0
         for candidates, share in _STAGES:
             ranking, fresh = ranking[:candidates], math.ceil(share * effort * self.worlds) - played
             if fresh:
-                states = np.tile(sample_worlds(observation, leanings, fresh, generator), len(ranking))
+                states = np.tile(sample_worlds(observation, belief_logits, fresh, generator), len(ranking))
                 step_games(states, np.repeat(root.actions[ranking], fresh), False)
                 totals[ranking] += play_on(self.policy, states, depth).reshape(-1, fresh).sum(1)
                 played += fresh

@@ -1,4 +1,4 @@
-"""Whole games that agree with an observation, for search to play on in."""
+"""Determinization by the belief head: whole games that agree with an observation, for search to play on in."""
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from schotten_env.engine.state import STATE, States
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 
-def sample_worlds(observation: Bytes, leanings: Floats, worlds: int, generator: np.random.Generator) -> States:
-    """States in which the observer is player `ME`. `leanings` is `Policy.guess_hand` for the observation."""
+def sample_worlds(observation: Bytes, belief_logits: Floats, worlds: int, generator: np.random.Generator) -> States:
+    """States in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation."""
     states = np.zeros(worlds, STATE)
     states["seed"] = generator.integers(2**63, size=worlds)
-    likeliest_first = np.argsort(-(leanings + generator.gumbel(size=(worlds, len(leanings)))), axis=1)
+    # Sorting with Gumbel noise samples a hand without replacement.
+    likeliest_first = np.argsort(-(belief_logits + generator.gumbel(size=(worlds, len(belief_logits)))), axis=1)
     _deal(observation, likeliest_first, states)
     return states
 

@@ -1,24 +1,22 @@
-"""A person against an agent."""
+"""Playing a session at the keyboard."""
 
 import contextlib
 import itertools
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from schotten_env.bots.base import Agent
-from schotten_env.errors import SchottenError, nearest, shown, suggestion
+from schotten_env.errors import SchottenError, nearest, suggestion
 from schotten_env.files import write_error
-from schotten_env.records import Record, write_records
-from schotten_env.rendering.scene import short_name
+from schotten_env.records import write_records
+from training.session.history import Step
+from training.session.session import Session
 from training.terminal.answers import list_moves, prompt_for, understand
 from training.terminal.guide import help_text, rules_text
-from training.terminal.hints import Adviser
 from training.terminal.screen import Screen
-from training.terminal.story import Moment, Story
 
 _QUIT = ("quit", "q", "exit")
 _SHORT_COMMANDS = {"?": "help", "h": "hint", "u": "undo"}
+_HINTED_MOVES = 3
 
 
 def new_record_file(wanted: Path | None) -> Path:
@@ -36,111 +34,85 @@ def new_record_file(wanted: Path | None) -> Path:
     raise SchottenError(f"{wanted} already exists, and a record is never overwritten. Give --record a new name.")
 
 
-class Table:
+class TerminalGame:
     """One sitting. The record is saved before every question, so that no way of leaving loses the game."""
 
-    def __init__(self, start: Record, seat: int, opponent: Agent, path: Path) -> None:
-        self._story = Story(start, seat)
-        self._seat, self._opponent, self._path = seat, opponent, path
-        self._opponent_name = short_name(start.players[1 - seat])
-        self._adviser = Adviser(opponent, self._opponent_name)
+    def __init__(self, session: Session, path: Path) -> None:
+        self._session, self._path = session, path
         self._screen = Screen()
-        self._turn_starts: list[int] = []  # how many moves had been made as each of the person's turns began
         self._saving_fails = False
         self._commands: dict[str, Callable[[], None]] = {
-            "help": lambda: self._screen.show(help_text(start.rules)),
-            "rules": lambda: self._screen.show(rules_text(start.rules)),
+            "help": lambda: self._screen.show(help_text(session.game.rules)),
+            "rules": lambda: self._screen.show(rules_text(session.game.rules)),
             "board": self._show_board,
-            "moves": lambda: self._screen.say(list_moves(self._story.game)),
-            "hint": lambda: self._screen.say(*self._adviser.hint(self._story.game)),
+            "moves": lambda: self._screen.say(list_moves(session.game)),
+            "hint": self._hint,
             "undo": self._undo,
         }
 
     def run(self) -> None:
         """Play until the game ends or the person leaves."""
         self._screen.say(
-            f"Schotten Totten against {self._opponent_name}, seed {self._story.record.seed}.",
+            f"Schotten Totten against {self._session.opponent_name}, seed {self._session.game.seed}.",
             "Type a card and a stone, such as r7 3. Or: hint, undo, rules, help, quit.",
         )
         try:
             with contextlib.suppress(KeyboardInterrupt):
                 self._play()
         finally:
-            write_records(self._path, [self._story.record])
+            write_records(self._path, [self._session.history.record])
             self._screen.say(f"Saved as {self._path}. `schotten replay` shows it again.")
 
     def _play(self) -> None:
-        while not self._story.game.is_over:
-            if self._story.game.to_move != self._seat:
-                self._opponents_move()
-            elif not self._persons_move():
+        while not self._session.game.is_over:
+            for step in self._session.play_opponent():
+                self._screen.say(f"{self._session.opponent_name}: {step.move}")
+                self._tell(step)
+            if not self._session.game.is_over and not self._persons_move():
                 return
         self._show_board()
 
-    def _opponents_move(self) -> None:
-        action = self._opponent.act(self._story.game.observe(1 - self._seat))
-        try:
-            moment = self._story.play(action)
-        except SchottenError:  # its reason would speak of the opponent's hand as the person's
-            raise SchottenError(f"{self._opponent_name} chose {shown(action)}, which is not a legal action.") from None
-        self._screen.say(f"{self._opponent_name}: {moment.move}")
-        self._tell(moment)
-
     def _persons_move(self) -> bool:
-        """Ask until a move is made or the turn has changed hands. Returns False if the person leaves."""
+        """Ask until a move is made. Returns False if the person leaves."""
         self._save()
-        if self._story.game.phase == "play":
+        if self._session.game.phase == "play":
             self._show_board()
-        elif self._story.game.phase == "recruiter_return":
-            self._screen.say(f"Your hand: {' '.join(self._hand())}")
-        while (typed := self._screen.ask(prompt_for(self._story.game))) is not None and typed.lower() not in _QUIT:
+        elif self._session.game.phase == "recruiter_return":
+            self._screen.say(f"Your hand: {' '.join(self._session.history.scene().hands[self._session.seat])}")
+        while (typed := self._screen.ask(prompt_for(self._session.game))) is not None and typed.lower() not in _QUIT:
             command = self._commands.get(_SHORT_COMMANDS.get(typed.lower(), typed.lower()))
             try:
                 if command:
                     command()
                 elif typed:
-                    self._make(understand(typed, self._story.game))
+                    self._tell(self._session.play(understand(typed, self._session.game)))
                     return True
             except SchottenError as error:
                 near = [] if command else nearest(typed, [*self._commands, "quit"], cutoff=0.75)
                 self._screen.say(suggestion(near, str(error)))
         return False
 
-    def _make(self, move: str) -> None:
-        held, starts_turn = Counter(self._hand()), self._story.game.phase == "play"
-        moment = self._story.play(move)
-        if starts_turn:
-            self._turn_starts.append(moment.number - 1)
-        self._tell(moment, drawn=Counter(moment.scene.hands[self._seat]) - held)
+    def _tell(self, step: Step) -> None:
+        if step.drawn:
+            self._screen.say(f"You drew {' '.join(step.drawn)}.")
+        if step.new_round:
+            self._screen.board(step.scene)
+        self._screen.say(*step.outcomes())
 
-    def _tell(self, moment: Moment, drawn: Counter[str] | None = None) -> None:
-        if drawn:
-            self._screen.say(f"You drew {' '.join(drawn.elements())}.")
-        if moment.new_round:
-            self._screen.board(moment.scene)
-        self._screen.say(*moment.outcomes)
+    def _hint(self) -> None:
+        hint = self._session.hint()
+        moves = ", ".join(f"{move} ({share:.0%})" for move, share in list(hint.moves.items())[:_HINTED_MOVES])
+        self._screen.say(f"{hint.adviser} would choose: {moves}.", f"It puts your winning chance at {hint.chance:.0%}.")
 
     def _undo(self) -> None:
-        """Go back to the start of the turn in hand, or else of the person's last."""
-        if not self._turn_starts:
-            raise SchottenError("There is nothing to undo yet.")
-        kept = self._story.record.moves[: self._turn_starts.pop()]
-        story = Story(self._story.record, self._seat)
-        forget = getattr(self._opponent, "reset", None)
-        if forget:
-            forget()
-        for move in kept:
-            if forget and story.game.to_move != self._seat:  # an agent with a memory sees the game again
-                self._opponent.act(story.game.observe(1 - self._seat))
-            story.play(move)
-        self._story = story
+        self._session.undo()
         self._save()
         self._show_board()
 
     def _save(self) -> None:
         """A full disk is no reason to stop a game: say so once, and keep trying."""
         try:
-            write_records(self._path, [self._story.record])
+            write_records(self._path, [self._session.history.record])
             self._saving_fails = False
         except SchottenError as error:
             if not self._saving_fails:
@@ -148,7 +120,4 @@ class Table:
             self._saving_fails = True
 
     def _show_board(self) -> None:
-        self._screen.board(self._story.scene())
-
-    def _hand(self) -> tuple[str, ...]:
-        return self._story.scene().hands[self._seat]
+        self._screen.board(self._session.history.scene())

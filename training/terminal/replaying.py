@@ -3,25 +3,17 @@
 import sys
 from pathlib import Path
 
-from schotten_env.records import Record
 from schotten_env.rendering.files import write_gif, write_png
+from training.session.history import Step
 from training.terminal.screen import Screen
-from training.terminal.story import Moment, Story
 
 _PROMPT = "Enter: next, b: back, a number: that move, e: end, q: quit> "
 
 
-def moments_of(record: Record, viewer: int, reveal: bool) -> list[Moment]:
-    """The deal, then each move: item N is the table after N moves."""
-    story = Story(record, viewer, reveal)
-    deal = Moment(0, story.scene(), move="", outcomes=[], new_round=False)
-    return [deal, *(story.play(move) for move in record.moves)]
-
-
-def step_through(moments: list[Moment], start: int) -> None:
-    """Show one moment at a time. With no one at the keyboard, show all that are left."""
-    screen, last, at = Screen(), len(moments) - 1, start
-    _show(screen, moments[at], last)
+def step_through(steps: list[Step], start: int) -> None:
+    """Show one step at a time. With no one at the keyboard, show all that are left."""
+    screen, last, at = Screen(), len(steps) - 1, start
+    _show(screen, steps[at], last)
     while (typed := screen.ask(_PROMPT)) is not None:
         goal = _goal(typed.lower(), at, last)
         if typed.lower() in ("q", "quit", "exit") or (not typed and at == last):
@@ -30,19 +22,19 @@ def step_through(moments: list[Moment], start: int) -> None:
             screen.say(f"Type b, e, q, a move from 0 to {last}, or just Enter.")
         else:
             at = goal
-            _show(screen, moments[at], last)
+            _show(screen, steps[at], last)
     if not sys.stdin.isatty():
-        for moment in moments[at + 1 :]:
-            _show(screen, moment, last)
+        for step in steps[at + 1 :]:
+            _show(screen, step, last)
 
 
-def write_pictures(moments: list[Moment], move: int | None, gif: Path | None, png: Path | None) -> None:
+def write_pictures(steps: list[Step], move: int | None, gif: Path | None, png: Path | None) -> None:
     """A picture of the table after `move`, or at the end, and an animation from `move`, or from the deal."""
     if png:
-        write_png(png, moments[-1 if move is None else move].scene)
+        write_png(png, steps[-1 if move is None else move].scene)
         Screen().say(f"Wrote {png}.")
     if gif:
-        write_gif(gif, [moment.scene for moment in moments[move:]])
+        write_gif(gif, [step.scene for step in steps[move:]])
         Screen().say(f"Wrote {gif}.")
 
 
@@ -54,8 +46,8 @@ def _goal(typed: str, at: int, last: int) -> int | None:
     return goals.get(typed)
 
 
-def _show(screen: Screen, moment: Moment, last: int) -> None:
-    screen.board(moment.scene)
-    screen.say(f"Move {moment.number} of {last}: {moment.move or 'the deal'}.", *moment.outcomes)
-    if moment.number == last and moment.scene.to_move is not None:
+def _show(screen: Screen, step: Step, last: int) -> None:
+    screen.board(step.scene)
+    screen.say(f"Move {step.number} of {last}: {step.move or 'the deal'}.", *step.outcomes())
+    if step.number == last and step.scene.to_move is not None:
         screen.say("The record ends here, before the game did.")

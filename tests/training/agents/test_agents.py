@@ -11,7 +11,7 @@ from sample_agents import write_checkpoint
 
 from schotten_env import BatchEnv, Game, Rules, SchottenError
 from training import load_agent
-from training.agents import find_agent, rules_for
+from training.agents.sources import find_agent, rules_for
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from sample_agents import Lowest, Remembering, write_checkpoint
 from schotten_env import Game, IllegalMove, SchottenError
 from schotten_env.records import read_records
 from training import evaluate, load_agent
-from training.agents import FAST_DEALS
-from training.evaluation import progress, schedule
+from training.agents.sources import FAST_DEALS
+from training.evaluation import parallel, progress
 
 LOWEST = "py:sample_agents:Lowest"
 
@@ -201,9 +201,9 @@ def test_games_and_results_do_not_depend_on_the_number_of_processes(tmp_path, mo
 @pytest.mark.parametrize(("worth_it", "started"), [(1e9, []), (-1, [2])])
 def test_processes_start_only_for_a_long_evaluation(monkeypatch, worth_it, started):
     counts = []
-    monkeypatch.setattr(schedule, "WORTH_WORKERS_SECONDS", worth_it)
-    monkeypatch.setattr(schedule, "_usable_cores", lambda: 2)
-    monkeypatch.setattr(schedule, "_play_in_workers", lambda packed, waiting, count: counts.append(count) or [])
+    monkeypatch.setattr(parallel, "WORTH_WORKERS_SECONDS", worth_it)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(parallel, "_play_in_workers", lambda packed, waiting, count: counts.append(count) or [])
     assert evaluate("random", "random", games=6 * FAST_DEALS)[0]["games"] == 6 * FAST_DEALS
     assert counts == started
 

@@ -10,8 +10,8 @@ from sample_agents import Lowest, schotten, write_checkpoint
 
 from schotten_env import SchottenError
 from training import evaluate, tournament
+from training.checkpoint import numbered_name
 from training.evaluation.plots import draw_standings
-from training.runs.checkpoint import numbered_name
 
 
 @pytest.fixture

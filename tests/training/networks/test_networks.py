@@ -9,9 +9,10 @@ from puzzles import position
 from schotten_env import BatchEnv, Game, SchottenError, move_text
 from schotten_env.engine.layout import HIDDEN_SIZE
 from training.config.schema import SHIPPED_MLP, NetworkConfig
-from training.networks import build_policy, routing, warm_start
+from training.networks import build_policy, warm_start
 from training.networks.agent import NetworkAgent
 from training.networks.inputs import Inputs
+from training.networks.pair import scatter
 
 BOTH_NETWORKS = pytest.mark.parametrize("custom", [None, SHIPPED_MLP])
 
@@ -59,13 +60,13 @@ def test_rules_that_a_network_has_not_met_do_not_change_its_moves():
     assert move_probabilities(agent, Game(0, expert=True, rounds=3)) == move_probabilities(agent, Game(0))
 
 
-def test_hidden_cards_reach_the_baseline_and_nothing_else():
+def test_hidden_cards_reach_the_critic_and_nothing_else():
     policy, env = fresh_policy(), BatchEnv(4, seed=0)
     obs, hidden = env.reset(), env.state()[:, -HIDDEN_SIZE:]
     one, other = (policy(policy.encode(*obs.values(), cards)) for cards in (hidden, hidden[::-1]))
     assert torch.equal(one.logits, other.logits)
     assert torch.equal(one.value, other.value)
-    assert not torch.equal(one.baseline, other.baseline)
+    assert not torch.equal(one.critic_value, other.critic_value)
 
 
 def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
@@ -79,19 +80,19 @@ def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
     assert logits.grad.isfinite().all()
 
 
-def test_the_compiled_routing_equals_the_plain_one_that_a_gpu_runs():
+def test_the_compiled_scatter_equals_the_plain_one_that_a_gpu_runs():
     torch.manual_seed(0)
     links = torch.stack([torch.randint(-1, 7, (60,)), torch.randint(-1, 4, (60,))])
     leaves = [torch.randn(rows, 48, requires_grad=True) for rows in (60, 8, 4)]
     scale = torch.randn(8, 48)
 
-    def run(add_and_relu, gather_max):
+    def run(add_and_relu, scatter_max):
         moves = add_and_relu(add_and_relu(leaves[0] * 1, leaves[1], None, links) * 2, *leaves[1:], links)
-        largest = gather_max(moves, links[0], 8)
+        largest = scatter_max(moves, links[0], 8)
         return largest, *torch.autograd.grad((largest * scale).sum() + moves.square().sum(), leaves)
 
-    compiled = run(routing.add_and_relu, routing.gather_max)
-    torch.testing.assert_close(compiled, run(routing.plain_add_and_relu, routing.plain_gather_max))
+    compiled = run(scatter.add_and_relu, scatter.scatter_max)
+    torch.testing.assert_close(compiled, run(scatter.plain_add_and_relu, scatter.plain_scatter_max))
 
 
 @BOTH_NETWORKS

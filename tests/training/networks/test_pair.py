@@ -9,7 +9,7 @@ import schotten_env
 import training
 from schotten_env.core.notation import parse_card
 from schotten_env.engine.layout import HIDDEN_SIZE
-from training.networks.belief import Belief, belief_loss
+from training.networks.pair.belief import Belief, belief_loss
 
 FILLER = ["N1", "N2", "N4", "N5", "P1", "P2", "P4", "P5", "Y1", "Y2", "Y8", "Y9"]
 
@@ -25,7 +25,7 @@ def colour_run_chances(player, their_hand="B1", depth=None):
     """For both horizons, at a stone where R9 completes the player's colour run. It lies at `depth` in the deck."""
     deck = [*FILLER[: depth - 1], "R9", *FILLER[depth - 1 :]] if depth else FILLER
     sides = ("", "R7 R8") if player else ("R7 R8", "")
-    stone = encoded(position("G1", their_hand, clan_deck=" ".join(deck), stone_4=sides))["foresight"][0, 3]
+    stone = encoded(position("G1", their_hand, clan_deck=" ".join(deck), stone_4=sides))["critic_features"][0, 3]
     return [stone[13 * horizon + 6 + 5 * player].item() for horizon in range(2)]
 
 
@@ -52,15 +52,15 @@ def test_the_critic_knows_the_other_hand():
 
 
 def test_the_critic_knows_their_tactic_cards_and_the_next_one():
-    stones = encoded(position("R1", "JOKER JOKER MUD", tactic_deck="SPY BLIND"))["foresight"][0]
+    stones = encoded(position("R1", "JOKER JOKER MUD", tactic_deck="SPY BLIND"))["critic_features"][0]
     held, on_top = [2, 0, 0, 0, 1, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0, 0]
     assert stones[:, 26:].tolist() == [held + on_top] * 9
 
 
 def test_the_belief_head_reads_their_sides_and_learns_where_the_unseen_cards_are():
     inputs = encoded(position("R1", "G2 G3", clan_deck="B4", stone_2=("Y5", "P6")))
-    assert inputs["clues"][0].nonzero().tolist() == [[1, parse_card("P6")]]
-    targets = {card: target for card, target in enumerate(inputs["answers"][0].tolist()) if target}
+    assert inputs["belief_inputs"][0].nonzero().tolist() == [[1, parse_card("P6")]]
+    targets = {card: target for card, target in enumerate(inputs["belief_targets"][0].tolist()) if target}
     assert targets == {parse_card("G2"): 1, parse_card("G3"): 1, parse_card("B4"): -1}
 
 

@@ -9,16 +9,14 @@ import torch
 from training.config.schema import PPOConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Output
-from training.ppo.advantages import NOT_LEARNER, estimate_advantages
-from training.ppo.rollout import Rollout
-from training.ppo.update import improve, pick_steps
+from training.ppo.algorithm import NOT_LEARNER, Rollout, compute_gae, importance_sample, ppo_update
 
 
 def returns(seats, values, rewards, done, gamma=1.0, gae_lambda=1.0):
     """For one game. None where a step has no return."""
     columns = zip((seats, values, rewards, done), (np.int8, np.float32, np.float32, bool), strict=True)
-    advantages, known = estimate_advantages(*(np.array(c, kind)[:, None] for c, kind in columns), gamma, gae_lambda)
-    return [a + value if k else None for a, value, k in zip(advantages[:, 0], values, known[:, 0], strict=True)]
+    advantages, valid = compute_gae(*(np.array(c, kind)[:, None] for c, kind in columns), gamma, gae_lambda)
+    return [a + value if k else None for a, value, k in zip(advantages[:, 0], values, valid[:, 0], strict=True)]
 
 
 def test_each_seat_gets_its_own_return_when_one_moves_several_times_in_a_row():
@@ -42,10 +40,10 @@ def test_lambda_blends_the_next_value_with_the_outcome_and_an_opponents_step_has
 
 
 def test_picking_steps_by_advantage_is_unbiased():
-    generator = np.random.default_rng(0)
-    advantages = generator.normal(size=200_000).astype(np.float32)
+    rng = np.random.default_rng(0)
+    advantages = rng.normal(size=200_000).astype(np.float32)
     rollout = Rollout(None, None, None, None, None, advantages, np.ones(len(advantages), bool))
-    picked, weights = pick_steps(rollout, 0.3, generator)
+    picked, weights = importance_sample(rollout, 0.3, rng)
     assert len(picked) / len(advantages) == pytest.approx(0.3, abs=0.01)
     assert np.square(advantages[picked]).mean() > 1.5
     assert np.square(advantages[picked]) @ weights[picked] == pytest.approx(1, abs=0.02)
@@ -91,7 +89,7 @@ def update(table, advantages, *, valid=True, draw=0.0, progress=0.0, **settings)
     zeros = np.zeros(steps, np.float32)
     columns = zeros.astype(int), zeros + math.log(0.5), zeros, zeros + 1, np.float32(advantages), (zeros == 0) & valid
     config = PPOConfig(**{"sample_share": 1, "entropy_coef": 0, "max_grad_norm": 1000} | settings)
-    return improve(table, table, Rollout(inputs, *columns), config, progress, 1, Unshuffled(draw), 1)
+    return ppo_update(table, table, Rollout(inputs, *columns), config, progress, 1, Unshuffled(draw), 1)
 
 
 @pytest.mark.parametrize(

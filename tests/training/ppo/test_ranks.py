@@ -11,7 +11,7 @@ import sys
 import torch
 from tiny_runs import tiny_config
 from training.ppo.learner import Learner
-from training.ppo.optimizer import Soap
+from training.ppo.soap import Soap
 from training.runs.workers import _loopback_only
 
 rank, folder, gradients = int(sys.argv[1]), sys.argv[2], []

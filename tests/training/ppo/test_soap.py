@@ -1,6 +1,6 @@
 import torch
 
-from training.ppo.optimizer import Soap
+from training.ppo.soap import Soap
 
 
 def test_soap_gets_much_further_than_adam_on_a_badly_scaled_problem():

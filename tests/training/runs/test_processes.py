@@ -14,8 +14,8 @@ import pytest
 from tiny_runs import TINY, UPDATE, metrics, same_tensors, steps, tensors, train_tiny
 
 import training
+from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.runs.checkpoint import checkpoint_info
 
 PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}

@@ -15,12 +15,12 @@ from tiny_runs import TINY, UPDATE, contents, metrics, same_tensors, steps, tens
 import schotten_env
 import training
 from schotten_env import SchottenError
+from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
 from training.ppo.learner import Learner
-from training.runs import loop, recorder
-from training.runs.checkpoint import checkpoint_info, run_checkpoints
+from training.runs import logger, loop
 from training.runs.folder import held
-from training.runs.progress import Display
+from training.runs.logger import Display
 
 ALL_STEPS = [UPDATE * updates for updates in range(1, 7)]
 
@@ -33,7 +33,7 @@ def finished(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def no_pictures(monkeypatch, finished):
     """Drawing takes longer than these runs do."""
-    monkeypatch.setattr(recorder.Recorder, "draw", lambda *_, **__: None)
+    monkeypatch.setattr(logger.Logger, "draw", lambda *_, **__: None)
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from schotten_env.core.notation import parse_card
 from training.search.worlds import sample_worlds
 
 
-def worlds_of(game, count, leanings=None):
-    leanings = np.zeros(54) if leanings is None else leanings
-    return sample_worlds(game.observe(game.to_move)["observation"], leanings, count, np.random.default_rng(0))
+def worlds_of(game, count, belief_logits=None):
+    belief_logits = np.zeros(54) if belief_logits is None else belief_logits
+    return sample_worlds(game.observe(game.to_move)["observation"], belief_logits, count, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
@@ -64,9 +64,9 @@ def test_every_sampled_world_looks_like_the_real_game(tactics):
             assert np.array_equal(world.observe(0)["observation"], game.observe(game.to_move)["observation"])
 
 
-def test_worlds_are_uniform_but_for_the_leanings():
+def test_worlds_are_uniform_but_for_the_belief():
     game, card = position("R1 R2 R3 R4 R5 R6", "G1 G2 G3 G4 G5 G6"), parse_card("B9")
-    leanings = np.zeros(54)
+    belief_logits = np.zeros(54)
     assert (worlds_of(game, 4000)["hands"][:, 1] >> card & 1).mean() == pytest.approx(6 / 48, abs=0.02)
-    leanings[card] = 5
-    assert (worlds_of(game, 400, leanings)["hands"][:, 1] >> card & 1).mean() > 0.95
+    belief_logits[card] = 5
+    assert (worlds_of(game, 400, belief_logits)["hands"][:, 1] >> card & 1).mean() > 0.95

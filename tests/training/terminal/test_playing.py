@@ -15,7 +15,8 @@ from schotten_env.game import Game
 from schotten_env.records import Record, read_record
 from schotten_env.rules import Rules
 from training.cli import build_app
-from training.terminal.playing import Table
+from training.session.session import Session
+from training.terminal.playing import TerminalGame
 
 OPENING = Game(seed=7).legal_moves()[0]
 
@@ -49,7 +50,7 @@ def sit(monkeypatch, answer, opponent=None, **rules):
     path = Path("game.jsonl")
     monkeypatch.setattr("builtins.input", lambda _prompt: answer(read_record(path).game()))
     monkeypatch.setattr(sys, "stdin", io.StringIO())
-    Table(Record(Rules(**rules), 7, ("You", "Bot"), []), 0, opponent or FirstLegal(), path).run()
+    TerminalGame(Session(Record(Rules(**rules), 7, ("You", "Bot"), []), 0, opponent or FirstLegal()), path).run()
     return read_record(path)
 
 

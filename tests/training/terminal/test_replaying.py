@@ -11,7 +11,7 @@ from schotten_env.errors import SchottenError
 from schotten_env.records import write_records
 from schotten_env.rendering.image import draw_image
 from training.cli import build_app
-from training.terminal.replaying import moments_of
+from training.session.history import History
 
 WHOLE = random_record(3, tactics=True)
 SHORT = random_record(4, ("Bot", "You"))
@@ -57,12 +57,12 @@ def test_one_players_view_unless_revealed(flags, seen):
 def test_one_picture(flags, move):
     replay("--png", "game.png", *flags)
     with Image.open("game.png") as picture:
-        assert np.array_equal(picture, draw_image(moments_of(WHOLE, 0, reveal=False)[move].scene))
+        assert np.array_equal(picture, draw_image(History(WHOLE, 0, reveal=False).steps[move].scene))
 
 
 def test_a_gif_has_a_true_frame_for_the_deal_and_each_move():
     replay("--game", "2", "--gif", "game.gif")
-    pictures = [np.array(draw_image(moment.scene), dtype=int) for moment in moments_of(SHORT, 1, reveal=False)]
+    pictures = [np.array(draw_image(step.scene), dtype=int) for step in History(SHORT, 1, reveal=False).steps]
     with Image.open("game.gif") as gif:
         assert gif.info["loop"] == 0
         for frame, picture in zip(ImageSequence.Iterator(gif), pictures, strict=True):

@@ -9,8 +9,8 @@ from torch import nn
 
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Flags, Integers
+from training.agents.players import Entrant, Player, agent_seeds, enter
 from training.config.schema import Config
-from training.evaluation.players import Entrant, Player, agent_seeds, enter
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
 from training.ppo.backends import View
@@ -18,7 +18,7 @@ from training.ppo.backends import View
 _SELF = -1
 
 
-class Pool:
+class OpponentPool:
     """Plays one seat in a share of the games. Each member keeps its own games, half of them from each seat."""
 
     def __init__(self, config: Config, agents: Sequence[Any], policy: Policy) -> None:

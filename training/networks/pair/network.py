@@ -6,26 +6,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from schotten_env.engine.state import STONES
+from schotten_env.features.versions import FEATURE_SETS, FeatureSet
 from schotten_env.odds.workspace import new_workspace
 from schotten_env.type_aliases import Bytes, Floats
 from training.config.schema import NetworkConfig
-from training.networks.belief import Belief, answers, belief_loss, clues
-from training.networks.features import (
-    CARD_GROUPS,
-    GAME_WIDTHS,
-    MOVE_WIDTHS,
-    NOTES,
-    OPTION_COLUMNS,
-    STONE_WIDTHS,
-    describe,
-)
-from training.networks.foresight import FORESIGHT_WIDTHS, foresee
 from training.networks.inputs import Inputs
+from training.networks.pair.belief import Belief, belief_inputs, belief_loss, belief_targets
+from training.networks.pair.critic_features import CRITIC_COLUMNS, fill_critic_features
+from training.networks.pair.scatter import add_and_relu, scatter_max
 from training.networks.policy import Output, Policy
 from training.networks.precision import halved
-from training.networks.routing import add_and_relu, gather_max
 
 _GAMES_AT_A_TIME, _MOVES_AT_A_TIME = 32, 1024  # in bfloat16
+_OPTION_COLUMNS = ("expert", "points_lead", "last_round_nearness")  # always zero without `expert` and `rounds`
 
 # Shapes: stones are [9, games, width], cards [groups, games, width], moves [moves, width], the game [games, width].
 
@@ -48,7 +41,11 @@ class Lines(nn.Module):
 
 
 class Block(nn.Module):
-    """One round of mixing: each stone and card hears its moves, the stones hear each other, and the moves hear all."""
+    """One round of message passing.
+
+    Each stone and each card takes the maximum over its moves' embeddings. The stones exchange messages through their
+    lines of three and through the game's embedding. Each move then adds those of its stone, its card and the game.
+    """
 
     def __init__(self, width: int, move_width: int) -> None:
         super().__init__()
@@ -67,8 +64,8 @@ class Block(nn.Module):
         self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, card_groups: int
     ) -> tuple[Tensor, Tensor, Tensor]:
         games = len(game)
-        by_stone = gather_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
-        cards = gather_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
+        by_stone = scatter_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
+        cards = scatter_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
         local = (self.stone_from_stone(stones) + self.stone_from_moves(by_stone)).relu_()
         lines = self.lines(local)
         game = game + self.game(torch.cat([game, _pool(local), _pool(lines), _pool(cards)], 1)).relu()
@@ -98,58 +95,63 @@ class ValueHead(nn.Module):
 
 
 class PairNetwork(Policy):
+    """The names of the layers are keys in checkpoints, and their order numbers the optimiser's saved state."""
+
+    feature_versions = (1,)
+
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__(config, tactics)
         width, move_width = config.stone_width, config.move_width
-        self.embed_game = nn.Linear(GAME_WIDTHS[tactics], width)
-        self.embed_game.weight.data[:, OPTION_COLUMNS] = 0  # so that rules it has never met do not disturb it
-        self.embed_stones = nn.Linear(STONE_WIDTHS[tactics], width, bias=False)
-        self.embed_moves = nn.Linear(MOVE_WIDTHS[tactics], move_width, bias=False)
+        self.embed_game = nn.Linear(self.features.game.width(tactics), width)
+        options = [getattr(self.features.game.places, name) for name in _OPTION_COLUMNS]
+        self.embed_game.weight.data[:, options] = 0  # so that rules it has never met do not disturb it
+        self.embed_stones = nn.Linear(self.features.stones.width(tactics), width, bias=False)
+        self.embed_moves = nn.Linear(self.features.moves.width(tactics), move_width, bias=False)
         self.move_from_stone = nn.Linear(width, move_width)
         self.blocks = nn.ModuleList(Block(width, move_width) for _ in range(config.blocks))
         self.logit = nn.Linear(move_width, 1, bias=False)
         self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
         self.critic_from_stone = nn.Linear(width, width // 2)
-        self.critic_from_foresight = nn.Linear(FORESIGHT_WIDTHS[tactics], width // 2, bias=False)
+        self.critic_from_foresight = nn.Linear(CRITIC_COLUMNS.width(tactics), width // 2, bias=False)
         self.critic = ValueHead(width // 2, width, width)
         self.belief = Belief(width)
+
+    @property
+    def features(self) -> FeatureSet:
+        return FEATURE_SETS[self.config.feature_version]
 
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
         observations = np.ascontiguousarray(observations, np.int8)
         inputs = Inputs.from_masks(masks)
-        actions, games = inputs.per_move["actions"].numpy(), len(observations)
-        game = torch.zeros(games, GAME_WIDTHS[self.tactics])
-        stones = torch.zeros(games, STONES, STONE_WIDTHS[self.tactics])
-        moves = torch.zeros(len(actions), MOVE_WIDTHS[self.tactics])
-        links = torch.zeros(len(actions), 2, dtype=torch.int64)
-        workspace, results = new_workspace(), (game.numpy(), stones.numpy(), moves.numpy(), links.numpy())
-        describe(observations, inputs.counts, actions, *results, workspace, np.zeros(1, NOTES)[0])
+        features = self.features.compute(observations, inputs.counts, inputs.per_move["actions"].numpy())
+        game, stones, moves, links = map(torch.from_numpy, features)
         inputs.per_game.update(game=game, stones=stones)
         inputs.per_move.update(moves=moves, links=links)
         if hidden is not None:
-            foresight = inputs.per_game["foresight"] = torch.zeros(games, STONES, FORESIGHT_WIDTHS[self.tactics])
-            foresee(observations, np.ascontiguousarray(hidden), foresight.numpy(), workspace)
-            inputs.per_game.update(clues=clues(observations), answers=answers(hidden))
+            critic_features = torch.zeros(len(observations), STONES, CRITIC_COLUMNS.width(self.tactics))
+            fill_critic_features(observations, np.ascontiguousarray(hidden), critic_features.numpy(), new_workspace())
+            inputs.per_game["critic_features"] = critic_features
+            inputs.per_game.update(belief_inputs=belief_inputs(observations), belief_targets=belief_targets(hidden))
         return inputs
 
     @torch.inference_mode()
     def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
         game, stones, _ = self._trunk(self.encode(observations, masks).to(self.device))
-        return self.belief(game, stones, clues(observations).to(self.device).float()).cpu().numpy()
+        return self.belief(game, stones, belief_inputs(observations).to(self.device).float()).cpu().numpy()
 
     def forward(self, inputs: Inputs) -> Output:
-        games, guessing = len(inputs.counts), None
+        games, given, hand_loss = len(inputs.counts), inputs.per_game, None
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             game, stones, moves = self._trunk(inputs)
             logits = self.logit(moves)[: len(inputs.game_of_move), 0].float()
-            baseline = value = self.value(torch.cat([game, _pool(stones)], 1))[:games, 0].float()
-            if "foresight" in inputs.per_game:
-                foresight = self.critic_from_foresight(self._by_game(inputs.per_game["foresight"].transpose(0, 1), 1))
-                baseline = value + self.critic(game, (self.critic_from_stone(stones) + foresight).relu_())[:games]
-            if self.training and "answers" in inputs.per_game:
-                leanings = self.belief(game, stones, self._by_game(inputs.per_game["clues"], 0))[:games]
-                guessing = belief_loss(leanings.float(), inputs.per_game["answers"])
-        return Output(logits, value, baseline, guessing)
+            critic_value = value = self.value(torch.cat([game, _pool(stones)], 1))[:games, 0].float()
+            if "critic_features" in given:
+                hidden = self.critic_from_foresight(self._by_game(given["critic_features"].transpose(0, 1), 1))
+                critic_value = value + self.critic(game, (self.critic_from_stone(stones) + hidden).relu_())[:games]
+            if self.training and "belief_targets" in given:
+                belief_logits = self.belief(game, stones, self._by_game(given["belief_inputs"], 0))[:games]
+                hand_loss = belief_loss(belief_logits.float(), given["belief_targets"])
+        return Output(logits, value, critic_value, hand_loss)
 
     def _trunk(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
         game = self.embed_game(self._by_game(inputs.per_game["game"], 0))
@@ -161,7 +163,7 @@ class PairNetwork(Policy):
         links = functional.pad(links, (0, len(moves) - links.shape[1]), value=-1).contiguous()
         moves = add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
         for block in self.blocks:
-            game, stones, moves = block(game, stones, moves, links, CARD_GROUPS[self.tactics])
+            game, stones, moves = block(game, stones, moves, links, self.features.card_groups[self.tactics])
         return game, stones, moves
 
     def _by_game(self, tensor: Tensor, axis: int) -> Tensor:

@@ -12,7 +12,7 @@ from schotten_env import __version__
 from schotten_env.errors import printable
 from schotten_env.rules import Rules
 from training.evaluation.matches import Result
-from training.evaluation.round_robin import Standings, ranking, short_names
+from training.evaluation.ratings import Standings, ranking, short_names
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 

@@ -5,23 +5,44 @@ Luck decides much of a game. A critic that knows the luck takes it out of the ad
 
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.bits import has
-from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, FACES, face
+from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, face
 from schotten_env.engine.determinize import ME, THEM, read_observation
 from schotten_env.engine.state import STONES, side_size, unclaimed_stones
+from schotten_env.features.columns import FORECAST_COLUMNS, TACTIC_CARD_COLUMNS
+from schotten_env.features.filling import describe_forecast
+from schotten_env.features.table import Table
 from schotten_env.odds.forecasts import stock
 from schotten_env.odds.outlook import survey
 from schotten_env.odds.workspace import Workspace
 from schotten_env.type_aliases import Bytes, Floats
-from training.networks.features import describe_forecast
 
 # For each of two horizons: how many of a player's draws count as certain, and the chance given to the later ones.
 _HORIZONS = ((1, 0.12), (5, 0.45))
-_PER_HORIZON = 13
-FORESIGHT_WIDTHS = (2 * _PER_HORIZON, 2 * _PER_HORIZON + 2 * (FACES - CLAN_CARDS))
+
+HORIZON_COLUMNS = Table(
+    {
+        "chance": "my chance of the stone, as 2 * chance - 1.",
+        "round_chance": "my chance of the round, as 4 * chance - 2.",
+        "weight": "how far that moves with the stone, * 4.",
+        "my_side": ("my side at the end:", FORECAST_COLUMNS),
+        "their_side": ("their side at the end:", FORECAST_COLUMNS),
+    }
+)
+CRITIC_COLUMNS = Table(
+    {
+        "near": ("Given the next draw of each player,", HORIZON_COLUMNS),
+        "far": ("Given the next five,", HORIZON_COLUMNS),
+    },
+    tactic={
+        "they_hold": ("How many they hold of", TACTIC_CARD_COLUMNS),
+        "next_tactic": ("The top of the tactic deck is", TACTIC_CARD_COLUMNS),
+    },
+)
+HORIZON, CRITIC = HORIZON_COLUMNS.places, CRITIC_COLUMNS.places
 
 
 @compiled
-def foresee(observations: Bytes, hidden: Bytes, stones: Floats, workspace: Workspace) -> None:
+def fill_critic_features(observations: Bytes, hidden: Bytes, stones: Floats, workspace: Workspace) -> None:
     """Fill `stones`, an array of zeros. `hidden` is the part of `state()` that follows the observation."""
     state, outlook, forecasts, _ = workspace
     for game in range(len(observations)):
@@ -34,12 +55,13 @@ def foresee(observations: Bytes, hidden: Bytes, stones: Floats, workspace: Works
                 stock(supply, soon | state.hands[player] & CLAN, later, chance)
             survey(outlook, forecasts, state)
             for stone in range(STONES):
-                out, at = stones[game, stone], horizon * _PER_HORIZON
-                out[at], out[at + 1] = 2 * outlook.chance[stone] - 1, 4 * outlook.round_chance - 2
+                out, at = stones[game, stone], CRITIC.far if horizon else CRITIC.near
+                out[at + HORIZON.chance] = 2 * outlook.chance[stone] - 1
+                out[at + HORIZON.round_chance] = 4 * outlook.round_chance - 2
                 if has(unclaimed_stones(state), stone):
-                    out[at + 2] = 4 * outlook.weight[stone]
-                    for player in range(2):
-                        describe_forecast(out, at + 3 + 5 * player, forecasts[player, stone], side_size(state, stone))
+                    out[at + HORIZON.weight] = 4 * outlook.weight[stone]
+                    describe_forecast(out, at + HORIZON.my_side, forecasts[ME, stone], side_size(state, stone))
+                    describe_forecast(out, at + HORIZON.their_side, forecasts[THEM, stone], side_size(state, stone))
         if state.tactics:
             for stone in range(STONES):
                 _describe_tactics(stones[game, stone], hidden[game])
@@ -59,8 +81,6 @@ def _coming_cards(hidden: Bytes, player: int, certain: int) -> tuple[int, int]:
 
 @kernel
 def _describe_tactics(out: Floats, hidden: Bytes) -> None:
-    """The opponent's tactic cards, and the top of the tactic deck."""
-    at = 2 * _PER_HORIZON - CLAN_CARDS
     for card in range(CLAN_CARDS, CARDS):
-        out[at + face(card)] += hidden[card]
-        out[at + FACES - CLAN_CARDS + face(card)] += hidden[CARDS + card] == 1
+        out[CRITIC.they_hold + face(card) - CLAN_CARDS] += hidden[card]
+        out[CRITIC.next_tactic + face(card) - CLAN_CARDS] += hidden[CARDS + card] == 1

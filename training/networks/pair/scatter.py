@@ -1,4 +1,4 @@
-"""Passing numbers between moves and the two groups that each belongs to: its stone's, and its card's.
+"""Message passing between moves and the two groups that each belongs to: its stone's, and its card's.
 
 On the CPU, PyTorch's scatter and gather would cost more than the network's matrices, so there each step is one compiled
 loop. Elsewhere it is plain PyTorch. A link of -1 means no group. The width is a multiple of `LANES`.
@@ -13,14 +13,14 @@ from torch.nn import functional
 
 from schotten_env.compiling import compiled
 from schotten_env.type_aliases import Integers
-from training.networks.lanes import LANES, add_rectified, raise_peak, share_if_active, take_if_peak
+from training.networks.pair.simd import LANES, add_rectified, raise_peak, share_if_active, take_if_peak
 
 Rows = NDArray[Any]  # of float32, or of int16 that stand for bfloat16
 
 
-def gather_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
+def scatter_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
     """[moves, width], none negative -> [groups, width]: the largest in each group, or 0 in an empty one."""
-    return _GatherMax.apply(moves, links, groups) if moves.is_cpu else plain_gather_max(moves, links, groups)
+    return _ScatterMax.apply(moves, links, groups) if moves.is_cpu else plain_scatter_max(moves, links, groups)
 
 
 def add_and_relu(moves: Tensor, stones: Tensor, cards: Tensor | None, links: Tensor) -> Tensor:
@@ -32,7 +32,7 @@ def add_and_relu(moves: Tensor, stones: Tensor, cards: Tensor | None, links: Ten
     )
 
 
-def plain_gather_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
+def plain_scatter_max(moves: Tensor, links: Tensor, groups: int) -> Tensor:
     index = (links + 1)[:, None].expand_as(moves)
     return moves.new_zeros(groups + 1, moves.shape[1]).scatter_reduce(0, index, moves, "amax")[1:]
 
@@ -49,11 +49,11 @@ def _array(tensor: Tensor) -> Any:
     return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
 
 
-class _GatherMax(torch.autograd.Function):
+class _ScatterMax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, moves: Tensor, links: Tensor, groups: int) -> Tensor:
         largest = moves.new_zeros(groups, moves.shape[1])
-        _gather_max(_array(moves), links.numpy(), _array(largest))
+        _scatter_max(_array(moves), links.numpy(), _array(largest))
         ctx.save_for_backward(moves, links, largest)
         return largest
 
@@ -61,7 +61,7 @@ class _GatherMax(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         moves, links, largest = ctx.saved_tensors
         result = torch.empty_like(moves)
-        _gather_max_backward(_array(moves), links.numpy(), _array(largest), _array(gradient).copy(), _array(result))
+        _scatter_max_backward(_array(moves), links.numpy(), _array(largest), _array(gradient).copy(), _array(result))
         return result, None, None
 
 
@@ -84,7 +84,7 @@ class _AddAndRelu(torch.autograd.Function):
 
 
 @compiled
-def _gather_max(moves: Rows, links: Integers, largest: Rows) -> None:
+def _scatter_max(moves: Rows, links: Integers, largest: Rows) -> None:
     matrices = moves, largest
     for move in range(len(moves)):
         for column in range(0, moves.shape[1], LANES):
@@ -92,7 +92,7 @@ def _gather_max(moves: Rows, links: Integers, largest: Rows) -> None:
 
 
 @compiled
-def _gather_max_backward(moves: Rows, links: Integers, largest: Rows, unspent: Rows, result: Rows) -> None:
+def _scatter_max_backward(moves: Rows, links: Integers, largest: Rows, unspent: Rows, result: Rows) -> None:
     """The first of equal moves takes the whole gradient."""
     matrices = moves, largest, unspent, result
     for move in range(len(moves)):

@@ -1,6 +1,7 @@
 """SOAP: Adam, run in the eigenbasis of each weight matrix's gradient statistics.
 
-The method is that of Vyas and others (2024), "SOAP: Improving and Stabilizing Shampoo using Adam".
+The method is that of Vyas and others (2024), "SOAP: Improving and Stabilizing Shampoo using Adam",
+https://arxiv.org/abs/2409.11321. docs/learning.md lists where this departs from it.
 """
 
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ MAX_ROTATED = 512  # a longer axis would cost more than it gains
 
 
 class Soap:
-    """With `rotate` false it is plain Adam. `state` holds every tensor that a resumed run needs."""
+    """With `rotate` false it is Adam. `state` holds every tensor that a resumed run needs."""
 
     def __init__(self, parameters: Iterable[Tensor], rotate: bool, weight_decay: float = 0.0) -> None:
         self._weight_decay = weight_decay

@@ -28,48 +28,48 @@ class AgreedError(SchottenError):
 
 
 @dataclasses.dataclass(frozen=True)
-class Team:
+class DistributedContext:
     """This process's place among the others. Every rank must call the same methods in the same order."""
 
     rank: int = 0
-    ranks: int = 1
+    world_size: int = 1
     local_rank: int = 0
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
-    def gather(self, value: Value) -> list[Value]:
+    def all_gather(self, value: Value) -> list[Value]:
         """Every rank's value, by rank."""
-        values: list[Any] = [value] * self.ranks
-        if self.ranks > 1:
+        values: list[Any] = [value] * self.world_size
+        if self.world_size > 1:
             dist.all_gather_object(values, value)
         return values
 
-    def largest(self, *numbers: float) -> list[float]:
+    def all_reduce_max(self, *numbers: float) -> list[float]:
         """The greatest of each number over the ranks."""
         values = torch.tensor(numbers, dtype=torch.float64)
-        if self.ranks > 1:
+        if self.world_size > 1:
             dist.all_reduce(values, dist.ReduceOp.MAX)
         return values.tolist()
 
-    def from_leader(self, work: Callable[[], Value]) -> Value:
+    def from_main(self, work: Callable[[], Value]) -> Value:
         """Rank 0 does the work, and every rank gets its result or its error."""
-        if self.ranks == 1:
+        if self.world_size == 1:
             return work()
-        box = [self.together(lambda: _packed(work()) if self.leads else b"")]
+        box = [self.together(lambda: _packed(work()) if self.is_main else b"")]
         dist.broadcast_object_list(box, src=0)
         return self.together(lambda: _unpacked(box[0]))
 
     def together(self, work: Callable[[], Value]) -> Value:
         """Every rank does the work and keeps its own result. If one meets bad input, all raise its error."""
-        if self.ranks == 1:
+        if self.world_size == 1:
             return work()
         try:
             result, problem = work(), None
         except SchottenError as error:
             problem = str(error)
-        for rank, message in enumerate(self.gather(problem)):
+        for rank, message in enumerate(self.all_gather(problem)):
             if message is not None:
                 raise AgreedError(f"In process {rank}: {message}" if rank else message)
         return result
@@ -85,15 +85,18 @@ class Team:
 
 
 @contextlib.contextmanager
-def joined(team: Team, local_ranks: int, store: "dist.Store | None" = None) -> Iterator[Team]:
+def process_group(
+    context: DistributedContext, local_world_size: int, store: "dist.Store | None" = None
+) -> Iterator[DistributedContext]:
     """Be part of the default process group, which the learner averages its gradients over."""
     if dist.is_initialized():
         raise SchottenError("This process is already in a torch.distributed group. Training sets up its own.")
     # NCCL needs a GPU for each process. Gloo can also average tensors of a shared GPU.
-    backend = "cpu:gloo,cuda:nccl" if dist.is_nccl_available() and torch.cuda.device_count() >= local_ranks else "gloo"
+    has_gpu_each = dist.is_nccl_available() and torch.cuda.device_count() >= local_world_size
+    backend, rank = "cpu:gloo,cuda:nccl" if has_gpu_each else "gloo", context.rank
     try:
-        dist.init_process_group(backend, timeout=PATIENCE, world_size=team.ranks, rank=team.rank, store=store)
-        yield team
+        dist.init_process_group(backend, timeout=PATIENCE, world_size=context.world_size, rank=rank, store=store)
+        yield context
     except RuntimeError as error:
         if not is_lost_contact(error):
             raise
@@ -103,10 +106,12 @@ def joined(team: Team, local_ranks: int, store: "dist.Store | None" = None) -> I
             dist.destroy_process_group()
 
 
-def torchrun_team() -> contextlib.AbstractContextManager[Team]:
-    rank, ranks = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-    team = Team(rank, ranks, int(os.environ.get("LOCAL_RANK", 0)))
-    return joined(team, int(os.environ.get("LOCAL_WORLD_SIZE", 1))) if ranks > 1 else contextlib.nullcontext(team)
+def torchrun_context() -> contextlib.AbstractContextManager[DistributedContext]:
+    rank, world_size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+    context = DistributedContext(rank, world_size, int(os.environ.get("LOCAL_RANK", 0)))
+    if world_size == 1:
+        return contextlib.nullcontext(context)
+    return process_group(context, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
 def _packed(value: object) -> bytes:

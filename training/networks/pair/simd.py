@@ -1,4 +1,4 @@
-"""The inner loops of `routing`, written as vector instructions on `LANES` numbers at a time.
+"""The inner loops of `scatter`, written as SIMD instructions on `LANES` numbers at a time.
 
 A row is too short for the compiler's own vectoriser, and Numba has no bfloat16. An array of int16 stands for one.
 """

@@ -13,8 +13,8 @@ from schotten_env.bots.base import Observation
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
-from training.agents import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
-from training.user_agents import act_on_each, action_array, remembers
+from training.agents.sources import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
+from training.agents.user import act_on_each, action_array, remembers
 
 
 @dataclasses.dataclass(frozen=True)

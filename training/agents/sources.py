@@ -1,4 +1,4 @@
-"""From the text that names an agent to the agent. docs/evaluation.md has the table of names."""
+"""From the text that names an agent to the agent. Torch is imported only for those that need it."""
 
 import dataclasses
 import functools
@@ -6,22 +6,18 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from schotten_env.bots import BOT_NAMES, is_bot_name, make_bot, resolve_bot_name
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
-from training.user_agents import UserAgent, find_factory
-
-__all__ = ["load_agent"]
+from training.agents.names import CHAMPION_NAMES, BotName, NetworkName, UserName, checkpoint_of, parse_agent
+from training.agents.user import UserAgent, find_factory
 
 # How many deals make one piece of an evaluation: many for agents that gain from a batch, few for those that think long.
 FAST_DEALS = 256
 USER_DEALS = 32
 THINKING_DEALS = 2
-
-_SHIPPED_NAMES = ("champion", "champion-v1")
-STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,12 +35,6 @@ class AgentSource:
         return agent
 
 
-class _Network(NamedTuple):
-    style: str | None  # "sample", "search", or None for the best move
-    worlds: int | None
-    checkpoint: str
-
-
 def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = False, **rules: Any) -> Any:
     """The agent that the text names, with `act(obs)` and `act_batch(obs)`.
 
@@ -59,23 +49,30 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
 
 def find_agent(text: str | os.PathLike[str], rules: Rules, trust_code: bool = False) -> AgentSource:
     """Find and read an agent once. Names are tried before paths."""
-    if (network := _parse_network(text)) is not None:
-        return _network_source(network, rules, trust_code)
-    text = str(text)
-    if is_bot_name(text):
-        deals = THINKING_DEALS if text.startswith("ismcts") else FAST_DEALS
-        source = AgentSource(resolve_bot_name(text), rules, functools.partial(make_bot, text), deals)
-        source.make(0)  # so that a bad count is refused now
-        return source
-    find_factory(text)
-    return AgentSource(text, rules, functools.partial(UserAgent, text, rules), USER_DEALS)
+    name = parse_agent(text)
+    if isinstance(name, UserName):
+        find_factory(name.text)
+        return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS)
+    source = _bot_source(name, rules) if isinstance(name, BotName) else _network_source(name, rules, trust_code)
+    source.make(0)  # so that a bad count is refused now
+    return source
+
+
+def lasting_text(text: str, rules: Rules) -> str:
+    """An agent's text with its checkpoint as a versioned name or an absolute path."""
+    from training.checkpoint import find_checkpoint, lasting_name
+
+    name = parse_agent(text)
+    if isinstance(name, NetworkName):
+        name = name._replace(checkpoint=lasting_name(find_checkpoint(name.checkpoint, rules), rules))
+    return name.text
 
 
 def is_run_folder(agent: object) -> bool:
     """Whether this is the path of a folder, and not a name that a folder happens to share."""
     if not isinstance(agent, str | os.PathLike):
         return False
-    is_name = isinstance(agent, str) and (is_bot_name(agent) or agent in _SHIPPED_NAMES)
+    is_name = isinstance(agent, str) and (is_bot_name(agent) or agent in CHAMPION_NAMES)
     return not is_name and os.path.isdir(os.path.expanduser(agent))
 
 
@@ -106,35 +103,19 @@ def _made_for_tactics(agent: object, rules: Rules) -> bool:
     if not isinstance(agent, str | os.PathLike):
         source = source_of(agent)
         return source.rules.tactics if source else network_tactics(agent) is True
-    if (network := _parse_network(agent)) is None:
+    if (checkpoint := checkpoint_of(agent)) is None:
         return False
-    from training.runs.checkpoint import checkpoint_info
+    from training.checkpoint import checkpoint_info
 
-    return checkpoint_info(_find_file(network.checkpoint, rules)).rules.tactics
-
-
-def _parse_network(text: str | os.PathLike[str]) -> _Network | None:
-    """What the text asks of a checkpoint, or None if it names a bot or a user's agent."""
-    if not isinstance(text, str):
-        return _Network(None, None, os.path.abspath(text) if str(text) in _SHIPPED_NAMES else os.fspath(text))
-    if is_bot_name(text) or text.startswith("py:"):
-        return None
-    if (styled := STYLED.fullmatch(text)) is None:
-        return _Network(None, None, text)
-    style, worlds, checkpoint = styled.groups()
-    if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "sample:", "search:")):
-        raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
-    if worlds is not None and style == "sample":
-        raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
-    return _Network(style, None if worlds is None else int(worlds), checkpoint)
+    return checkpoint_info(_find_file(checkpoint, rules)).rules.tactics
 
 
 def _find_file(text: str, rules: Rules) -> Path:
-    from training.runs.checkpoint import find_checkpoint
+    from training.checkpoint import find_checkpoint
 
     is_bare_word = re.fullmatch(r"[\w-]*", text) and not text.startswith("champion")
     if is_bare_word and not os.path.exists(text):
-        names = (*BOT_NAMES, *_SHIPPED_NAMES)
+        names = (*BOT_NAMES, *CHAMPION_NAMES)
         advice = did_you_mean(text, names, f"The names are {', '.join(names)}.")
         raise SchottenError(
             f"Unknown agent {shown(text)}: no bot, checkpoint file or run folder is so called. {advice}"
@@ -142,22 +123,24 @@ def _find_file(text: str, rules: Rules) -> Path:
     return find_checkpoint(text, rules)
 
 
-def _network_source(network: _Network, rules: Rules, trust_code: bool) -> AgentSource:
+def _bot_source(bot: BotName, rules: Rules) -> AgentSource:
+    deals = THINKING_DEALS if bot.text.startswith("ismcts") else FAST_DEALS
+    return AgentSource(resolve_bot_name(bot.text), rules, functools.partial(make_bot, bot.text), deals)
+
+
+def _network_source(network: NetworkName, rules: Rules, trust_code: bool) -> AgentSource:
+    from training.checkpoint import SUFFIX, load_policy
     from training.config.shipped import shipped_files
-    from training.runs.checkpoint import SUFFIX, load_policy
 
     path = _find_file(network.checkpoint, rules)
     policy = load_policy(path, rules, trust_code=trust_code)
     is_shipped = path in shipped_files("checkpoints", SUFFIX).values()
-    parts = (network.style, network.worlds, path.stem if is_shipped else path)
-    name = ":".join(str(part) for part in parts if part is not None)
+    text = network._replace(checkpoint=path.stem if is_shipped else str(path)).text
     deals = THINKING_DEALS if network.style == "search" else FAST_DEALS
-    source = AgentSource(name, rules, functools.partial(_network_agent, policy, network), deals)
-    source.make(0)  # so that a bad count is refused now
-    return source
+    return AgentSource(text, rules, functools.partial(network_agent, policy, network), deals)
 
 
-def _network_agent(policy: Any, network: _Network, seed: int) -> Any:
+def network_agent(policy: Any, network: NetworkName, seed: int) -> Any:
     if network.style == "search":
         from training.search.agent import SearchAgent
 

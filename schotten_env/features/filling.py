@@ -1,14 +1,11 @@
-"""What the pair network is told, worked out from an observation: numbers for the game, each stone and each legal move.
-
-None names a colour or a direction along the line, so what is learnt of one holds for all.
-"""
+"""The compiled code that fills the tables of `columns` from observations."""
 
 from typing import Any
 
 import numpy as np
 
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import DRAWING, NO_STONE, PLACING, RETURNING, split
+from schotten_env.engine.actions import DRAWING, NO_STONE, PASSING, PLACING, RETURNING, split
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import CLAN, CLAN_CARDS, CLAN_DECK, FACES, TACTIC_DECK, TACTICS, VALUES, faces
 from schotten_env.engine.determinize import ME, THEM, read_observation, unseen_cards
@@ -24,20 +21,16 @@ from schotten_env.engine.state import (
     unplayed_clan_cards,
 )
 from schotten_env.engine.table import reachable, victory
+from schotten_env.features.columns import FORECAST, GAME, KIND, MOVE, OUTS, SIDE, STONE
 from schotten_env.odds.effects import Effect, appraise, survey_without_hand
 from schotten_env.odds.forecasts import Forecast, chance_below, outs
 from schotten_env.odds.outlook import Outlook, expect_cards, survey
-from schotten_env.odds.workspace import Workspace
+from schotten_env.odds.workspace import Workspace, new_workspace
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
-# Widths for (the base game, the tactic game). The tactic game's numbers come after the base game's.
-GAME_WIDTHS = (16, 50)
-STONE_WIDTHS = (60, 64)
-MOVE_WIDTHS = (36, 56)
-OPTION_COLUMNS = [12, 14, 15]  # of the game's numbers: always zero without `expert` and `rounds`
-CARD_GROUPS = (6, 10)  # moves with the same card share a group
+CARD_GROUPS = (6, 10)  # in the base game and the tactic game; moves with the same card share a group
 
-NOTES = np.dtype(
+_NOTES = np.dtype(
     [
         ("outs", np.int64, (2, STONES)),  # of each side, for a colour run or one value
         ("wanted", np.int64, STONES),  # the outs of my other sides
@@ -50,8 +43,14 @@ NOTES = np.dtype(
 )
 
 
+def fill(observations: Bytes, counts: Integers, actions: Integers, *arrays: Any) -> None:
+    """Fill the arrays of a `Features`, all zeros. `actions` lists the legal moves, `counts` for each game in turn."""
+    games, stones, moves, links = arrays
+    _describe(observations, counts, actions, games, stones, moves, links, new_workspace(), np.zeros(1, _NOTES)[0])
+
+
 @compiled
-def describe(
+def _describe(
     observations: Bytes,
     counts: Integers,
     actions: Integers,
@@ -62,10 +61,6 @@ def describe(
     workspace: Workspace,
     notes: Any,
 ) -> None:
-    """Fill arrays of zeros. `actions` lists the legal moves, `counts` of them for each observation in turn.
-
-    `links` gets the stone and the card group of each move.
-    """
     state, outlook, forecasts, effect = workspace
     stop = 0
     for game in range(len(observations)):
@@ -119,72 +114,84 @@ def _take_notes(notes: Any, state: State) -> None:
 @kernel
 def _describe_game(out: Floats, state: State, outlook: Outlook) -> None:
     deck = state.deck_sizes[CLAN_DECK]
-    out[0], out[1], out[2] = deck / 21 - 1, max(1 - deck / 8, 0.0), deck == 0
-    out[3] = 4 * outlook.round_chance - 2
-    for player in range(2):
+    out[GAME.clan_deck] = deck / 21 - 1
+    out[GAME.clan_deck_low] = max(1 - deck / 8, 0.0)
+    out[GAME.clan_deck_empty] = deck == 0
+    out[GAME.round_chance] = 4 * outlook.round_chance - 2
+    for player in range(2):  # each column of theirs follows mine
         free_slots, stones = 0, unclaimed_stones(state)
         while stones:
             stone, stones = pop_lowest(stones)
             free_slots += side_size(state, stone) - count(state.sides[player, stone])
-        out[4 + player], out[6 + player] = free_slots / 13 - 1, max(1 - free_slots / 6, 0.0)
-        out[8 + player] = stones_held(state, player) / 2
-    out[10], out[11] = count(state.hands[ME] & CLAN) / 3 - 2, state.opener == ME
-    out[12], out[13] = state.expert, state.quiet_passes
+        out[GAME.my_free_slots + player] = free_slots / 13 - 1
+        out[GAME.my_free_slots_low + player] = max(1 - free_slots / 6, 0.0)
+        out[GAME.my_stones + player] = stones_held(state, player) / 2
+    out[GAME.my_clan_cards] = count(state.hands[ME] & CLAN) / 3 - 2
+    out[GAME.i_opened] = state.opener == ME
+    out[GAME.expert] = state.expert
+    out[GAME.quiet_passes] = state.quiet_passes
     if state.rounds > 1:
-        out[14] = max(min((state.points[ME] - state.points[THEM]) / 5, 2.0), -2.0)
-        out[15] = (state.rounds - state.rounds_played) ** -0.5
+        out[GAME.points_lead] = max(min((state.points[ME] - state.points[THEM]) / 5, 2.0), -2.0)
+        out[GAME.last_round_nearness] = (state.rounds - state.rounds_played) ** -0.5
     if state.tactics:
         unseen = unseen_cards(state)
         for card in range(CLAN_CARDS, FACES):
-            out[16 + card - CLAN_CARDS] = has(faces(state.hands[ME]), card)
-            out[25 + card - CLAN_CARDS] = has(faces(unseen), card)
+            out[GAME.held + card - CLAN_CARDS] = has(faces(state.hands[ME]), card)
+            out[GAME.unseen + card - CLAN_CARDS] = has(faces(unseen), card)
         lead = state.tactics_played[ME] - state.tactics_played[THEM]
         in_deck = state.deck_sizes[TACTIC_DECK]
-        out[34], out[35], out[36], out[37] = lead > 0, lead < 0, state.joker_played[ME], state.joker_played[THEM]
-        out[38], out[39] = in_deck / 5 - 1, count(state.hands[ME] & TACTICS) / 2
         theirs = count(unseen & TACTICS) - in_deck + state.buried[ME, TACTIC_DECK]
-        out[40], out[41], out[42] = theirs / 2, theirs > 0, state.pending / 2
+        out[GAME.ahead_on_tactics], out[GAME.behind_on_tactics] = lead > 0, lead < 0
+        out[GAME.my_joker_played], out[GAME.their_joker_played] = state.joker_played[ME], state.joker_played[THEM]
+        out[GAME.tactic_deck] = in_deck / 5 - 1
+        out[GAME.my_tactic_cards] = count(state.hands[ME] & TACTICS) / 2
+        out[GAME.their_tactic_cards], out[GAME.they_hold_tactics] = theirs / 2, theirs > 0
+        out[GAME.pending] = state.pending / 2
         if state.phase != OVER:
-            out[43 + state.phase] = 1
+            out[GAME.phase + state.phase] = 1
 
 
 @kernel
 def _describe_stone(out: Floats, state: State, outlook: Outlook, forecasts: Any, notes: Any, stone: int) -> None:
     from_end = min(stone, STONES - 1 - stone)
-    out[0], out[1], out[2] = from_end == 0, from_end == 1, from_end / 2 - 1
-    out[3], out[4] = has(state.owned[ME], stone), has(state.owned[THEM], stone)
-    out[5] = 2 * outlook.chance[stone] - 1
+    out[STONE.at_end], out[STONE.next_to_end] = from_end == 0, from_end == 1
+    out[STONE.centrality] = from_end / 2 - 1
+    out[STONE.mine], out[STONE.theirs] = has(state.owned[ME], stone), has(state.owned[THEM], stone)
+    out[STONE.chance] = 2 * outlook.chance[stone] - 1
     if not has(unclaimed_stones(state), stone):
         return
     size, blind = side_size(state, stone), has(state.blind, stone)
     hand, unseen = outlook.my_supply.sure, outlook.my_supply.maybe
     for player in range(2):
-        side, at = state.sides[player, stone], 6 + 21 * player
-        out[at + min(size - count(side), 3)] = 1
-        describe_forecast(out, at + 4, forecasts[player, stone], size)
-        _describe_outs(out, at + 9, side, size, hand, unseen)
+        side, at = state.sides[player, stone], STONE.my_side if player == ME else STONE.their_side
+        out[at + SIDE.complete + min(size - count(side), 3)] = 1
+        describe_forecast(out, at + SIDE.forecast, forecasts[player, stone], size)
+        _describe_outs(out, at + SIDE.outs, side, size, hand, unseen)
         best = best_reachable(side, size, blind, unseen | hand if player == ME else unseen)
-        _describe_kind(out, at + 13, best)
-        out[at + 17] = chance_below(forecasts[1 - player, stone], best)
-        out[at + 18] = total(side) / 5 - count(side)
+        _describe_kind(out, at + SIDE.best, best)
+        out[at + SIDE.best_wins] = chance_below(forecasts[1 - player, stone], best)
+        out[at + SIDE.total] = total(side) / 5 - count(side)
         newest, oldest, cards = 0, count(state.on_table), side
         while cards:
             card, cards = pop_lowest(cards)
             newest, oldest = max(newest, state.play_order[card]), min(oldest, state.play_order[card])
         if side:
-            out[at + 19] = 2 / (1 + (count(state.on_table) - newest) / 3)
-            out[at + 20] = (newest - oldest) / 12
-    sure = best_reachable(state.sides[ME, stone], size, blind, hand)
-    _describe_kind(out, 48, sure)
-    out[52] = chance_below(forecasts[THEM, stone], sure)
-    out[53], out[54] = 4 * outlook.weight[stone], 3 * (outlook.chance[stone] - outlook.bare_chance[stone])
-    out[55], out[56] = has(state.completed_first[ME], stone), has(state.completed_first[THEM], stone)
-    out[57] = count(notes.outs[ME, stone] & notes.wanted[stone] & (hand | unseen)) / 3
-    out[58] = count(notes.outs[ME, stone] & notes.their_wanted & unseen) / 3
-    out[59] = sure >= notes.their_best[stone]
+            out[at + SIDE.recency] = 2 / (1 + (count(state.on_table) - newest) / 3)
+            out[at + SIDE.span] = (newest - oldest) / 12
+    from_hand, my_outs = best_reachable(state.sides[ME, stone], size, blind, hand), notes.outs[ME, stone]
+    _describe_kind(out, STONE.from_hand, from_hand)
+    out[STONE.from_hand_wins] = chance_below(forecasts[THEM, stone], from_hand)
+    out[STONE.weight] = 4 * outlook.weight[stone]
+    out[STONE.hand_gain] = 3 * (outlook.chance[stone] - outlook.bare_chance[stone])
+    out[STONE.i_completed_first] = has(state.completed_first[ME], stone)
+    out[STONE.they_completed_first] = has(state.completed_first[THEM], stone)
+    out[STONE.outs_shared_with_my_other_sides] = count(my_outs & notes.wanted[stone] & (hand | unseen)) / 3
+    out[STONE.outs_shared_with_their_sides] = count(my_outs & notes.their_wanted & unseen) / 3
+    out[STONE.from_hand_unbeatable] = from_hand >= notes.their_best[stone]
     if state.tactics:
-        out[60], out[61] = blind, size == 4
-        out[62], out[63] = count(state.sides[ME, stone] & TACTICS), count(state.sides[THEM, stone] & TACTICS)
+        out[STONE.blind], out[STONE.mud] = blind, size == 4
+        out[STONE.my_troops] = count(state.sides[ME, stone] & TACTICS)
+        out[STONE.their_troops] = count(state.sides[THEM, stone] & TACTICS)
 
 
 @kernel
@@ -194,18 +201,22 @@ def _describe_card(out: Floats, state: State, notes: Any, effect: Effect, action
         value, stone = card % VALUES + 1, effect.stone
         wanted = notes.wanted[stone] if stone != NO_STONE else notes.wanted[0] | notes.wanted[1]
         needed = notes.needed[stone] if stone != NO_STONE else notes.needed[0] | notes.needed[1]
-        out[0], out[1], out[2] = (value - 5) / 3, has(wanted, card), has(needed, card)
-        out[3], out[4] = has(notes.their_wanted, card), has(notes.their_needed, card)
         for_run, for_value = outs(1 << card, side_size(state, max(stone, 0)))
-        out[5], out[6] = count(for_run & state.hands[ME]), count(for_value & state.hands[ME])
+        out[MOVE.value] = (value - 5) / 3
+        out[MOVE.wanted_elsewhere], out[MOVE.needed_elsewhere] = has(wanted, card), has(needed, card)
+        out[MOVE.they_want], out[MOVE.they_need] = has(notes.their_wanted, card), has(notes.their_needed, card)
+        out[MOVE.run_partners] = count(for_run & state.hands[ME])
+        out[MOVE.value_partners] = count(for_value & state.hands[ME])
     if state.tactics:
         if kind != PLACING:
-            out[35 + kind] = 1
+            out[MOVE.passes + kind - PASSING] = 1
         if kind == DRAWING:
-            out[42] = 2 * card - 1
+            out[MOVE.deck] = 2 * card - 1
         elif card >= CLAN_CARDS:
-            out[43], out[44 + card - CLAN_CARDS] = kind != RETURNING, 1
-        out[53], out[54] = 8 * effect.source_gain, effect.source != NO_STONE and effect.source == effect.stone
+            out[MOVE.uses_tactic_card] = kind != RETURNING
+            out[MOVE.card + card - CLAN_CARDS] = 1
+        out[MOVE.source_gain] = 8 * effect.source_gain
+        out[MOVE.lifts_here] = effect.source != NO_STONE and effect.source == effect.stone
 
 
 @kernel
@@ -214,53 +225,56 @@ def _describe_effect(
 ) -> None:
     stone, side, size, blind = effect.stone, effect.mine, effect.size, effect.blind != 0
     hand, unseen = outlook.my_supply.sure & ~side, outlook.my_supply.maybe
-    missing = size - count(side)
-    out[7 + min(missing, 2)] = 1
-    describe_forecast(out, 10, outlook.trial, size)
-    live = _describe_outs(out, 15, side, size, hand, unseen)
-    sure = best_reachable(side, size, blind, hand)
-    _describe_kind(out, 19, sure)
-    out[23] = chance_below(forecasts[THEM, stone], sure)
-    out[24], out[25] = 2 * effect.chance - 1, 3 * (effect.chance - outlook.chance[stone])
-    out[26], out[27] = 3 * (effect.chance - outlook.bare_chance[stone]), 8 * effect.gain
-    out[28], out[29] = count(live & notes.wanted[stone] & hand), count(live & notes.needed[stone] & hand)
-    out[30], out[31] = count(live & notes.wanted[stone] & unseen) / 3, count(live & notes.needed[stone] & unseen) / 2
-    out[32] = count(live & notes.their_wanted & unseen) / 3
+    missing, from_hand = size - count(side), best_reachable(side, size, blind, hand)
+    out[MOVE.completes + min(missing, 2)] = 1
+    describe_forecast(out, MOVE.forecast, outlook.trial, size)
+    my_outs = _describe_outs(out, MOVE.outs, side, size, hand, unseen)
+    _describe_kind(out, MOVE.from_hand, from_hand)
+    out[MOVE.from_hand_wins] = chance_below(forecasts[THEM, stone], from_hand)
+    out[MOVE.chance] = 2 * effect.chance - 1
+    out[MOVE.chance_gain] = 3 * (effect.chance - outlook.chance[stone])
+    out[MOVE.fit] = 3 * (effect.chance - outlook.bare_chance[stone])
+    out[MOVE.round_gain] = 8 * effect.gain
+    out[MOVE.held_outs_wanted_elsewhere] = count(my_outs & notes.wanted[stone] & hand)
+    out[MOVE.held_outs_needed_elsewhere] = count(my_outs & notes.needed[stone] & hand)
+    out[MOVE.unseen_outs_wanted_elsewhere] = count(my_outs & notes.wanted[stone] & unseen) / 3
+    out[MOVE.unseen_outs_needed_elsewhere] = count(my_outs & notes.needed[stone] & unseen) / 2
+    out[MOVE.unseen_outs_they_want] = count(my_outs & notes.their_wanted & unseen) / 3
     kind, card, _ = split(action)
     claims = notes.proved_by[card] if kind == PLACING and card < CLAN_CARDS else 0
-    out[33] = count(claims)
+    out[MOVE.proves_stones] = count(claims)
     if not missing and effect.chance > 0.5:
         theirs = best_reachable(effect.theirs, size, blind, unplayed_clan_cards(state) & ~side)
-        out[34] = sure > theirs or (sure == theirs and count(effect.theirs) < size)
-        claims |= (out[34] > 0) << stone
-    out[35] = victory(state.owned[ME] | claims) != 0
+        out[MOVE.claims] = from_hand > theirs or (from_hand == theirs and count(effect.theirs) < size)
+        claims |= (out[MOVE.claims] > 0) << stone
+    out[MOVE.wins_round] = victory(state.owned[ME] | claims) != 0
     if state.tactics:
-        out[55] = count(effect.theirs) < size and has(state.complete[THEM], stone)
+        out[MOVE.reopens_their_side] = count(effect.theirs) < size and has(state.complete[THEM], stone)
 
 
 @kernel
 def describe_forecast(out: Floats, at: int, forecast: Forecast, size: int) -> None:
-    """Five numbers: the chance of at least each kind above a sum, and the mean value of the cards."""
     points = forecast.mean
     for kind in range(RUN, COLOUR_RUN + 1):
-        out[at + kind - RUN] = 1 - forecast.below[kind]
+        out[at + FORECAST.run + kind - RUN] = 1 - forecast.below[kind]
         points -= KIND_STEP * (1 - forecast.below[kind])
-    out[at + 4] = (points / size - 5) / 3
+    out[at + FORECAST.mean_value] = (points / size - 5) / 3
 
 
 @kernel
 def _describe_kind(out: Floats, at: int, strength: int) -> None:
-    """Four numbers: whether a strength is at least each kind above a sum."""
     for kind in range(RUN, COLOUR_RUN + 1):
-        out[at + kind - RUN] = strength >= kind * KIND_STEP
+        out[at + KIND.run + kind - RUN] = strength >= kind * KIND_STEP
 
 
 @kernel
 def _describe_outs(out: Floats, at: int, side: int, size: int, hand: int, unseen: int) -> int:
-    """Four numbers: a side's outs of both sorts, in my hand and unseen. Returns the set of them."""
+    """Also returns the set of the side's outs."""
     for_run, for_value = outs(side, size)
-    out[at], out[at + 1] = min(count(for_run & hand), 3), min(count(for_run & unseen), 6) / 2
-    out[at + 2], out[at + 3] = count(for_value & hand), count(for_value & unseen) / 3
+    out[at + OUTS.run_held] = min(count(for_run & hand), 3)
+    out[at + OUTS.run_unseen] = min(count(for_run & unseen), 6) / 2
+    out[at + OUTS.value_held] = count(for_value & hand)
+    out[at + OUTS.value_unseen] = count(for_value & unseen) / 3
     return for_run | for_value
 
 

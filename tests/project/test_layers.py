@@ -1,0 +1,82 @@
+"""Imports run one way, as docs/architecture.md draws them."""
+
+import re
+
+import pytest
+from folders import ROOT
+
+from schotten_env.compiling import imported_names
+
+# From the bottom up. The parts in one text may import each other.
+LAYERS = {
+    "schotten_env": [
+        "errors type_aliases",
+        "files",
+        "rules",
+        "compiling",
+        "engine",
+        "core",
+        "odds",
+        "features",
+        "observations formations",
+        "bots",
+        "game rendering",
+        "records",
+        "envs",
+    ],
+    "training": [
+        "threads user_code",
+        "config",
+        "networks",
+        "checkpoint",
+        "search",
+        "agents",
+        "user_agents",
+        "ppo",
+        "evaluation",
+        "session",
+        "runs",
+        "terminal",
+        "cli",
+        "__main__",
+    ],
+}
+HEIGHTS = {
+    f"{package}.{part}": (floor, height)
+    for floor, (package, layers) in enumerate(LAYERS.items())
+    for height, layer in enumerate(layers)
+    for part in layer.split()
+}
+
+
+def part_of(name):
+    return ".".join(name.split(".")[:2])
+
+
+def imports(package):
+    """(module, imported name) for every import, those inside functions too. The package's own file exports it all."""
+    for path in sorted(set((ROOT / package).rglob("*.py")) - {ROOT / package / "__init__.py"}):
+        *folders, stem = path.relative_to(ROOT).with_suffix("").parts
+        for name in imported_names(path.read_bytes(), ".".join(folders)):
+            yield ".".join([*folders, stem]), name
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_no_import_runs_upward(package):
+    def height(name):  # a name that the package exports counts as its top
+        return HEIGHTS.get(part_of(name), (list(LAYERS).index(name.split(".")[0]), 99))
+
+    ours = [(module, name) for module, name in imports(package) if name.startswith(("schotten_env.", "training."))]
+    assert {part_of(module) for module, _ in imports(package)} <= HEIGHTS.keys()
+    assert len(ours) > 100
+    assert [(module, name) for module, name in ours if height(name) > height(module)] == []
+
+
+def test_the_environment_never_imports_torch_or_training():
+    assert not {name for _, name in imports("schotten_env")} & {"torch", "training"}
+
+
+def test_the_diagram_has_every_folder_in_its_order():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    drawn = re.findall(r"^  (\w+)/", page, re.MULTILINE)
+    assert drawn == [name.split(".")[1] for name in HEIGHTS if ROOT.joinpath(*name.split(".")).is_dir()]

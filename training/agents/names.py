@@ -1,0 +1,57 @@
+"""The one parser of the texts that name agents. It opens no file. docs/evaluation.md has the table of names."""
+
+import os
+import re
+from typing import NamedTuple, TypeAlias
+
+from schotten_env.bots import is_bot_name
+from schotten_env.errors import SchottenError, shown
+
+CHAMPION_NAMES = ("champion", "champion-v1")
+
+_STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
+
+
+class BotName(NamedTuple):
+    text: str
+
+
+class UserName(NamedTuple):
+    text: str  # py:module:function
+
+
+class NetworkName(NamedTuple):
+    style: str | None  # "sample", "search", or None for the best move
+    worlds: int | None
+    checkpoint: str
+
+    @property
+    def text(self) -> str:
+        return ":".join(str(part) for part in self if part is not None)
+
+
+AgentName: TypeAlias = BotName | UserName | NetworkName
+
+
+def parse_agent(text: str | os.PathLike[str]) -> AgentName:
+    """What a text asks for. Names are tried before paths, and a path object is always a path."""
+    if not isinstance(text, str):
+        return NetworkName(None, None, os.path.abspath(text) if str(text) in CHAMPION_NAMES else os.fspath(text))
+    if is_bot_name(text):
+        return BotName(text)
+    if text.startswith("py:"):
+        return UserName(text)
+    if (styled := _STYLED.fullmatch(text)) is None:
+        return NetworkName(None, None, text)
+    style, worlds, checkpoint = styled.groups()
+    if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "sample:", "search:")):
+        raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
+    if worlds is not None and style == "sample":
+        raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
+    return NetworkName(style, None if worlds is None else int(worlds), checkpoint)
+
+
+def checkpoint_of(text: str | os.PathLike[str]) -> str | None:
+    """The checkpoint in an agent's text, if it has one."""
+    name = parse_agent(text)
+    return name.checkpoint if isinstance(name, NetworkName) else None

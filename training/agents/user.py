@@ -1,0 +1,106 @@
+"""Agents that users write: `py:my_module:make_agent`."""
+
+import contextlib
+import operator
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from schotten_env.bots.base import Observation
+from schotten_env.errors import SchottenError, shown
+from schotten_env.rules import Rules
+from schotten_env.type_aliases import Integers
+from training import user_code
+
+
+def remembers(agent: object) -> bool:
+    """Whether the agent keeps things from move to move, so that it can follow only one game at a time."""
+    return callable(getattr(agent, "reset", None))
+
+
+def act_on_each(agent: Any, obs: Observation) -> list[Any]:
+    """The agent's answers to stacked observations, asked one at a time."""
+    rows = zip(obs["observation"], obs["action_mask"], strict=True)
+    return [agent.act({"observation": observation, "action_mask": mask}) for observation, mask in rows]
+
+
+def action_array(answers: Any, count: int, name: str) -> Integers:
+    """An agent's answers to `count` observations, checked to be so many whole numbers."""
+    if isinstance(answers, np.ndarray) and answers.shape == (count,) and answers.dtype.kind in "iu":
+        return answers.astype(np.int64, copy=False)
+    try:
+        actions = np.array([operator.index(answer) for answer in answers], np.int64)
+    except (TypeError, OverflowError):
+        sample = answers[:1] if isinstance(answers, list) else answers
+        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown(sample)}.") from None
+    if len(actions) != count:
+        raise SchottenError(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
+    return actions
+
+
+class UserAgent:
+    """A user's agent, with `act_batch` if it has none and with its name on its errors. All else is passed through."""
+
+    def __init__(self, text: str, rules: Rules, seed: int) -> None:
+        self._text = text
+        factory = find_factory(text)
+        with _blaming(text):
+            self._agent = factory(seed, **rules.to_dict())
+        if not callable(getattr(self._agent, "act", None)):
+            raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {shown(self._agent)}.")
+
+    def act(self, obs: Observation, /) -> int:
+        with _blaming(self._text):
+            answer = self._agent.act(obs)
+        return int(action_array([answer], 1, self._text)[0])
+
+    def act_batch(self, obs: Observation, /) -> Integers:
+        count = len(obs["action_mask"])
+        if count > 1 and remembers(self._agent):
+            raise SchottenError(
+                f"Agent '{self._text}' has reset(), so one instance cannot play several games at once. "
+                "Load an instance for each game, and use act()."
+            )
+        with _blaming(self._text):
+            answers = self._agent.act_batch(obs) if hasattr(self._agent, "act_batch") else act_on_each(self._agent, obs)
+        return action_array(answers, count, self._text)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # copy and pickle ask for their hooks before there is an agent
+            raise AttributeError(name)
+        return getattr(self._agent, name)
+
+
+def find_factory(text: str) -> Callable[..., Any]:
+    """The function or class that `py:module:name` names. The module is installed, or in the current folder."""
+    if text.count(":") < 2:
+        raise SchottenError(f"Agent {shown(text)} must look like py:my_module:make_agent.")
+    try:
+        return user_code.import_named(text.removeprefix("py:"))
+    except SchottenError as error:
+        if not isinstance(error.__cause__, Exception):
+            raise
+        raise _failure(text, error.__cause__) from error.__cause__
+
+
+@contextlib.contextmanager
+def _blaming(text: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise _failure(text, error) from error
+
+
+def _failure(text: str, error: Exception) -> SchottenError:
+    """One line for an error in a user's code, which points at the deepest line of their own module."""
+    module = sys.modules.get(text.split(":")[1])
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "importlib" not in frame.filename]
+    theirs = [frame for frame in frames if frame.filename == getattr(module, "__file__", None)]
+    theirs = theirs or [
+        frame for frame in frames if frame.filename not in (__file__, user_code.__file__, contextlib.__file__)
+    ]
+    place = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
+    return SchottenError(f"Agent '{text}' failed{place}: {type(error).__name__}: {error!s:.300}")

@@ -1,0 +1,240 @@
+"""Checkpoints: safetensors files that describe themselves and run no code.
+
+The weights are the tensors named `policy.*`. The description is one JSON object under the metadata key `schotten`.
+A run's `latest` also holds what resuming needs, as further tensors and as the description's `run`.
+"""
+
+import dataclasses
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pydantic
+import safetensors
+import safetensors.torch
+import torch
+
+import schotten_env
+from schotten_env.errors import SchottenError, shown
+from schotten_env.files import parse_json, saving
+from schotten_env.rules import Rules
+from training.config.schema import Config, NetworkConfig
+from training.config.shipped import shipped_files
+from training.networks import build_policy
+from training.networks.policy import Policy
+
+FORMAT_VERSION = 1
+SUFFIX = ".safetensors"
+LATEST = f"latest{SUFFIX}"
+BEST = f"best{SUFFIX}"
+MAX_DESCRIPTION = 2**20
+
+Tensors = dict[str, torch.Tensor]
+
+_KEY = "schotten"
+_CHAMPION = re.compile(r"champion(-base)?(?:-v([0-9]{1,4}))?")
+_NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
+
+
+@dataclasses.dataclass(frozen=True)
+class CheckpointInfo:
+    """What a checkpoint says of itself. `run` is None where it holds weights only."""
+
+    steps: int
+    rules: Rules
+    network: NetworkConfig
+    feature_version: int
+    package_version: str
+    run: dict[str, Any] | None = None
+
+
+class _Description(pydantic.BaseModel, strict=True):
+    """The JSON under the metadata key."""
+
+    format_version: pydantic.NonNegativeInt
+    package_version: str
+    architecture: str = "pair"  # version 0.1.0 wrote none
+    feature_version: pydantic.NonNegativeInt
+    rules: dict[str, Any]
+    network: dict[str, Any]  # the architecture's other settings
+    steps: pydantic.NonNegativeInt
+    run: dict[str, Any] | None = None
+
+
+def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
+    """The file that a shipped name, a path or a run's folder stands for. Names are tried first."""
+    shipped = shipped_files("checkpoints", SUFFIX)
+    if isinstance(text, str) and text in shipped and not _CHAMPION.fullmatch(text):
+        return shipped[text]
+    if isinstance(text, str) and (named := _CHAMPION.fullmatch(text)):
+        return _champion(shipped, named[2], rules.tactics and not named[1])
+    path = Path(os.path.expanduser(text))
+    if os.path.isdir(path):
+        if not os.path.isfile(path / LATEST):
+            raise SchottenError(f"The folder {path} holds no {LATEST}. Name a run's folder, or a checkpoint file.")
+        return path / LATEST
+    if not os.path.isfile(path):
+        raise SchottenError(f"There is no checkpoint at {path}. Name a {SUFFIX} file, a run's folder or 'champion'.")
+    return path
+
+
+def lasting_name(path: Path, rules: Rules) -> str:
+    """A text for which `find_checkpoint` gives this file under these rules, later and from any folder."""
+    if path not in shipped_files("checkpoints", SUFFIX).values():
+        return os.path.abspath(path)
+    return path.stem.replace("champion-v", "champion-base-v") if rules.tactics else path.stem
+
+
+def numbered_name(steps: int) -> str:
+    return f"step-{steps:012d}{SUFFIX}"
+
+
+def run_checkpoints(run_dir: str | os.PathLike[str]) -> list[Path]:
+    """A run's numbered checkpoints, earliest first."""
+    found = {int(named[1]): path for path in Path(run_dir).glob("step-*") if (named := _NUMBERED.fullmatch(path.name))}
+    return [found[steps] for steps in sorted(found)]
+
+
+def save_policy(
+    path: str | os.PathLike[str],
+    policy: torch.nn.Module,
+    network: NetworkConfig,
+    rules: Rules,
+    steps: int,
+    *,
+    run: Mapping[str, Any] | None = None,
+    run_tensors: Mapping[str, torch.Tensor] | None = None,
+) -> None:
+    """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
+    description = _Description(
+        format_version=FORMAT_VERSION,
+        package_version=schotten_env.__version__,
+        architecture=network.architecture_in_use,
+        feature_version=network.feature_version,
+        rules=rules.to_dict(),
+        network={key: value for key, value in network.in_use().items() if key not in _Description.model_fields},
+        steps=int(steps),
+        run=None if run is None else dict(run),
+    )
+    tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
+    # Copies, because safetensors refuses tensors that share memory, as tied weights do.
+    copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+    with saving(path) as file:
+        file.write(safetensors.torch.save(copies, {_KEY: json.dumps(vars(description))}))
+
+
+def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:
+    """A checkpoint's description, checked. Nothing that it names is imported."""
+    return read_checkpoint(Path(path), prefix=None)[0]
+
+
+def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_code: bool = False) -> Policy:
+    """A checkpoint's network, on the CPU and ready to play `rules` (None for its own)."""
+    info, tensors = read_checkpoint(Path(path), prefix="policy.")
+    if rules is not None and rules.tactics != info.rules.tactics:
+        game, change = ("tactic", "Add") if info.rules.tactics else ("base", "Leave out")
+        raise SchottenError(
+            f"{path} plays only the {game} game (tactics: {str(info.rules.tactics).lower()}), with any expert, rounds,"
+            f" scoring and first_player. {change} --tactics, or choose another checkpoint."
+        )
+    require_trust(path, Config(network=info.network).users_code(), trust_code)
+    with torch.random.fork_rng(devices=[]):  # the weights drawn here are thrown away, so they must not cost a draw
+        try:
+            policy = build_policy(info.network, info.rules.tactics)
+        except (SchottenError, TypeError, RuntimeError) as error:
+            raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}") from None
+    load_weights(policy, unprefixed("policy", tensors), path)
+    return policy.eval()
+
+
+def require_trust(path: str | os.PathLike[str], code: list[str], trust_code: bool) -> None:
+    if code and not trust_code:
+        raise SchottenError(
+            f"{path} names code to import: {', '.join(map(repr, code)):.200}."
+            " If you trust it, add --trust-code (in Python, trust_code=True)."
+        )
+
+
+def load_weights(policy: torch.nn.Module, weights: Tensors, path: str | os.PathLike[str]) -> None:
+    """Fill `policy`, once all of `weights` are known to fit it."""
+    wanted = policy.state_dict()
+    for name in sorted(wanted.keys() | weights.keys()):
+        if name not in wanted or name not in weights:
+            fault = "is missing" if name in wanted else "has no place in it"
+        elif (weights[name].shape, weights[name].dtype) != (wanted[name].shape, wanted[name].dtype):
+            fault = "has another shape or type"
+        elif not (weights[name].isfinite() | (weights[name] == wanted[name].cpu())).all():
+            fault = "holds NaN or infinity"
+        else:
+            continue
+        raise SchottenError(f"{path} does not fit the network that it describes: the tensor {shown(name)} {fault}.")
+    policy.load_state_dict(weights)
+
+
+def read_checkpoint(path: Path, prefix: str | None = "") -> tuple[CheckpointInfo, Tensors]:
+    """The description, and the tensors whose names start with `prefix` (none for None), from one reading."""
+    if not os.path.isfile(path):
+        raise SchottenError(f"There is no checkpoint file at {path}.")
+    try:
+        with path.open("rb") as raw:
+            start = raw.read(9)
+        with safetensors.safe_open(path, "pt") as file:
+            info = _describe(file.metadata() or {}, path)
+            names = [name for name in file.keys() if prefix is not None and name.startswith(prefix)]  # noqa: SIM118
+            # Copies, so that the file is not left mapped: Windows could not replace it.
+            return info, {name: file.get_tensor(name).clone() for name in names}
+    except OSError as error:
+        raise SchottenError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except safetensors.SafetensorError:
+        if len(start) < 9 or start.endswith(b"\0{"):
+            raise SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.") from None
+        raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.") from None
+
+
+def prefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> Tensors:
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+
+
+def unprefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> Tensors:
+    return {name[len(prefix) + 1 :]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}
+
+
+def _champion(shipped: dict[str, Path], version: str | None, tactics: bool) -> Path:
+    stem = "champion-tactics-v" if tactics else "champion-v"
+    versions = {int(name[len(stem) :]): path for name, path in shipped.items() if name.startswith(stem)}
+    wanted = int(version) if version else max(versions, default=1)
+    if wanted not in versions:
+        there = ", ".join(f"champion-v{number}" for number in versions) or "none"
+        raise SchottenError(f"This release has no champion-v{wanted} for these rules. It has: {there}.")
+    return versions[wanted]
+
+
+def _describe(metadata: dict[str, str], path: Path) -> CheckpointInfo:
+    if _KEY not in metadata:
+        raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
+    if len(metadata[_KEY]) > MAX_DESCRIPTION:
+        raise _damaged(path, f"it is longer than {MAX_DESCRIPTION:,} characters")
+    fields = parse_json(metadata[_KEY], f"The description in {path}")
+    if isinstance(fields, dict) and type(version := fields.get("format_version")) is int and version != FORMAT_VERSION:
+        raise SchottenError(
+            f"{path} has checkpoint format {shown(version)}, and this release reads format {FORMAT_VERSION}."
+            " Upgrade the package to read newer files."
+        )
+    try:
+        found = _Description.model_validate(fields)
+    except pydantic.ValidationError as error:
+        keys = error.errors()[0]["loc"]
+        raise _damaged(path, f"'{keys[0]}' is missing or wrong" if keys else "it is not a JSON object") from None
+    try:
+        ours = {} if found.network.get("custom") else found.model_dump(include={"architecture", "feature_version"})
+        rules, network = Rules.of(found.rules), NetworkConfig(**found.network | ours)
+    except ValueError:
+        raise _damaged(path, "its rules or its network are not ones that this release knows") from None
+    return CheckpointInfo(found.steps, rules, network, found.feature_version, found.package_version, found.run)
+
+
+def _damaged(path: Path, cause: str) -> SchottenError:
+    return SchottenError(f"The description in {path} is damaged: {cause}.")

@@ -1,0 +1,56 @@
+"""The belief head: guessing the opponent's hand from what they have played. Search determinizes by the guess."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from schotten_env.engine.cards import CLAN_CARDS, VALUES
+from schotten_env.engine.layout import AT
+from schotten_env.engine.state import STONES
+from schotten_env.type_aliases import Bytes
+
+_SIDES = STONES * CLAN_CARDS
+
+
+def belief_inputs(observations: Bytes) -> Tensor:
+    """The opponent's sides: [games, stones, clan cards]."""
+    return torch.from_numpy(
+        observations[:, AT.table + _SIDES : AT.table + 2 * _SIDES].reshape(-1, STONES, CLAN_CARDS).copy()
+    )
+
+
+def belief_targets(hidden: Bytes) -> Tensor:
+    """For each clan card, 1 if the opponent holds it, -1 if the deck does, and 0 if it is in sight."""
+    in_hand, depth = np.split(hidden, 2, axis=1)
+    return torch.from_numpy((in_hand - np.sign(depth))[:, :CLAN_CARDS])
+
+
+class Belief(nn.Module):
+    """Each stone says how much its cards hint at their relatives: the next in the colour, the same value, and so on."""
+
+    relations: Tensor  # [relations * played card, guessed card]
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        cards = torch.arange(CLAN_CARDS)
+        same_colour = cards[:, None] // VALUES == cards // VALUES
+        gap = (cards[:, None] % VALUES - cards % VALUES).abs()
+        relations = [same_colour & (gap == 1), same_colour & (gap == 2), same_colour, gap == 0, gap == 1]
+        self.register_buffer("relations", torch.cat(relations).float(), persistent=False)
+        self.hints = nn.Linear(width, len(relations))
+        self.by_value = nn.Linear(width, VALUES)
+
+    def forward(self, game: Tensor, stones: Tensor, their_sides: Tensor) -> Tensor:
+        """[games, clan cards]: how much likelier, in log-odds, each is to be in their hand than an average card."""
+        hints = self.hints(stones).permute(1, 2, 0) @ their_sides
+        return hints.flatten(1) @ self.relations + self.by_value(game).repeat(1, CLAN_CARDS // VALUES)
+
+
+def belief_loss(belief_logits: Tensor, targets: Tensor) -> Tensor:
+    """[games]: the cross-entropy of picking a card of their hand among the unseen, above that of a blind pick."""
+    held, unseen = (targets > 0).float(), targets != 0
+    log_probs = (
+        functional.log_softmax(belief_logits.masked_fill(~unseen, -1e4), 1) + unseen.sum(1, True).clamp(min=1).log()
+    )
+    return -(held * log_probs).sum(1) / held.sum(1).clamp(min=1)

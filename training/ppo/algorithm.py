@@ -1,0 +1,217 @@
+"""PPO with masked actions and two seats, from top to bottom: play a rollout, estimate advantages, update the policy.
+
+PPO is from Schulman and others (2017), "Proximal Policy Optimization Algorithms", https://arxiv.org/abs/1707.06347.
+GAE is from Schulman and others (2016), "High-Dimensional Continuous Control Using Generalized Advantage Estimation",
+https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from them, and why.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, distributed
+
+from schotten_env.compiling import compiled
+from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
+from training.config.schema import PPOConfig
+from training.networks.choosing import Decisions
+from training.networks.inputs import Inputs
+from training.networks.policy import Policy
+from training.ppo.backends import Backend
+from training.ppo.opponent_pool import OpponentPool
+from training.ppo.soap import Soap
+
+NOT_LEARNER = -1  # in place of a seat, where a member of the pool moved
+_LEAST_PRIORITY = 0.3  # in mean advantages: the critic and the entropy bonus learn from dull steps too
+
+
+class Rollout(NamedTuple):
+    """The learner's decisions in one list. Each array is [steps]."""
+
+    inputs: Inputs
+    choices: Integers  # which of the step's legal moves was taken
+    log_probs: Floats
+    values: Floats
+    returns: Floats
+    advantages: Floats
+    valid: Flags  # false where the rollout ended too soon for an advantage
+
+
+class Minibatch(NamedTuple):
+    """Some steps of a rollout, on the policy's device."""
+
+    inputs: Inputs
+    choices: Tensor
+    old_log_probs: Tensor
+    advantages: Tensor
+    returns: Tensor
+    weights: Tensor  # a sum with these is an unbiased estimate of the mean over the rollout
+
+
+class Losses(NamedTuple):
+    """Weighted means over a minibatch. The last two are only logged."""
+
+    policy: Tensor
+    value: Tensor
+    entropy: Tensor
+    belief: Tensor
+    approx_kl: Tensor
+    clip_fraction: Tensor
+
+
+@torch.no_grad()
+def collect_rollout(
+    policy: Policy, games: Backend, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
+) -> Rollout:
+    """Take `rollout_steps` steps in every game. The policy plays both seats, except where the pool has one."""
+    shape = config.rollout_steps, config.games
+    seats, done = np.full(shape, NOT_LEARNER, np.int8), np.zeros(shape, bool)
+    values, log_probs, choices = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.int64)
+    rewards = np.zeros((*shape, 2), np.float32)
+    inputs = []
+    for time in range(config.rollout_steps):
+        view = games.view()
+        actions, mine = pool.act(view)
+        encoded = policy.encode(view.observations[mine], view.masks[mine], view.hidden[mine])
+        decisions, on_device = Decisions.of(policy, encoded)
+        moves = decisions.draw(rng)
+        inputs.append(on_device)
+        actions[mine] = decisions.actions[moves]
+        seats[time, mine], values[time, mine] = view.seats[mine], decisions.values
+        choices[time, mine], log_probs[time, mine] = moves - encoded.first_moves, decisions.log_probs[moves]
+        rewards[time], done[time] = games.step(actions)
+        pool.note_finished(done[time])
+    advantages, valid = compute_gae(seats, values, rewards, done, config.gamma, config.gae_lambda)
+    returns = values + compute_gae(seats, values, rewards, done, config.gamma, config.value_lambda)[0]
+    taken = seats != NOT_LEARNER
+    columns = choices, log_probs, values, returns, advantages, valid
+    return Rollout(Inputs.join(inputs), *(column[taken] for column in columns))
+
+
+@compiled
+def compute_gae(
+    seats: Bytes, values: Floats, rewards: Floats, done: Flags, gamma: float, gae_lambda: float
+) -> tuple[Floats, Flags]:
+    """Generalised advantage estimates `[time, games]`, and which of them are valid.
+
+    The seats do not simply alternate, so each is its own chain: a step earns all that the seat is given until its next
+    step, and `rewards[time, games, 2]` need not sum to zero. A seat's last step in an unfinished game has no successor.
+    It only lends its value to the steps before it.
+    """
+    advantages, valid = np.zeros(values.shape, np.float32), np.zeros(values.shape, np.bool_)
+    for game in range(values.shape[1]):
+        for seat in range(2):
+            reward = next_value = next_advantage = 0.0
+            has_successor = False
+            for time in range(len(values) - 1, -1, -1):
+                if done[time, game]:
+                    reward = next_value = next_advantage = 0.0
+                    has_successor = True
+                reward += rewards[time, game, seat]
+                if seats[time, game] == seat:
+                    if has_successor:
+                        delta = reward + gamma * next_value - values[time, game]
+                        next_advantage = delta + gamma * gae_lambda * next_advantage
+                        advantages[time, game], valid[time, game] = next_advantage, True
+                    reward, next_value, has_successor = 0.0, values[time, game], True
+    return advantages, valid
+
+
+def ppo_update(
+    policy: Policy,
+    optimizer: Soap,
+    rollout: Rollout,
+    config: PPOConfig,
+    progress: float,
+    minibatches: int,
+    rng: np.random.Generator,
+    world_size: int,
+) -> dict[str, float]:
+    """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
+    learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
+    entropy_coef = config.entropy_coef + progress * (config.final_entropy_coef - config.entropy_coef)
+    totals = torch.zeros(len(Losses._fields), device=policy.device)
+    for _ in range(config.epochs):
+        for batch in sample_minibatches(rollout, config.sample_share, minibatches, rng, policy.device):
+            losses = ppo_losses(policy, batch, config.clip)
+            loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
+            loss = loss + config.belief_coef * losses.belief
+            optimizer.step(
+                clipped_gradients(loss, optimizer.parameters, config.max_grad_norm, world_size), learning_rate
+            )
+            totals += torch.stack(losses).detach()
+    optimizer.refresh()
+    means = Losses(*(totals / (config.epochs * minibatches)).cpu())
+    return {
+        "policy_loss": means.policy.item(),
+        "value_loss": means.value.item(),
+        "entropy": means.entropy.item(),
+        "belief_loss": means.belief.item(),
+        "approx_kl": means.approx_kl.item(),
+        "clip_fraction": means.clip_fraction.item(),
+        "explained_variance": explained_variance(rollout.values[rollout.valid], rollout.returns[rollout.valid]),
+        "learning_rate": learning_rate,
+        "entropy_coef": entropy_coef,
+    }
+
+
+def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> Losses:
+    """The clipped surrogate objective, the squared error of both values, the entropy and the belief head's loss."""
+    inputs, advantages, returns = batch.inputs, batch.advantages, batch.returns
+    output = policy(inputs)
+    log_probs = inputs.log_softmax(output.logits)  # [moves]: the legal moves of each step in turn
+    counts = inputs.sum_by_game(torch.ones_like(inputs.game_of_move))
+    log_ratio = log_probs.gather(0, counts.cumsum(0) - counts + batch.choices.long()) - batch.old_log_probs
+    ratio = log_ratio.exp()
+    per_step = Losses(
+        policy=-torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages),
+        value=((output.value - returns).square() + (output.critic_value - returns).square()) / 2,
+        entropy=-inputs.sum_by_game(log_probs.exp() * log_probs),
+        belief=torch.zeros_like(ratio) if output.belief_loss is None else output.belief_loss,
+        approx_kl=(ratio - 1 - log_ratio).detach(),
+        clip_fraction=((ratio - 1).abs() > clip).float(),
+    )
+    return Losses(*torch.stack(per_step) @ batch.weights)
+
+
+def sample_minibatches(
+    rollout: Rollout, share: float, count: int, rng: np.random.Generator, device: torch.device
+) -> Iterator[Minibatch]:
+    """One epoch. Advantages are divided by their root mean square over the rollout, and not centred."""
+    scale = math.sqrt(np.square(rollout.advantages).sum() / max(rollout.valid.sum(), 1)) + 1e-8
+    picked, weights = importance_sample(rollout, share, rng)
+    columns = rollout.choices, rollout.log_probs, rollout.advantages / scale, rollout.returns, weights * count
+    table = torch.from_numpy(np.stack(columns, 1, dtype=np.float32)[picked]).to(device)  # in one transfer
+    parts = zip(rollout.inputs.minibatches(np.array_split(picked, count)), table.tensor_split(count), strict=True)
+    return (Minibatch(inputs, *rows.T) for inputs, rows in parts)
+
+
+def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) -> tuple[Integers, Floats]:
+    """About `share` of the steps, shuffled, and for every step the weight that keeps a sum over them an unbiased mean.
+
+    A step with a small advantage hardly moves the policy, so it is picked less often and weighs more when it is.
+    """
+    steps = max(rollout.valid.sum(), 1)
+    chances = np.ones(len(rollout.valid))
+    if share < 1:
+        priorities = np.abs(rollout.advantages) / (np.abs(rollout.advantages).sum() / steps + 1e-8) + _LEAST_PRIORITY
+        chances = np.fmin(priorities * share / (1 + _LEAST_PRIORITY), 1)  # a NaN is picked, and so comes to light
+    picked = np.flatnonzero(rollout.valid & (rng.random(len(chances)) < chances))
+    return rng.permutation(picked), (1 / (chances * steps)).astype(np.float32)
+
+
+def clipped_gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int) -> list[Tensor]:
+    """The gradient for each parameter, averaged over the ranks in one message and then clipped by its global norm."""
+    gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
+    flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
+    if world_size > 1:
+        distributed.all_reduce(flat.div_(world_size))
+    flat *= (max_norm / (flat.norm() + 1e-8)).clamp(max=1)
+    parts = flat.split([parameter.numel() for parameter in parameters])
+    return [part.view_as(parameter) for part, parameter in zip(parts, parameters, strict=True)]
+
+
+def explained_variance(values: Floats, returns: Floats) -> float:
+    return 1 - float((returns - values).var() / max(returns.var(), 1e-8)) if len(returns) else 0.0
