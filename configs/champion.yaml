@@ -1,4 +1,4 @@
-# The run that made champion-v1. checkpoints/README.md has its time and scores.
+# The run that made champion-v1. checkpoints/README.md has its time.
 total_steps: 32_000_000
 precision: auto
 network:

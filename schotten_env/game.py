@@ -123,7 +123,7 @@ class Game(HoldsStates):
         return copy.copy(self)
 
     def round_alone(self) -> "Game":
-        """A copy in which this round is the whole game, so that its end leaves the table and deals no other."""
+        """Internal: a copy in which this round is the whole game, so that its end leaves the table to be seen."""
         game = self.copy()
         game._states["rounds"] = 1
         return game

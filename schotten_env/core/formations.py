@@ -1,4 +1,4 @@
-"""The strength of a complete side, for people and tests."""
+"""The strength of a side, from the names of its cards."""
 
 import dataclasses
 from collections.abc import Iterable

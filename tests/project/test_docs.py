@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+import api_reference
 import pytest
 import typer.main
 from folders import ROOT
@@ -12,7 +13,7 @@ from folders import ROOT
 from training.cli import build_app
 from training.config.loading import load_config
 
-PAGES = [ROOT / "README.md", ROOT / "checkpoints" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "checkpoints" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def pages_with(languages):
@@ -60,3 +61,7 @@ def test_every_link_leads_to_a_file_and_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_has_every_public_name_as_it_is():
+    assert api_reference.PAGE.read_text("utf-8") == api_reference.page(), "Run: python tests/helpers/api_reference.py"

@@ -4,12 +4,14 @@ import zipfile
 
 from folders import ROOT
 
+import schotten_env
+
 PROBE = """
 import sys
 sys.path.insert(0, sys.argv[1])
 from schotten_env import Rules
 from training.config.loading import load_config
-from training.checkpoint import find_checkpoint
+from training.runs.checkpoint import find_checkpoint
 print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
 """
 
@@ -22,6 +24,11 @@ def test_a_wheel_carries_the_code_configs_and_checkpoints_in_our_two_packages(tm
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"schotten_env", "training"}
     for package in ("schotten_env", "training"):
         assert all((site / path.relative_to(ROOT)).is_file() for path in (ROOT / package).rglob("*.py"))
+        assert (site / package / "py.typed").is_file()
     assert not list(site.rglob("__pycache__"))
     found = subprocess.run([sys.executable, "-c", PROBE, site], cwd=tmp_path, check=True, stdout=subprocess.PIPE)
     assert found.stdout.decode().startswith(f"1 {site / 'training' / 'shipped' / 'checkpoints'}")
+
+
+def test_the_citation_gives_the_packages_version():
+    assert f"\nversion: {schotten_env.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")

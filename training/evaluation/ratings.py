@@ -20,6 +20,8 @@ TOLERANCE = 1e-9
 
 
 class Rating(TypedDict):
+    """One agent's place in a tournament."""
+
     agent: str
     elo: float
     ci95: list[float]

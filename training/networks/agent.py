@@ -28,7 +28,10 @@ class NetworkAgent(BatchAgent):
         return decisions.actions[moves]
 
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:
-        """For stacked observations: the probability of every action, and the expected result from -1 to 1."""
+        """For stacked observations: each action's probability `[games, actions]`, and the value `[games]`.
+
+        The value is the mover's expected result, from -1 to 1, if the network plays on for both sides.
+        """
         observations, masks = arrays_for(self.policy, obs)
         decisions = decide(self.policy, observations, masks)
         probabilities = np.zeros(masks.shape, np.float32)

@@ -1,0 +1,114 @@
+"""Writes docs/reference.md from the signatures and docstrings of every public name.
+
+python tests/helpers/api_reference.py
+"""
+
+import ast
+import dataclasses
+import importlib
+import inspect
+import pkgutil
+import textwrap
+
+from folders import ROOT
+
+import schotten_env
+import training
+from training.networks.agent import NetworkAgent
+
+PAGE = ROOT / "docs" / "reference.md"
+OPENING = """# Reference
+
+Every public name, with its signature. `**rules` stands for the [rule options](rules.md#options). Other modules and
+names are internal, and may change. [Environments](environments.md) covers what `gym.make` returns.
+In types, `Bytes`, `Integers`, `Floats` and `Flags` are NumPy arrays of `int8`, `int64`, `float32` and `bool`.
+"""
+
+
+def public_modules():
+    names = []
+    for package in (schotten_env, training):
+        names += [
+            package.__name__,
+            *(each.name for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")),
+        ]
+    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
+    return [module for module in modules if hasattr(module, "__all__")]
+
+
+def definition(thing):
+    """As the source has it, which unlike `inspect.signature` keeps aliases and reads alike in every Python."""
+    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+
+
+def signature(name, function, returns=True):
+    """The parameters are unparsed one by one, so that a long signature can have a line for each."""
+    node, parts = definition(function), []
+    own, listed = node.args, [*node.args.posonlyargs, *node.args.args]
+    defaults = [None] * (len(listed) - len(own.defaults)) + own.defaults
+    for argument, default in zip(listed + own.kwonlyargs, defaults + own.kw_defaults, strict=True):
+        parts += ["*"] * (argument in own.kwonlyargs[:1])
+        if argument.arg not in ("self", "cls"):
+            parts.append(ast.unparse(argument) + (f" = {ast.unparse(default)}" if default else ""))
+    parts += [f"**{ast.unparse(own.kwarg)}"] if own.kwarg else []
+    return call(name, parts, f" -> {ast.unparse(node.returns).strip(chr(39))}" if returns else "")
+
+
+def call(name, parts, ending=""):
+    line = f"{name}({', '.join(parts)}){ending}"
+    return line if len(line) <= 110 else "\n    ".join([f"{name}(", *(f"{part}," for part in parts)]) + f"\n){ending}"
+
+
+def fenced(text):
+    return f"```text\n{text}\n```"
+
+
+def members(cls):
+    """A table of a class's own methods and properties, but for those that say that they are internal."""
+    rows = []
+    for name, member in vars(cls).items():
+        function = getattr(member, "fget", getattr(member, "__func__", member))
+        words = " ".join((inspect.getdoc(function) or "").split())
+        if inspect.isfunction(function) and not name.startswith("_") and not words.startswith("Internal"):
+            text = " ".join(signature(name, function).split()).replace("|", r"\|")
+            rows.append(f"| `{text.replace('() ->', ':') if isinstance(member, property) else text}` | {words} |")
+    return ["\n".join(["| Member | Meaning |", "|---|---|", *rows])] if rows else []
+
+
+def entry(name, thing):
+    if inspect.isfunction(thing):
+        return [fenced(signature(name, thing)), inspect.getdoc(thing)]
+    if not inspect.isclass(thing):
+        return [fenced(f"{name} = {thing!r}")] if isinstance(thing, int | tuple) else ["A type, for annotations."]
+    node = definition(thing)
+    fields = [ast.unparse(line) for line in node.body if isinstance(line, ast.AnnAssign) and line.target.id[0] != "_"]
+    if any(getattr(line, "name", "") == "__init__" for line in node.body):
+        head = signature(name, thing.__init__, returns=False)
+    elif fields or dataclasses.is_dataclass(thing):
+        head = call(name, fields) if fields else f"class {name}"
+    else:
+        head = f"class {name}({', '.join(map(ast.unparse, node.bases))})"
+    return [fenced(head), ast.get_docstring(node).partition("\n\n>>>")[0], *members(thing)]
+
+
+def page():
+    """A name that several modules export stands once, under the first."""
+    parts, seen = [OPENING.rstrip()], set()
+    for module in public_modules():
+        fresh = [name for name in module.__all__ if (name, id(getattr(module, name))) not in seen]
+        seen |= {(name, id(getattr(module, name))) for name in fresh}
+        parts += [f"## {module.__name__}"] if fresh else []
+        for name in fresh:
+            parts += [f"### {name}", *entry(name, getattr(module, name))]
+        if module is training:
+            parts += [
+                "### assess",
+                fenced(signature("agent.assess", NetworkAgent.assess)),
+                "A method of what `load_agent` gives for a checkpoint, with or without `sample:`.",
+                inspect.getdoc(NetworkAgent.assess),
+            ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")
