@@ -61,7 +61,8 @@ def source_digest(module: str, root: Path = _ROOT) -> str:
 def imported_names(source: bytes, package: str) -> frozenset[str]:
     """The full name of all that a module of `package` imports, inside its functions too. Not all are modules."""
     names: list[str] = []
-    statements: list[ast.AST] = [ast.parse(source)]
+    head, word, tail = source.rpartition(b"import")  # parsing what follows the last one would only slow every start
+    statements: list[ast.AST] = [ast.parse(head + word + tail.partition(b"\n\n\n")[0] if word else "")]
     for statement in statements:
         if isinstance(statement, ast.Import):  # `import a.b` makes all of `a` reachable
             names += [name for alias in statement.names for name in accumulate(alias.name.split("."), "{}.{}".format)]
