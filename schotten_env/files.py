@@ -30,7 +30,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
         raise SchottenError(f"{path}: cannot be read ({cause}). Name a readable file.") from None
     if too_large or len(data) > max_bytes:
         raise SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
-    return _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
+    return _decode(data, path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, where: str) -> Any:

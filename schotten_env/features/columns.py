@@ -1,7 +1,8 @@
 """The columns of version 1 of the features. Checkpoints depend on their order and values, so neither may change.
 
 "I" am the player to move. A chance is the rough estimate of `odds`. A side's *outs* are the clan cards that bring it
-nearer to a colour run, or to cards of one value. A side *wants* its outs, and *needs* them when it lacks just one card.
+nearer to a colour run, or to cards of one value; an empty side has none. A side *wants* its outs, and *needs* them when
+it lacks just one card.
 """
 
 from schotten_env.core.notation import CARD_NAMES
@@ -94,7 +95,7 @@ STONE_COLUMNS = Table(
         "from_hand": ("The best that my hand makes of my side", KIND_COLUMNS),
         "from_hand_wins": "The chance that this beats their side.",
         "weight": "How far my chance of the round moves with this stone, * 4.",
-        "hand_gain": "What the cards in my hand add to my chance here, * 3.",
+        "hand_gain": "What the cards in my hand add to my chance here, * 3; 0 if my side is empty.",
         "i_completed_first": "My side has been complete the longer.",
         "they_completed_first": "Their side has.",
         "outs_shared_with_my_other_sides": "My outs here, held or unseen, that another side of mine wants, / 3.",
@@ -109,8 +110,8 @@ STONE_COLUMNS = Table(
     },
 )
 
-# "The stone" is where the move leaves its card, or takes one away. To play a ruse is described by its most promising
-# choice. A move with no stone has zeros from `completes` to `wins_round`.
+# "The stone" is where the move leaves its card, or takes one away. The columns from `completes` to `wins_round` are
+# zeros for a move with no stone, and those of its most promising choice for the play of a ruse.
 MOVE_COLUMNS = Table(
     {
         "value": "The value of its clan card, as (value - 5) / 3.",
@@ -126,10 +127,10 @@ MOVE_COLUMNS = Table(
         "forecast": ("That side at the end:", FORECAST_COLUMNS),
         "outs": ("That side then has outs", OUTS_COLUMNS),
         "from_hand": ("The best that my hand then makes of it", KIND_COLUMNS),
-        "from_hand_wins": "The chance that this beats their side.",
+        "from_hand_wins": "The chance that this beats their side, as that was before the move.",
         "chance": "My chance of the stone after the move, as 2 * chance - 1.",
         "chance_gain": "What the move adds to that chance, * 3.",
-        "fit": "What it adds to the chance that the stone had without my hand, * 3.",
+        "fit": "What it adds to the chance that the stone had without my hand, * 3. On an empty side, `chance_gain`.",
         "round_gain": "What it adds to my chance of the round, * 8.",
         "held_outs_wanted_elsewhere": "The side's outs in my hand that another side of mine wants.",
         "held_outs_needed_elsewhere": "Those that another side of mine needs.",

@@ -1,4 +1,4 @@
-"""A table of named columns. It gives the width of a row, the place of each number, and the manual's description."""
+"""A table of named columns. It gives the width of a row, and the place and meaning of each number."""
 
 from collections import namedtuple
 from collections.abc import Iterator, Mapping

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from schotten_env.bots import BOT_NAMES, is_bot_name, make_bot, resolve_bot_name
+from schotten_env.bots import BOT_NAMES, make_bot, resolve_bot_name
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 from training.agents.names import CHAMPION_NAMES, BotName, NetworkName, UserName, checkpoint_of, parse_agent
@@ -72,8 +72,9 @@ def is_run_folder(agent: object) -> bool:
     """Whether this is the path of a folder, and not a name that a folder happens to share."""
     if not isinstance(agent, str | os.PathLike):
         return False
-    is_name = isinstance(agent, str) and (is_bot_name(agent) or agent in CHAMPION_NAMES)
-    return not is_name and os.path.isdir(os.path.expanduser(agent))
+    checkpoint = checkpoint_of(agent)
+    is_path = isinstance(agent, os.PathLike) or (checkpoint == agent and agent not in CHAMPION_NAMES)
+    return is_path and os.path.isdir(os.path.expanduser(agent))
 
 
 def source_of(agent: object) -> AgentSource | None:

@@ -48,6 +48,8 @@ class NetworkConfig(Section):
     def _custom_is_named(self) -> Self:
         if self.architecture == "custom" and not self.custom:
             raise ValueError("a custom architecture needs its class, as in 'custom: my_module:Network'")
+        if self.custom and self.architecture not in ("pair", "custom"):
+            raise ValueError("'custom' takes the place of 'architecture', so give only one")
         return self
 
     @property

@@ -6,10 +6,14 @@ import datetime
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from schotten_env.errors import printable
 from schotten_env.files import saving
@@ -29,26 +33,19 @@ class Logger:
 
     def __init__(self, folder: Path, config: Config, step: int) -> None:
         """Begin after `step`, and forget what a killed run logged beyond it."""
-        from torch.utils.tensorboard import SummaryWriter
-
         self.folder, self.config = folder, config
         with saving(folder / CONFIG) as file:
             file.write(config_text(config).encode())
         trim_metrics(folder, step)
-        with writing(folder):
-            self.events = SummaryWriter(folder, purge_step=step + 1, filename_suffix=".schotten")
+        self.events = folder / f"events.out.tfevents.{time.time():.6f}.schotten"
+        self._add_event(file_version="brain.Event:2")
+        self._add_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))  # TensorBoard forgets them too
         self.drawn_at = time.monotonic()
 
     def log(self, row: dict[str, float]) -> None:
         append_metrics(self.folder, row)
-        with writing(self.folder):
-            for name in row.keys() - {"step"}:
-                self.events.add_scalar(name, row[name], row["step"])
-            self.events.flush()
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError):  # every row was flushed, so a failure has been reported already
-            self.events.close()
+        values = [Summary.Value(tag=name, simple_value=value) for name, value in row.items() if name != "step"]
+        self._add_event(step=int(row["step"]), summary=Summary(value=values))
 
     def save_best(self, policy: torch.nn.Module, step: int) -> None:
         save_policy(self.folder / BEST, policy, self.config.network, self.config.rules.value(), step)
@@ -71,6 +68,11 @@ class Logger:
 
             draw_curves(self.folder, self.config.evaluation.opponent)
             self.drawn_at = time.monotonic()
+
+    def _add_event(self, **fields: Any) -> None:
+        """`SummaryWriter` would write from a thread, which meets a full disk with a traceback."""
+        with writing(self.events), self.events.open("ab") as file:
+            RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
 
 
 class Display:

@@ -1,6 +1,5 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
-import contextlib
 import functools
 import time
 from pathlib import Path
@@ -36,7 +35,7 @@ def run(context: DistributedContext, request: Request | None) -> Path:
         display = Display(spec.eval_opponent.name, quiet=request is None or not request.progress)
         loop = context.together(lambda: _Loop(spec, context, display))
         try:
-            with stop_requests() as stop, display.showing(), loop.on_exit:
+            with stop_requests() as stop, display.showing():
                 loop.run(stop)
         except RuntimeError as error:
             if context.world_size == 1 or not is_lost_contact(error):
@@ -59,13 +58,12 @@ class _Loop:
             restore(self.learner, context.rank, spec.saved, self.config)
         self.run_progress = spec.saved.run_progress if spec.saved else RunProgress()
         self.first_step = self.saved_step = self.learner.step
-        self.on_exit = contextlib.ExitStack()
         self.score: PairedScore | None = None
 
     @functools.cached_property
     def logger(self) -> Logger:
         """Made on first use, so that a wrapper or network that fails in the first update leaves no folder."""
-        return self.on_exit.enter_context(contextlib.closing(Logger(self.spec.folder, self.config, self.first_step)))
+        return Logger(self.spec.folder, self.config, self.first_step)
 
     def run(self, stop: StopRequest) -> None:
         self.display.say(self._opening())

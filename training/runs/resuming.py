@@ -40,6 +40,7 @@ class Saved:
 
 
 def run_description(config: Config, run_progress: RunProgress) -> dict[str, Any]:
+    """`standing` is the file's key for the `RunProgress`."""
     return {"standing": run_progress.model_dump(), "settings": _settings(config), "measure": _measure(config)}
 
 

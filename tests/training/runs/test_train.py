@@ -211,6 +211,18 @@ def test_a_full_disk_ends_the_run_and_it_can_be_resumed(finished, tmp_path, duri
     assert same_tensors(tensors(training.train(resume=tmp_path)), tensors(finished))
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_events_that_cannot_be_written_end_the_run_with_one_short_message(tmp_path, during_update):
+    def block(_):
+        (events,) = tmp_path.glob("events.*")
+        events.unlink()
+        events.mkdir()
+
+    during_update(2, block)
+    with pytest.raises(SchottenError, match=r"Cannot write .*events\.out"):
+        train_tiny(tmp_path)
+
+
 def test_diverged_weights_never_replace_good_ones(tmp_path, monkeypatch):
     update = Learner.update
 

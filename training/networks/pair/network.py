@@ -112,6 +112,7 @@ class PairNetwork(Policy):
         self.logit = nn.Linear(move_width, 1, bias=False)
         self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
         self.critic_from_stone = nn.Linear(width, width // 2)
+        # From the critic's features.
         self.critic_from_foresight = nn.Linear(CRITIC_COLUMNS.width(tactics), width // 2, bias=False)
         self.critic = ValueHead(width // 2, width, width)
         self.belief = Belief(width)
