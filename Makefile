@@ -35,7 +35,7 @@ test-lowest:
 
 .venv/installed: WANTED = -c constraints.txt -e ".[dev]"
 # Only torch is pinned here: the other libraries cap some of the packages in the tested set.
-.venv-optional/installed: WANTED = $(shell sed -n '/^torch==/p' constraints.txt) -e ".[dev,examples,benchmarks]"
+.venv-optional/installed: WANTED = $(shell sed -n '/^torch==/p' constraints.txt) -e ".[dev,examples,benchmarks,rllib]"
 .venv/installed .venv-optional/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed: make PYTHON=...')"
 	$(PYTHON) -m venv $(@D)

@@ -14,6 +14,7 @@ from schotten_env.rules import Rules
 
 if TYPE_CHECKING:
     from schotten_env.bots import make_bot
+    from schotten_env.bots.feature_agent import FeatureAgent
     from schotten_env.core.formations import Formation, formation
     from schotten_env.core.notation import move_text, parse_move
     from schotten_env.engine.state import ENDING_NAMES
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ENDING_NAMES",
     "BatchEnv",
+    "FeatureAgent",
     "Formation",
     "Game",
     "IllegalMove",
@@ -41,6 +43,7 @@ __all__ = [
 _HOMES = {
     "ENDING_NAMES": "engine.state",
     "BatchEnv": "envs.batch",
+    "FeatureAgent": "bots.feature_agent",
     "Formation": "core.formations",
     "Game": "game",
     "env": "envs.aec",

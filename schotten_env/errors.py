@@ -3,7 +3,9 @@
 import difflib
 import numbers
 import reprlib
-from collections.abc import Iterable
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 _LONGEST_SHOWN = 60
@@ -54,3 +56,22 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
     if high is not None:
         wanted = {low: f"{low}", low + 1: f"{low} or {high}"}.get(high, f"{wanted} to {high:,}")
     raise SchottenError(f"{name} must be {wanted}, not {shown(value)}.")
+
+
+def one_of(name: str, value: Any, choices: Sequence[Any], wanted: str = "") -> Any:
+    """The choice that a value is, in Python's own type even if it came from NumPy. `True` is not 1 here."""
+    plain = value.item() if getattr(value, "shape", None) == () else value
+    plain = int(plain) if isinstance(plain, numbers.Integral) and not isinstance(plain, bool) else plain
+    if not any(type(plain) is type(choice) and plain == choice for choice in choices):
+        raise SchottenError(
+            f"{name} must be {wanted or 'one of ' + ', '.join(map(repr, choices))}, not {shown(value)}."
+        )
+    return plain
+
+
+def warn(message: str) -> None:
+    """Warn of something that is allowed but is seldom meant, at the line of the user's code that led to it."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("schotten_env", "training", "gymnasium")):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)

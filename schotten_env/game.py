@@ -11,7 +11,8 @@ from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
 from schotten_env.core.position_reader import MAX_POSITION_BYTES, read_position
 from schotten_env.core.refusals import refusal
-from schotten_env.core.states import HoldsStates, copy_of, dealt_states, seeds_from
+from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, dealt_states, seeds_from
+from schotten_env.core.worlds import determinized
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
@@ -21,7 +22,7 @@ from schotten_env.files import PathLike, parse_json, read_text, saving
 from schotten_env.rules import Rules
 
 
-class Game(HoldsStates):
+class Game(OwnsArrays):
     """A game, or a series of rounds, from the deal to the end. The seed decides every deal; None picks one.
 
     >>> game = Game(seed=7)
@@ -101,7 +102,11 @@ class Game(HoldsStates):
 
     def legal_moves(self) -> list[str]:
         """What the player to move may do, in the order of the action numbers."""
-        return [MOVE_TEXTS[action] for action in np.flatnonzero(self.observe(self.to_move)["action_mask"]).tolist()]
+        return [MOVE_TEXTS[action] for action in self.legal_actions()]
+
+    def legal_actions(self) -> list[int]:
+        """The same moves as action numbers."""
+        return list(np.flatnonzero(self.observe(self.to_move)["action_mask"]).tolist())
 
     def play(self, move: str | int) -> None:
         """Make a move, given as text or an action number. An illegal one raises `IllegalMove` and changes nothing."""
@@ -121,6 +126,16 @@ class Game(HoldsStates):
     def copy(self) -> "Game":
         """An independent game that would go on in the same way."""
         return copy.copy(self)
+
+    def determinize(self, player: int, seed: int | None = None) -> "Game":
+        """A copy that `player` cannot tell from this game, with all that they have not seen dealt afresh from `seed`.
+
+        Later rounds of a series follow `seed` too. The result does not depend on the cards that were really hidden.
+        """
+        player = whole_number("A player", player, 0, 1)
+        states = determinized(self._states, player, self.observe(player)["observation"], checked_seed(seed))
+        is_secret = (self.last_move or "").startswith("return")  # only its own player saw the card
+        return Game.from_state(states, self._rules, None if is_secret else self._last_action)
 
     def round_alone(self) -> "Game":
         """Internal: a copy in which this round is the whole game, so that its end leaves the table to be seen."""

@@ -4,7 +4,11 @@ import math
 from typing import Any, NamedTuple
 
 from schotten_env.engine.layout import HIDDEN_PARTS, observation_parts, offsets
+from schotten_env.errors import SchottenError, one_of
+from schotten_env.features.view import LAYOUTS
 from schotten_env.rules import Rules
+
+VIEWS = ("cards", "features")
 
 
 class LayoutPart(NamedTuple):
@@ -16,9 +20,18 @@ class LayoutPart(NamedTuple):
     meaning: str
 
 
-def observation_layout(*, hidden: bool = False, **rules: Any) -> dict[str, LayoutPart]:
-    """The parts of the observation array by name, in order. With `hidden`, those of `state()`."""
-    parts = observation_parts(Rules.of(rules).tactics) + (HIDDEN_PARTS if hidden else ())
+def observation_layout(*, hidden: bool = False, view: str = "cards", **rules: Any) -> dict[str, Any]:
+    """The parts of the observation array by name, in order. With `hidden`, those of `state()`.
+
+    Each has a `slice` and a `shape`. In the card view it also has `high` and `meaning`, and in the feature view
+    `columns` and `meanings`.
+    """
+    tactics = Rules.of(rules).tactics
+    if one_of("'view'", view, VIEWS) == "features":
+        if hidden:
+            raise SchottenError("state() is always in the card view. Leave out 'view' or 'hidden'.")
+        return dict(LAYOUTS[tactics])
+    parts = observation_parts(tactics) + (HIDDEN_PARTS if hidden else ())
     return {
         part.name: LayoutPart(slice(start, start + math.prod(part.shape)), part.shape, part.high, part.meaning)
         for part, start in zip(parts, offsets(parts).values(), strict=True)

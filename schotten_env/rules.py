@@ -1,10 +1,9 @@
 """The rule options, and their defaults."""
 
 import dataclasses
-import numbers
 from typing import Any, Literal
 
-from schotten_env.errors import SchottenError, did_you_mean, shown
+from schotten_env.errors import SchottenError, did_you_mean, one_of, shown
 
 MAX_ROUNDS = 25
 
@@ -27,12 +26,7 @@ class Rules:
         self._choose("first_player", (0, 1, "random"), "0, 1 or 'random'")
 
     def _choose(self, option: str, choices: tuple[object, ...], wanted: str) -> None:
-        value = getattr(self, option)
-        if isinstance(value, numbers.Integral) and not isinstance(value, bool):
-            value = int(value)
-        if not any(type(value) is type(choice) and value == choice for choice in choices):
-            raise SchottenError(f"Rule option '{option}' must be {wanted}, not {shown(value)}.")
-        object.__setattr__(self, option, value)
+        object.__setattr__(self, option, one_of(f"Rule option '{option}'", getattr(self, option), choices, wanted))
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Rules":

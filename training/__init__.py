@@ -7,15 +7,19 @@ if TYPE_CHECKING:
     from training.agents import load_agent
     from training.evaluation.matches import evaluate
     from training.evaluation.round_robin import tournament
+    from training.export import load_module
+    from training.networks.modules import MoveScorer
     from training.runs.exploit import exploit
     from training.runs.train import train
 
-__all__ = ["evaluate", "exploit", "load_agent", "tournament", "train"]
+__all__ = ["MoveScorer", "evaluate", "exploit", "load_agent", "load_module", "tournament", "train"]
 
 _HOMES = {
+    "MoveScorer": "training.networks.modules",
     "evaluate": "training.evaluation.matches",
     "exploit": "training.runs.exploit",
     "load_agent": "training.agents",
+    "load_module": "training.export",
     "tournament": "training.evaluation.round_robin",
     "train": "training.runs.train",
 }

@@ -3,6 +3,7 @@
 from typing import Any
 
 from schotten_env.bots.base import Agent, BatchAgent
+from schotten_env.bots.noisy import NoisyAgent, split_noisy
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 
@@ -27,11 +28,14 @@ def resolve_bot_name(text: str) -> str:
 
 
 def make_bot(name: str, seed: int = 0, **rules: Any) -> BatchAgent:
-    """The bot `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:ITERATIONS`.
+    """The bot `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:ITERATIONS`, or `noisy:P:` and one of them.
 
     Every bot plays under all rules, which it reads from the observation; the options given here are only checked.
     """
     Rules.of(rules)
+    share, name = split_noisy(name) if isinstance(name, str) else (None, name)
+    if share is not None:
+        return NoisyAgent(make_bot(name, seed), share, seed)
     name = resolve_bot_name(name)
     if name == "random":
         from schotten_env.bots.random_bot import RandomBot

@@ -1,19 +1,23 @@
 """What an agent is: something that turns observations into actions."""
 
 import abc
+import contextlib
+import operator
 from collections.abc import Mapping
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
 from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
-from schotten_env.engine.layout import BASE_SIZE, TACTIC_SIZE
-from schotten_env.errors import SchottenError, whole_number
+from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
+from schotten_env.engine.soundness import NO_POSITION, SOUND, first_fault
+from schotten_env.errors import SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a batch has a leading axis on both
 
 _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
+_ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
 
 
 @runtime_checkable
@@ -36,11 +40,33 @@ class BatchAgent(abc.ABC):
         observation, mask = _parts(obs)
         if observation.ndim != 1:
             raise SchottenError(f"act() takes one observation, not shape {observation.shape}. Use act_batch().")
-        return int(self.act_batch({"observation": observation[None], "action_mask": mask[None]})[0])
+        action = int(self.act_batch({"observation": observation[None], "action_mask": mask[None]})[0])
+        if not mask.any():
+            raise _no_move()
+        return action
 
 
-def batch_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
-    """The observations and masks of a batch of movers, checked, since compiled code does not check its bounds."""
+class CheckedAgent(BatchAgent):
+    """One of our agents. It is asked only about real positions in which it has a move."""
+
+    @abc.abstractmethod
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        """An action for each row."""
+
+    def act_batch(self, obs: Observation) -> Integers:
+        """One action for each of the stacked observations. That for a game which is over is 0."""
+        observations, masks = checked_arrays(obs)
+        playing = masks.any(axis=1)
+        if playing.all():
+            return self._decide(observations, masks)
+        actions = np.zeros(len(masks), np.int64)
+        if playing.any():
+            actions[playing] = self._decide(observations[playing], masks[playing])
+        return actions
+
+
+def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
+    """The observations and masks of a batch, each that of a real position's mover or of a finished game."""
     observations, masks = _parts(obs)
     if observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
         raise SchottenError(
@@ -49,12 +75,40 @@ def batch_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
         )
     if (observations.shape[1], masks.shape[1]) not in _WIDTHS:
         raise SchottenError(
-            f"An observation of {observations.shape[1]} numbers with a mask of {masks.shape[1]} is not from this game. "
-            "Give the agent what the environment returns, unchanged."
+            f"An observation of {observations.shape[1]} numbers with a mask of {masks.shape[1]} is not from this "
+            f"game's card view. {_ADVICE}"
         )
-    if not masks.any(axis=1).all():
-        raise SchottenError("The action mask allows no move. Ask only the player to move, in a game that is not over.")
-    return np.ascontiguousarray(observations, np.int8), np.ascontiguousarray(masks, np.int8)
+    observations, masks = real_positions(observations, masks)
+    if not (masks.any(axis=1) | (observations[:, AT.game_over] == 1)).all():
+        raise _no_move()
+    return observations, masks
+
+
+def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:
+    """Arrays of the right shapes as `int8`, refused unless they show positions and allow only legal moves."""
+    observations, masks = _as_bytes(observations, "observation"), _as_bytes(masks, "action mask")
+    fault, row = first_fault(observations, masks)
+    if fault != SOUND:
+        cause = (
+            "The observation shows no possible position"
+            if fault == NO_POSITION
+            else "The action mask does not fit the observation"
+        )
+        raise SchottenError(f"{cause}{f' in row {row}' * (len(masks) > 1)}. {_ADVICE}")
+    return observations, masks
+
+
+def _as_bytes(array: Any, name: str) -> Bytes:
+    if array.dtype == np.int8:
+        return np.require(array, requirements=["C", "W"])  # a read-only array would be compiled for separately
+    with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(invalid="ignore"):
+        if array.dtype.kind in "biufO" and np.array_equal(converted := array.astype(np.int8, order="C"), array):
+            return converted
+    raise SchottenError(f"The {name} must hold small whole numbers, and this one has been scaled or changed. {_ADVICE}")
+
+
+def _no_move() -> SchottenError:
+    return SchottenError("The action mask allows no move. Ask only the player to move, in a game that is not over.")
 
 
 def seeded_generator(seed: int | None) -> np.random.Generator:
@@ -65,7 +119,26 @@ def seeded_generator(seed: int | None) -> np.random.Generator:
 def _parts(obs: Observation) -> tuple[Bytes, Bytes]:
     try:
         return np.asarray(obs["observation"]), np.asarray(obs["action_mask"])
-    except (KeyError, IndexError, TypeError):
+    except (KeyError, IndexError, TypeError, ValueError):
         raise SchottenError(
             "An agent takes a dict with the keys 'observation' and 'action_mask', as game.observe(player) returns."
         ) from None
+
+
+def remembers(agent: object) -> bool:
+    """Whether the agent keeps things from move to move, so that it can follow only one game at a time."""
+    return callable(getattr(agent, "reset", None))
+
+
+def action_array(answers: Any, count: int, name: str) -> Integers:
+    """An agent's answers to `count` observations, checked to be so many whole numbers."""
+    if isinstance(answers, np.ndarray) and answers.shape == (count,) and answers.dtype.kind in "iu":
+        return answers.astype(np.int64, copy=False)
+    try:
+        actions = np.array([operator.index(answer) for answer in answers], np.int64)
+    except (TypeError, OverflowError):
+        sample = answers[:1] if isinstance(answers, list) else answers
+        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown(sample)}.") from None
+    if len(actions) != count:
+        raise SchottenError(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
+    return actions

@@ -7,9 +7,10 @@ moves that `rate_moves` finds equal are ordered by the history heuristic.
 
 import numpy as np
 
+from schotten_env.bots.base import real_positions
 from schotten_env.bots.open_hands import foregone_winner, rate_moves
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import TACTIC_ACTIONS, action_count
 from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.cards import CARDS, CLAN_DECK, JOKER, SECOND_JOKER, TACTIC_DECK
 from schotten_env.engine.determinize import ME, THEM, end_with_this_round, read_observation, unseen_cards
@@ -57,9 +58,15 @@ def solve_endgames(observations: Bytes, node_budget: int) -> tuple[Integers, Byt
     observations = np.asarray(observations)
     if observations.ndim != 2 or observations.shape[1] not in (BASE_SIZE, TACTIC_SIZE):
         raise SchottenError(f"solve_endgames takes stacked observations of this game, not shape {observations.shape}.")
+    no_moves = np.zeros((len(observations), action_count(observations.shape[1] == TACTIC_SIZE)), np.int8)
     node_budget = whole_number("The node budget", node_budget, 0, 2**63 - 1)
+    return solve_unchecked(real_positions(observations, no_moves)[0], node_budget)
+
+
+def solve_unchecked(observations: Bytes, node_budget: int) -> tuple[Integers, Bytes]:
+    """`solve_endgames`, for observations that came from the engine."""
     table = np.empty(1 << min(node_budget.bit_length(), _MAX_TABLE_BITS), _TRANSPOSITION)
-    return _solve_all(np.ascontiguousarray(observations, np.int8), node_budget, table)
+    return _solve_all(observations, node_budget, table)
 
 
 @compiled

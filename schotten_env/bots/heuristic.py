@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
+from schotten_env.bots.base import CheckedAgent, seeded_generator
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import DRAWING, FIRST_RUSE, NO_STONE, PASSING, PLACING, RETURNING, placing, split
 from schotten_env.engine.bits import count, has, pop_lowest
@@ -44,14 +44,14 @@ _LEAST_PROMISE = 0.13  # what an average tactic card must add to the chance of t
 _EARLY_PROMISE = 0.06  # and how much more while the clan deck is full
 
 
-class HeuristicBot(BatchAgent):
+class HeuristicBot(CheckedAgent):
     """Plays the move that most improves its chances. It is deterministic, and takes a seed only as all bots do."""
 
     def __init__(self, seed: int = 0) -> None:
         seeded_generator(seed)
 
-    def act_batch(self, obs: Observation) -> Integers:
-        return _choose(*batch_arrays(obs), new_workspace())
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        return _choose(observations, masks, new_workspace())
 
 
 @compiled

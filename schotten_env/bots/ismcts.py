@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
+from schotten_env.bots.base import CheckedAgent, seeded_generator
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.determinize import ME, determinize, end_with_this_round, read_observation
@@ -26,7 +26,6 @@ MAX_ITERATIONS = 1_000_000
 EXPLORATION_WEIGHT = 0.7  # for scores from 0 to 1
 
 _ROOT = 0  # also stands for "no node", since the root is nobody's child
-_NO_MOVE = -1
 _NODE = np.dtype(
     [
         ("parent", np.int32),
@@ -42,20 +41,17 @@ _NODE = np.dtype(
 )
 
 
-class IsmctsBot(BatchAgent):
+class IsmctsBot(CheckedAgent):
     """Searches for a fixed number of iterations. Its move depends on the observation and the seed alone."""
 
     def __init__(self, seed: int = 0, iterations: int = DEFAULT_ITERATIONS) -> None:
         self.iterations = parse_iterations(str(iterations))
         self._seed = seeded_generator(seed).integers(1 << 64, dtype=np.uint64)
 
-    def act_batch(self, obs: Observation) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         # One compiled call for each game, so that Ctrl-C is heard between them.
-        games = zip(*batch_arrays(obs), strict=True)
-        actions = np.array([_search(*game, self.iterations, self._seed) for game in games], np.int64)
-        if (actions == _NO_MOVE).any():
-            raise SchottenError("The action mask does not fit the observation. Pass both as the environment gave them.")
-        return actions
+        games = zip(observations, masks, strict=True)
+        return np.array([_search(*game, self.iterations, self._seed) for game in games], np.int64)
 
 
 def parse_iterations(text: str) -> int:
@@ -77,8 +73,8 @@ def _search(observation: Bytes, mask: Bytes, iterations: int, seed: Key) -> int:
 
     moves = np.empty(MAX_MOVES, np.int64)
     choices = _list_allowed(visible, mask, moves)
-    if choices <= 1:
-        return moves[0] if choices else _NO_MOVE
+    if choices == 1:
+        return moves[0]
     for action in moves[:choices]:
         states[1] = visible
         apply(world, action)

@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
-from schotten_env.type_aliases import Integers
+from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.type_aliases import Bytes, Integers
 
 
-class RandomBot(BatchAgent):
+class RandomBot(CheckedAgent):
     """Plays each legal move with the same chance."""
 
     def __init__(self, seed: int = 0) -> None:
         self._generator = seeded_generator(seed)
 
-    def act_batch(self, obs: Observation) -> Integers:
-        _, masks = batch_arrays(obs)
-        games, actions = masks.shape
-        legal = np.flatnonzero(masks != 0)
-        starts = np.searchsorted(legal, actions * np.arange(games + 1))
-        picks = (self._generator.random(games) * (starts[1:] - starts[:-1])).astype(np.int64)
-        return (legal[starts[:-1] + picks] % actions).astype(np.int64)
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        return random_actions(masks, self._generator)
+
+
+def random_actions(masks: Bytes, generator: np.random.Generator) -> Integers:
+    games, actions = masks.shape
+    legal = np.flatnonzero(masks != 0)
+    starts = np.searchsorted(legal, actions * np.arange(games + 1))
+    picks = (generator.random(games) * (starts[1:] - starts[:-1])).astype(np.int64)
+    return (legal[starts[:-1] + picks] % actions).astype(np.int64)

@@ -1,6 +1,6 @@
 """Observations as NumPy arrays."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from schotten_env.engine.layout import BASE_SIZE, HIDDEN_SIZE, TACTIC_SIZE
 from schotten_env.engine.state import States
 from schotten_env.type_aliases import Bytes
 
-Observation: TypeAlias = dict[str, Bytes]
+Observation: TypeAlias = dict[str, Any]
 
 _INT8 = np.dtype(np.int8)
 

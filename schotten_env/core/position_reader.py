@@ -26,7 +26,7 @@ from schotten_env.engine.state import (
     blank_states,
 )
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
-from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
+from schotten_env.errors import SchottenError, did_you_mean, shown, warn, whole_number
 from schotten_env.files import without_point
 from schotten_env.rules import MAX_ROUNDS, Rules
 
@@ -55,6 +55,7 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
         _read_series(position, states[0], rules)
+        _warn_of_an_empty_hand(states[0], source)
         return states, rules, _last_action(position.get("last_move"))
     except SchottenError as error:
         raise SchottenError(f"{source}: {error}") from None
@@ -226,6 +227,15 @@ def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> Non
     state["ending"] = _choice(position.get("ending", "unfinished"), "ending", ENDING_NAMES)
     if over == (state["ending"] == UNFINISHED) or (state["winner"] != NOBODY and not over):
         raise SchottenError("'phase', 'ending' and 'winner' disagree on whether the game is over. Make them agree.")
+
+
+def _warn_of_an_empty_hand(state: State, source: str) -> None:
+    waiting = 1 - state["to_move"]
+    if not state["hands"][waiting] and state["deck_sizes"].any() and state["phase"] != OVER:
+        warn(
+            f"{source}: hands[{waiting}] is empty although a deck has cards, and agents will judge it so. If that hand "
+            "is only unknown, fill it with any cards from the deck: no agent sees which."
+        )
 
 
 def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from schotten_env.engine.calls import advance_seeds, read_results, start_games
 from schotten_env.engine.state import FORFEIT, STATE, States, blank_states
-from schotten_env.engine.turns import forfeit
 from schotten_env.errors import whole_number
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Floats, Integers, Seeds
@@ -60,13 +59,14 @@ def put_states(states: States, games: Integers, replacements: States) -> None:
     states.view(_PLAIN_BYTES)[games] = replacements.view(_PLAIN_BYTES)
 
 
-class HoldsStates:
-    """Makes pickles and copies of an object independent of it, and as fast, by `copy_of` on its arrays of states."""
+class OwnsArrays:
+    """Gives pickles and copies of an object arrays of their own: those that arrive may be shared, or read-only."""
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():
-            holds_states = isinstance(value, np.ndarray) and value.dtype == STATE
-            setattr(self, name, copy_of(value) if holds_states else value)
+            if isinstance(value, np.ndarray):
+                value = copy_of(value) if value.dtype == STATE else value.copy()
+            vars(self)[name] = value
 
 
 class Results(NamedTuple):
@@ -91,8 +91,3 @@ def results_of(states: States) -> Results:
     results = Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
     read_results(states, *results)
     return results
-
-
-def forfeit_first(states: States) -> None:
-    """End the first game as a loss for its mover. The kernel runs as plain Python: this is too rare to compile."""
-    forfeit(states.view(np.recarray)[0])

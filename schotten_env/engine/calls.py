@@ -8,7 +8,7 @@ from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
-from schotten_env.engine.state import OVER, States, mover
+from schotten_env.engine.state import OVER, STATE, States, mover, stones_held
 from schotten_env.engine.table import claimable_stones
 from schotten_env.engine.turns import apply, forfeit, reward
 from schotten_env.type_aliases import Bytes, Floats, Integers, Seeds
@@ -104,6 +104,39 @@ def read_results(states: States, rewards: Floats, points: Integers, winners: Int
         winners[game], endings[game] = state.winner, state.ending
         for player in range(2):
             rewards[game, player], points[game, player] = reward(state, player), state.points[player]
+
+
+@compiled
+def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
+    """How many moves each mask allows, and then the game and the action of each such move, all in one list."""
+    counts = np.zeros(len(masks), np.int64)
+    for game in range(len(masks)):
+        legal = 0
+        for action in range(masks.shape[1]):
+            legal += masks[game, action] != 0
+        counts[game] = legal
+    moves = counts.sum()
+    games, actions, listed = np.empty(moves, np.int64), np.empty(moves + 1, np.int64), 0
+    for game in range(len(masks)):
+        for move in range(listed, listed + counts[game]):
+            games[move] = game
+        for action in range(masks.shape[1]):
+            actions[listed] = action  # kept only if legal: this is faster than a branch
+            listed += masks[game, action] != 0
+    return counts, games, actions[:moves]
+
+
+@compiled
+def count_claims(states: States, actions: Integers, claims: Integers) -> None:
+    """Fill `claims[game, player]` with the stones that each action would give. An illegal one gives none."""
+    trial, scratch = np.empty(1, STATE), np.empty(MAX_MOVES, np.int64)
+    for game in range(len(states)):
+        trial[0] = states[game]
+        trial[0].rounds = 1  # so that the end of a round leaves the table to be counted
+        if is_legal(trial[0], actions[game], scratch):
+            apply(trial[0], actions[game])
+        for player in range(2):
+            claims[game, player] = stones_held(trial[0], player) - stones_held(states[game], player)
 
 
 @compiled

@@ -7,25 +7,26 @@ from pettingzoo import AECEnv
 
 from schotten_env.core.notation import action_number
 from schotten_env.core.observations import Observation, full_states, observe_first
-from schotten_env.core.refusals import refusal
-from schotten_env.core.states import following_seeds, forfeit_first, results_of, seeds_from
+from schotten_env.core.states import following_seeds, results_of, seeds_from
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
+from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
+from schotten_env.envs.stepping import one_action, one_in_view, take_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes
+from schotten_env.type_aliases import Bytes, Floats, Integers
 
 AGENTS = ("player_0", "player_1")
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 
 
-class SchottenTottenAEC(AECEnv[str, Observation, Any]):
+class SchottenTottenAEC(HasSettings, AECEnv[str, Observation, Any]):
     """Schotten Totten for `player_0` and `player_1`. In the tactic game, one of them may take several steps in a row.
 
     Observation: `{"observation": int8 array, "action_mask": int8 array}`; `observation_layout` names the parts.
     Actions: `Discrete(487)`, or `Discrete(1171)` with `tactics=True`; `move_text` spells them.
+    With `view="features"`: a float32 array, and `Discrete(55)` or `Discrete(64)`.
     Rewards: at the end, +1 and -1, or 0 each for a draw. An episode is a whole series of `rounds`.
     Versions: v0 is the first.
     """
@@ -36,13 +37,22 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
         "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
+    _is_plain = True  # the default view and reward, for which a step needs no arrays
+    _lifted: Integers | None = None
 
     def __init__(
-        self, render_mode: str | None = None, *, illegal_action: str = "raise", reveal: bool = False, **rules: Any
+        self,
+        render_mode: str | None = None,
+        *,
+        illegal_action: str = "raise",
+        reveal: bool = False,
+        view: str = "cards",
+        reward: str = "win",
+        **rules: Any,
     ) -> None:
         super().__init__()
-        self.rules = Rules.of(rules)
-        self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
+        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        self._is_plain = (view, reward) == ("cards", "win")
         self.render_mode = render_mode
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
@@ -70,6 +80,7 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
         seeds = following_seeds(self._seeds) if seed is None else seeds_from(seed, 1)
         states, last_action = self._settings.start(seeds, options)
         self._seeds, self._game = seeds, Game.from_state(states, self.rules, last_action)
+        self._lifted = self._settings.nothing_lifted(1)
         self.agents = list(AGENTS)
         self.agent_selection = AGENTS[self._game.to_move]
         self._skip_agent_selection = None
@@ -89,7 +100,8 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
     def observe(self, agent: str) -> Observation:
         if agent not in _PLAYERS:
             raise SchottenError(f"There is no agent {shown(agent)}. The agents are {' and '.join(AGENTS)}.")
-        return observe_first(self.game._states, _PLAYERS[agent], self.rules.tactics)
+        obs = observe_first(self.game._states, _PLAYERS[agent], self._settings.rules.tactics)
+        return obs if self._lifted is None else one_in_view(obs, self._lifted)
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if self._game is None:
@@ -116,19 +128,21 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
             return
         if type(action) is not int:
             action = action_number(action)
-        mover = step_game(game._states, action) if 0 <= action < TACTIC_ACTIONS else REFUSED
-        if mover != REFUSED:
+        bonus = None
+        if self._is_plain and 0 <= action < TACTIC_ACTIONS and (mover := step_game(game._states, action)) != REFUSED:
             game._last_action = action
-        elif self._settings.forfeits:
-            forfeit_first(game._states)
         else:
-            raise refusal(game._states, action)
+            mover, bonus = self._step_in_general(game, action)
         self._cumulative_rewards[agent] = 0.0
-        if mover in (FINISHED, REFUSED):
+        if mover == FINISHED:
             self._finish(game, agent)
         else:
             self.rewards = {"player_0": 0.0, "player_1": 0.0}
             self.agent_selection = AGENTS[mover]
+        if bonus is not None:
+            for player, amount in zip(AGENTS, bonus[0].tolist(), strict=True):
+                self.rewards[player] += amount
+                self._cumulative_rewards[player] += amount
         if self.render_mode == "human":
             self.render()
 
@@ -138,10 +152,17 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
 
     def render(self) -> Any:
         """The board as the selected agent sees it, or with both hands if the environment was made with `reveal`."""
-        return self._settings.render(self.game, _PLAYERS[self.agent_selection])
+        return self._settings.render(self.game, _PLAYERS[self.agent_selection], self.render_mode)
 
     def close(self) -> None:
         """Nothing is held open."""
+
+    def _step_in_general(self, game: Game, action: int) -> tuple[int, Floats | None]:
+        actions = one_action(self._settings, game._states, action)
+        (made,), bonus = take_actions(self._settings, game._states, actions, self._lifted, lambda _: "")
+        if made != NO_ACTION and game.ending != "forfeit":
+            game._last_action = int(made)
+        return FINISHED if game.is_over else game.to_move, bonus
 
     def _finish(self, game: Game, last_agent: str) -> None:
         results = results_of(game._states)
@@ -153,5 +174,5 @@ class SchottenTottenAEC(AECEnv[str, Observation, Any]):
 
 
 def env(render_mode: str | None = None, **options: Any) -> SchottenTottenAEC:
-    """The PettingZoo AEC environment. `options` are the rule options, `illegal_action` and `reveal`."""
+    """The PettingZoo AEC environment. It takes the rule options, `view`, `reward`, `illegal_action` and `reveal`."""
     return SchottenTottenAEC(render_mode, **options)

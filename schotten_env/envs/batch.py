@@ -6,24 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.core.observations import Observation, full_states, observe_movers
-from schotten_env.core.refusals import refusal
-from schotten_env.core.states import HoldsStates, copy_of, dealt_states, following_seeds, results_of, seeds_from
-from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
+from schotten_env.core.states import copy_of, dealt_states, following_seeds, results_of, seeds_from
+from schotten_env.engine.calls import start_games
 from schotten_env.engine.state import UNFINISHED
-from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
+from schotten_env.envs.settings import (
+    NO_ACTION,
+    RENDER_FPS,
+    RENDER_MODES,
+    HasSettings,
+    Settings,
+    checked_actions,
+    checked_games,
+)
+from schotten_env.envs.stepping import in_view, take_actions
 from schotten_env.errors import whole_number
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 
 
-class BatchEnv(HoldsStates):
+class BatchEnv(HasSettings):
     """`num_envs` games, each of which restarts as soon as it ends. Game `i` starts as `Game(seed=seed + i)`.
 
     Observations and actions have a leading axis of games, and are those of the player in `to_move`.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - as in the libraries
+    _lifted: Integers | None = None
 
     def __init__(
         self,
@@ -33,16 +42,18 @@ class BatchEnv(HoldsStates):
         illegal_action: str = "raise",
         render_mode: str | None = None,
         reveal: bool = False,
+        view: str = "cards",
+        reward: str = "win",
         **rules: Any,
     ) -> None:
-        self.rules = Rules.of(rules)
-        self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
+        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
         self.num_envs = checked_games(num_envs)
         self.render_mode = render_mode
         self.single_observation_space = self._settings.observation_space()
         self.single_action_space = self._settings.action_space()
         self.states = dealt_states(seeds_from(seed, self.num_envs), self.rules)
         self._last_actions = np.full(self.num_envs, NO_ACTION)
+        self._lifted = self._settings.nothing_lifted(self.num_envs)
         self._begun = False
 
     @property
@@ -58,6 +69,7 @@ class BatchEnv(HoldsStates):
             seeds = following_seeds(self.states["seed"]) if self._begun else self.states["seed"]
         self.states, last_action = self._settings.start(seeds, options)
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
+        self._lifted = self._settings.nothing_lifted(self.num_envs)
         return self._present()
 
     def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
@@ -66,19 +78,19 @@ class BatchEnv(HoldsStates):
         Where a game ended, the observation is already that of the next one.
         """
         states, actions = self.states, checked_actions(actions, self.num_envs)
-        refused = step_games(states, actions, self._settings.forfeits)
-        if refused != ALL_LEGAL:
-            raise refusal(states[refused:], int(actions[refused]), f" in game {refused}")
+        made, bonus = take_actions(self._settings, states, actions, self._lifted, " in game {}".format)
         results = results_of(states)
+        if bonus is not None:
+            results.rewards[:] += bonus
         done = results.endings != UNFINISHED
         start_games(states, True)
-        actions[done] = NO_ACTION
-        self._last_actions = actions
+        np.copyto(self._last_actions, made, where=made != NO_ACTION)
+        self._last_actions[done] = NO_ACTION
         return self._present(), results.rewards, done, {**results.info(), "points": results.points}
 
     def observe(self) -> Observation:
         """The current observations again, in fresh arrays."""
-        return observe_movers(self.states, self.rules.tactics)
+        return in_view(observe_movers(self.states, self.rules.tactics), self._lifted)
 
     def state(self) -> Bytes:
         """For critics: each mover's observation array, and then the hidden cards."""
@@ -91,7 +103,8 @@ class BatchEnv(HoldsStates):
 
     def render(self) -> tuple[Any, ...]:
         """Each game, as its mover sees it."""
-        return tuple(self._settings.render(game, game.to_move) for game in map(self.game, range(self.num_envs)))
+        games = map(self.game, range(self.num_envs))
+        return tuple(self._settings.render(game, game.to_move, self.render_mode) for game in games)
 
     def _present(self) -> Observation:
         self._begun = True

@@ -1,37 +1,61 @@
 """Games between a learner and an opponent that answers by itself: the heart of both Gymnasium environments."""
 
-import numbers
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots import Agent
 from schotten_env.core.observations import Observation, observe_first, observe_movers
-from schotten_env.core.refusals import refusal
-from schotten_env.core.states import HoldsStates, following_seeds, put_states, results_of, seeds_from, take_states
-from schotten_env.engine.calls import ALL_LEGAL, step_games
+from schotten_env.core.states import OwnsArrays, following_seeds, put_states, results_of, seeds_from, take_states
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
-from schotten_env.envs.opponents import draw_seats, make_opponent
-from schotten_env.envs.settings import NO_ACTION, Settings, check_choice, checked_actions, not_reset, position_in
-from schotten_env.errors import IllegalMove
+from schotten_env.envs.opponents import Changing, draw_seats, make_opponent
+from schotten_env.envs.settings import NO_ACTION, Settings, not_reset, position_in
+from schotten_env.envs.stepping import in_view, one_in_view, take_actions, take_card_actions
+from schotten_env.errors import one_of, warn
+from schotten_env.features.numbering import NONE
 from schotten_env.game import Game
-from schotten_env.type_aliases import Flags, Integers, Seeds
+from schotten_env.type_aliases import Flags, Floats, Integers, Seeds
+
+FORFEITS_TO_WARN = 16  # steps with one: more than the libraries' checkers cause, which act without the mask
+
+_ALL = slice(None)
 
 
-class Duels(HoldsStates):
+class Duels(OwnsArrays):
     """Between calls, each game is either over or waiting for the learner."""
 
-    def __init__(self, games: int, opponent: str | Agent, seat: int | str, settings: Settings) -> None:
-        self.seat = int(seat) if isinstance(seat, numbers.Integral) and not isinstance(seat, bool) else seat
-        check_choice("seat", self.seat, (0, 1, "random"))
-        self.settings = settings
-        self.opponent = make_opponent(opponent, games, settings.rules)
+    # Defaults, for pickles from before each was added.
+    lifted: Integers | None = None
+    bonus: Floats | None = None  # [games, player]: earned since the learner's last reward
+    wanted: tuple[Any, ...] | None = None  # for each game, its next opponent as the user named it
+    trust_code = False
+    forfeits = 0
+
+    def __init__(self, games: int, opponent: Any, seat: int | str, settings: Settings, trust_code: bool) -> None:
+        self.seat = one_of("'seat'", seat, (0, 1, "random"))
+        self.settings, self.trust_code = settings, trust_code
+        self.opponent, self.wanted = make_opponent(opponent, games, settings.rules, trust_code), (opponent,) * games
         self.states = blank_states(games, settings.rules)
         self.seeds = seeds_from(None, games)
         self.seats = np.zeros(games, np.int64)
         self.last_actions = np.full(games, NO_ACTION)
+        self.lifted = settings.nothing_lifted(games)
+        self.bonus = np.zeros((games, 2), np.float32) if settings.reward == "stones" else None
         self.begun = False
+
+    def wanted_opponents(self) -> tuple[Any, ...]:
+        return self.wanted or (self.opponent,) * len(self.states)
+
+    def set_opponent(self, opponent: Any, games: Iterable[int]) -> None:
+        """For these games, from their next start on."""
+        made = make_opponent(opponent, len(self.states), self.settings.rules, self.trust_code)
+        wanted = list(self.wanted_opponents())
+        if not isinstance(self.opponent, Changing):
+            self.opponent = Changing(self.opponent, len(self.states))
+        for game in games:
+            self.opponent.waiting[game], wanted[game] = made, opponent
+        self.wanted = tuple(wanted)
 
     def next_seeds(self) -> Seeds:
         return following_seeds(self.seeds)
@@ -47,69 +71,93 @@ class Duels(HoldsStates):
         put_states(self.states, games, states)
         self.seeds[games], self.seats[games] = seeds, seats
         self.last_actions[games] = NO_ACTION if last_action is None else last_action
+        if self.lifted is not None:
+            self.lifted[games] = NONE
+        if self.bonus is not None:
+            self.bonus[games] = 0
         self.begun = True
         self.opponent.begin(games, seeds)
         self._let_opponent_play()
 
-    def play(self, actions: Integers) -> None:
-        """Take the learner's action in each game that is not over, and the opponent's answers."""
-        if not self.begun:
-            raise not_reset()
-        playing = ~self.over()
-        refused = step_games(self.states, actions, self.settings.forfeits)
-        if refused != ALL_LEGAL:
-            raise refusal(self.states[refused:], int(actions[refused]), self._where(refused))
-        np.copyto(self.last_actions, actions, where=playing & (self.states["ending"] != FORFEIT))
+    def play(self, actions: Integers, rows: slice = _ALL) -> None:
+        """Take the learner's action in each of these games that is not over, and the opponent's answers."""
+        self._require_begun()
+        states, lifted = self.states[rows], None if self.lifted is None else self.lifted[rows]
+        playing = states["phase"] != OVER
+        made, bonus = take_actions(self.settings, states, actions, lifted, self._where)
+        forfeited = playing & (states["ending"] == FORFEIT)
+        np.copyto(self.last_actions[rows], made, where=playing & ~forfeited & (made != NO_ACTION))
+        if self.bonus is not None and bonus is not None:
+            self.bonus[rows] += bonus
+        if forfeited.any():
+            self._count_forfeit()
         self._let_opponent_play()
 
     def over(self) -> Flags:
         return self.states["phase"] == OVER
 
-    def rewards(self) -> NDArray[np.float64]:
-        """The learner's reward in each game."""
-        return results_of(self.states).rewards[np.arange(len(self.seats)), self.seats].astype(np.float64)
+    def collect_rewards(self, rows: slice = _ALL) -> NDArray[np.float64]:
+        """The learner's reward in each of these games, for all since the last call."""
+        rewards, seats = results_of(self.states[rows]).rewards, self.seats[rows]
+        if self.bonus is not None:
+            rewards += self.bonus[rows]
+            self.bonus[rows] = 0
+        return rewards[np.arange(len(seats)), seats].astype(np.float64)
 
     def observe(self) -> Observation:
         """What the learner knows, in each game."""
-        if not self.begun:
-            raise not_reset()
+        self._require_begun()
         tactics = self.settings.rules.tactics
         stacked = observe_movers(self.states, tactics)
         for game in np.flatnonzero(self.states["to_move"] != self.seats).tolist():  # ended on the opponent's turn
             for key, row in observe_first(self.states[game:], int(self.seats[game]), tactics).items():
                 stacked[key][game] = row
-        return stacked
+        return in_view(stacked, self.lifted)
+
+    def observe_one(self, index: int) -> Observation:
+        self._require_begun()
+        obs = observe_first(self.states[index:], int(self.seats[index]), self.settings.rules.tactics)
+        return one_in_view(obs, None if self.lifted is None else self.lifted[index : index + 1])
 
     def game(self, index: int) -> Game:
         """One of the games. It shares its state with the environment."""
-        if not self.begun:
-            raise not_reset()
+        self._require_begun()
         return self.settings.game(self.states[index : index + 1], int(self.last_actions[index]))
 
-    def render(self, index: int) -> Any:
-        return self.settings.render(self.game(index), int(self.seats[index]))
+    def render(self, index: int, mode: str | None) -> Any:
+        return self.settings.render(self.game(index), int(self.seats[index]), mode)
 
     def _let_opponent_play(self) -> None:
         while len(games := np.flatnonzero((self.states["to_move"] != self.seats) & ~self.over())):
             states = take_states(self.states, games)
             try:
-                self.last_actions[games] = self._opponents_step(games, states)
+                self._opponents_step(games, states)
             except BaseException:
                 self.begun = False  # or the learner's next action would be taken for the opponent's
                 raise
             put_states(self.states, games, states)
 
-    def _opponents_step(self, games: Integers, states: States) -> Integers:
+    def _opponents_step(self, games: Integers, states: States) -> None:
         """A faulty opponent never forfeits: the learner would be rewarded for nothing."""
-        answer = self.opponent.choose(games, states)
-        try:
-            actions = checked_actions(answer, len(games))
-        except IllegalMove as error:
-            raise IllegalMove(f"The opponent's answer is not an action. {error}") from None
-        refused = step_games(states, actions, False)
-        if refused != ALL_LEGAL:
-            raise refusal(states[refused:], int(actions[refused]), f" by the opponent{self._where(games[refused])}")
-        return actions
+        actions = self.opponent.actions(games, states)
+        bonus = take_card_actions(
+            self.settings, states, actions, False, lambda row: f" by the opponent{self._where(games[row])}"
+        )
+        self.last_actions[games] = actions
+        if self.bonus is not None and bonus is not None:
+            self.bonus[games] += bonus
+
+    def _count_forfeit(self) -> None:
+        self.forfeits += 1
+        if self.forfeits == FORFEITS_TO_WARN:
+            warn(
+                "The learner keeps forfeiting games by illegal actions. It must choose where obs['action_mask'] is 1. "
+                "illegal_action='raise' shows each one."
+            )
+
+    def _require_begun(self) -> None:
+        if not self.begun:
+            raise not_reset()
 
     def _where(self, game: int) -> str:
         return f" in game {game}" if len(self.states) > 1 else ""

@@ -2,29 +2,41 @@
 
 import abc
 import copy
+import importlib.metadata
+import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from schotten_env.bots import Agent, is_bot_name, make_bot
+from schotten_env.bots.base import remembers
+from schotten_env.bots.noisy import split_noisy
 from schotten_env.compiling import compiled
 from schotten_env.core.observations import observe_first, observe_movers
+from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.legality import MAX_MOVES, list_moves
 from schotten_env.engine.rng import fold_in, randint
 from schotten_env.engine.state import States
-from schotten_env.errors import SchottenError, shown
+from schotten_env.envs.settings import checked_actions
+from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers, Seeds
 
 DEFAULT_OPPONENT = "heuristic-v1"
+LOADERS = "schotten_env.opponents"  # the entry point through which `training` adds its agents
 
 # Seats and random moves follow from a game's own seed, so that a game is the same alone or among others. These are the
 # counters after those that engine/dealing.py spends.
 _SEAT_COUNTER = 102
 _OPPONENT_COUNTER = 103
+_MEMBER_COUNTER = 104
+_NOISE_COUNTER = 105
+SAMPLING_COUNTER = 106
 
 
-class Opponent(abc.ABC):
+class Opponent(OwnsArrays, abc.ABC):
     """Plays in several games, which it knows by their indices."""
 
     @abc.abstractmethod
@@ -35,32 +47,41 @@ class Opponent(abc.ABC):
     def choose(self, games: Integers, states: States) -> Any:
         """An action for each of these games, whose states are given."""
 
+    def actions(self, games: Integers, states: States) -> Integers:
+        """What it chooses, checked to be so many whole numbers."""
+        answer = self.choose(games, states)
+        try:
+            return checked_actions(answer, len(games))
+        except IllegalMove as error:
+            raise IllegalMove(f"The opponent's answer is not an action. {error}") from None
 
-def make_opponent(opponent: str | Agent, games: int, rules: Rules) -> Opponent:
-    """The opponent for `games` games, from a built-in bot's name or an agent."""
+
+def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> Opponent:
+    """The opponent for `games` games, from an agent, its name or path, or a list of those."""
+    if isinstance(opponent, list | tuple) and opponent:
+        return _Mixture([make_opponent(member, games, rules, trust_code) for member in opponent], games)
     if isinstance(opponent, str):
-        return _named(opponent, games, rules)
+        share, opponent = split_noisy(opponent)
+        if share is not None:
+            return _Noisy(make_opponent(opponent, games, rules, trust_code), share, games)
+    if is_bot_name(opponent):
+        bot = make_bot(opponent)  # which refuses a bad count
+        if opponent.startswith("heuristic"):  # its move depends on the observation alone, so one serves every game
+            return _Shared(bot, rules)
+        return _Random(games) if opponent == "random" else _SeededBots(opponent, rules)
+    if isinstance(opponent, str | os.PathLike):
+        for loader in importlib.metadata.entry_points(group=LOADERS):
+            return loader.load()(opponent, games, rules, trust_code)
+        raise SchottenError(f"{shown(opponent)} is no built-in bot, and other agents need the package to be installed.")
     if isinstance(opponent, type) or not callable(getattr(opponent, "act", None)):
-        raise SchottenError(f"'opponent' must be a bot's name or an object with act(obs), not {shown(opponent)}.")
-    if callable(getattr(opponent, "reset", None)):
-        return _Remembering(opponent, games, rules)
-    return _Shared(opponent, rules)
+        raise SchottenError(
+            f"'opponent' must be a name, a path, an object with act(obs) or a list of them, not {shown(opponent)}."
+        )
+    return _Remembering(opponent, games, rules) if remembers(opponent) else _Shared(opponent, rules)
 
 
-def _named(name: str, games: int, rules: Rules) -> Opponent:
-    if name == "random":
-        return _Random(games)
-    try:
-        bot = make_bot(name, **rules.to_dict())
-    except SchottenError as error:
-        advice = "" if is_bot_name(name) else " For a trained agent, pass the result of training.load_agent()."
-        raise SchottenError(f"{error}{advice}") from None
-    # The heuristic's move depends on the observation alone, so one bot can serve every game in one call.
-    return _Shared(bot, rules) if name.startswith("heuristic") else _SeededBots(name, rules)
-
-
-class _Random(Opponent):
-    """The `random` bot, with a stream of numbers for each game."""
+class Counting(Opponent):
+    """Has a stream of random numbers for each game, keyed by its seed and the moves made."""
 
     def __init__(self, games: int) -> None:
         self.seeds = np.zeros(games, np.uint64)
@@ -69,11 +90,79 @@ class _Random(Opponent):
     def begin(self, games: Integers, seeds: Seeds) -> None:
         self.seeds[games], self.moves_made[games] = seeds, 0
 
+    def uniform(self, games: Integers, counter: int) -> NDArray[np.float64]:
+        return _draw_uniform(self.seeds[games], counter, self.moves_made[games])
+
+
+class _Random(Counting):
+    """The `random` bot."""
+
     def choose(self, games: Integers, states: States) -> Integers:
         actions = np.empty(len(games), np.int64)
         _draw_actions(states, self.seeds[games], self.moves_made[games], actions)
         self.moves_made[games] += 1
         return actions
+
+
+class _Noisy(_Random):
+    def __init__(self, inner: Opponent, share: float, games: int) -> None:
+        super().__init__(games)
+        self.inner, self.share = inner, share
+
+    def begin(self, games: Integers, seeds: Seeds) -> None:
+        super().begin(games, seeds)
+        self.inner.begin(games, seeds)
+
+    def choose(self, games: Integers, states: States) -> Integers:
+        slips = self.uniform(games, _NOISE_COUNTER) < self.share
+        return np.where(slips, super().choose(games, states), self.inner.actions(games, states))
+
+
+class _Divided(Opponent):
+    """Hands each game to one of several opponents, and asks each about all its games at once."""
+
+    playing: list[Opponent]  # by game
+
+    def begin(self, games: Integers, seeds: Seeds) -> None:
+        for opponent, rows in self._groups(games):
+            opponent.begin(games[rows], seeds[rows])
+
+    def choose(self, games: Integers, states: States) -> Integers:
+        actions = np.empty(len(games), np.int64)
+        for opponent, rows in self._groups(games):
+            actions[rows] = opponent.actions(games[rows], take_states(states, rows))
+        return actions
+
+    def _groups(self, games: Integers) -> Iterator[tuple[Opponent, Integers]]:
+        groups: dict[Opponent, list[int]] = {}
+        for row, game in enumerate(games.tolist()):
+            groups.setdefault(self.playing[game], []).append(row)
+        return ((opponent, np.array(rows)) for opponent, rows in groups.items())
+
+
+class _Mixture(_Divided):
+    """A member of a list is drawn for each game."""
+
+    def __init__(self, members: list[Opponent], games: int) -> None:
+        self.members, self.playing = members, members[:1] * games
+
+    def begin(self, games: Integers, seeds: Seeds) -> None:
+        drawn = _draw_uniform(seeds, _MEMBER_COUNTER, np.zeros_like(games))
+        for game, number in zip(games.tolist(), drawn.tolist(), strict=True):
+            self.playing[game] = self.members[int(number * len(self.members))]
+        super().begin(games, seeds)
+
+
+class Changing(_Divided):
+    """Each game keeps its opponent to the end, and then takes the one in `waiting`."""
+
+    def __init__(self, first: Opponent, games: int) -> None:
+        self.playing, self.waiting = [first] * games, [first] * games
+
+    def begin(self, games: Integers, seeds: Seeds) -> None:
+        for game in games.tolist():
+            self.playing[game] = self.waiting[game]
+        super().begin(games, seeds)
 
 
 class _Shared(Opponent):
@@ -105,16 +194,24 @@ class _OneEach(Opponent):
         ]
 
 
-class _SeededBots(_OneEach):
-    """A built-in bot that is made anew from each game's seed."""
+class Seeded(_OneEach):
+    """An agent that is made anew from each game's seed."""
 
+    @abc.abstractmethod
+    def make(self, seed: int) -> Any: ...
+
+    def begin(self, games: Integers, seeds: Seeds) -> None:
+        for game, seed in zip(games.tolist(), seeds.tolist(), strict=True):
+            self.agents[game] = self.make(seed)
+
+
+class _SeededBots(Seeded):
     def __init__(self, name: str, rules: Rules) -> None:
         super().__init__({}, rules)
         self.name = name
 
-    def begin(self, games: Integers, seeds: Seeds) -> None:
-        for game, seed in zip(games.tolist(), seeds.tolist(), strict=True):
-            self.agents[game] = make_bot(self.name, seed, tactics=self.tactics)
+    def make(self, seed: int) -> Any:
+        return make_bot(self.name, seed)
 
 
 class _Remembering(_OneEach):
@@ -148,3 +245,12 @@ def _draw_actions(states: States, seeds: Seeds, counters: Integers, actions: Int
     for game in range(len(states)):
         choices = list_moves(states[game], moves)
         actions[game] = moves[randint(fold_in(seeds[game], _OPPONENT_COUNTER), counters[game], choices)]
+
+
+@compiled
+def _draw_uniform(seeds: Seeds, purpose: int, counters: Integers) -> NDArray[np.float64]:
+    """A number from 0 up to 1 for each game."""
+    numbers = np.empty(len(seeds))
+    for game in range(len(seeds)):
+        numbers[game] = randint(fold_in(seeds[game], purpose), counters[game], 1 << 30) / (1 << 30)
+    return numbers

@@ -2,18 +2,20 @@
 
 import dataclasses
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from schotten_env.core.observations import sizes
-from schotten_env.core.states import dealt_states, seeds_from, take_states
-from schotten_env.engine.state import States
-from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
+from schotten_env.core.states import OwnsArrays, dealt_states, seeds_from, take_states
+from schotten_env.engine.state import States, blank_states
+from schotten_env.errors import IllegalMove, SchottenError, one_of, warn, whole_number
+from schotten_env.features.numbering import NONE
+from schotten_env.features.view import LIMIT, hand_too_large, view_sizes
 from schotten_env.game import Game
-from schotten_env.observations import observation_layout
+from schotten_env.observations import VIEWS, observation_layout
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers, Seeds
 
@@ -21,6 +23,14 @@ MAX_GAMES = 1 << 20
 NO_ACTION = -1
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
+
+_CHOICES: dict[str, Sequence[Any]] = {
+    "illegal_action": ("raise", "forfeit"),
+    "render_mode": (None, *RENDER_MODES),
+    "reveal": (False, True),
+    "view": VIEWS,
+    "reward": ("win", "stones"),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,22 +41,24 @@ class Settings:
     illegal_action: str
     render_mode: str | None
     reveal: bool
+    view: str = "cards"
+    reward: str = "win"
 
     def __post_init__(self) -> None:
-        check_choice("illegal_action", self.illegal_action, ("raise", "forfeit"))
-        check_choice("render_mode", self.render_mode, (None, *RENDER_MODES))
-        check_choice("reveal", self.reveal, (False, True))
+        for option, choices in _CHOICES.items():
+            object.__setattr__(self, option, one_of(f"'{option}'", getattr(self, option), choices))
 
     @property
     def forfeits(self) -> bool:
         return self.illegal_action == "forfeit"
 
     def action_space(self) -> spaces.Discrete:
-        return spaces.Discrete(sizes(self.rules.tactics)[1])
+        return spaces.Discrete((view_sizes if self.view == "features" else sizes)(self.rules.tactics)[1])
 
     def observation_space(self) -> spaces.Space[Any]:
-        mask = spaces.Box(0, 1, (sizes(self.rules.tactics)[1],), np.int8)
-        return spaces.Dict({"observation": self.array_space(hidden=False), "action_mask": mask})
+        features = spaces.Box(-LIMIT, LIMIT, view_sizes(self.rules.tactics)[:1], np.float32)
+        array = features if self.view == "features" else self.array_space(hidden=False)
+        return spaces.Dict({"observation": array, "action_mask": spaces.Box(0, 1, (self.action_space().n,), np.int8)})
 
     def array_space(self, hidden: bool) -> spaces.Box:
         """The space of the observation's array or, with `hidden`, of `state()`."""
@@ -54,16 +66,20 @@ class Settings:
         high = np.concatenate([np.full(part.shape, part.high, np.int8).ravel() for part in parts])
         return spaces.Box(np.zeros_like(high), high, dtype=np.int8)
 
+    def nothing_lifted(self, games: int) -> Integers | None:
+        """What the feature view keeps between the two steps of a ruse. The card view keeps nothing."""
+        return np.full(games, NONE) if self.view == "features" else None
+
     def start(self, seeds: Seeds, options: Any) -> tuple[States, int | None]:
         """The games that a reset begins, one for each seed, and the action that led to them if there was one."""
         position = position_in(options)
         if position is None:
             return dealt_states(seeds, self.rules), None
-        if isinstance(position, Game):
-            position = position.to_dict()
         game = self._game_at(position)
         states = take_states(game._states, np.zeros(len(seeds), np.int64))
-        states["seed"] = seeds_from(game.seed, len(seeds)) if "seed" in position else seeds
+        states["seed"] = (
+            seeds_from(game.seed, len(seeds)) if isinstance(position, Game) or "seed" in position else seeds
+        )
         return states, game._last_action
 
     def _game_at(self, position: Any) -> Game:
@@ -71,7 +87,7 @@ class Settings:
         ours = self.rules.to_dict()
         if isinstance(position, Mapping) and isinstance(position.get("rules", {}), Mapping):
             position = {**position, "rules": {**ours, **position.get("rules", {})}}
-        game = Game.from_dict(position)
+        game = position if isinstance(position, Game) else Game.from_dict(position)
         for option, value in game.rules.to_dict().items():
             if value != ours[option] and option != "first_player":
                 raise SchottenError(
@@ -80,36 +96,65 @@ class Settings:
                 )
         if game.is_over:
             raise SchottenError("The position's game is over. Start from one with a move left to make.")
-        return Game.from_dict({**game.to_dict(), "rules": ours})
+        if self.view == "features" and _has_overfull_hand(game):
+            raise hand_too_large()
+        states = game.get_state()
+        states["first_player"] = blank_states(1, self.rules)["first_player"]
+        return Game.from_state(states, self.rules, game._last_action)
 
     def game(self, states: States, last_action: int) -> Game:
         """The game in an array of one state, which `NO_ACTION` may have led to."""
         return Game.from_state(states, self.rules, None if last_action == NO_ACTION else last_action)
 
-    def render(self, game: Game, viewer: int) -> Any:
-        """Text or an image, as `render_mode` asks. `human` prints, and gives None."""
-        if self.render_mode is None:
-            raise SchottenError(f"There is no render_mode. Make the environment with one of {RENDER_MODES}.")
-        if self.render_mode == "rgb_array":
+    def render(self, game: Game, viewer: int, mode: str | None) -> Any:
+        """Text or an image, as the environment's `render_mode` now asks. `human` prints, and gives None."""
+        if one_of("'render_mode'", mode, _CHOICES["render_mode"]) is None:
+            warn(f"There is no render_mode, so nothing is drawn. Make the environment with one of {RENDER_MODES}.")
+            return None
+        if mode == "rgb_array":
             from schotten_env.rendering.image import render_image
 
             return render_image(game, viewer, reveal=self.reveal)
         from schotten_env.rendering.text import render_text
 
-        if self.render_mode == "ansi":
+        if mode == "ansi":
             return render_text(game, viewer, reveal=self.reveal)
         print(render_text(game, viewer, reveal=self.reveal, colour=sys.stdout.isatty()), end="\n\n")
         return None
 
 
+class _Fixed:
+    """An option that can be read from an environment. Assigning to it would otherwise do nothing, without a word."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, env: Any, owner: type) -> Any:
+        return self if env is None else getattr(env._settings, self.name)
+
+    def __set__(self, env: Any, value: Any) -> None:
+        warn(f"Assigning '{self.name}' has no effect on an environment. Make a new one with that option.")
+
+
+class HasSettings(OwnsArrays):
+    """The base of every environment."""
+
+    _settings: Settings
+    rules, illegal_action, reveal, view = _Fixed(), _Fixed(), _Fixed(), _Fixed()
+
+
+def _has_overfull_hand(game: Game) -> bool:
+    """Counting the cards that a Recruiter has yet to draw and return."""
+    position = game.to_dict()
+    held = [len(hand) for hand in position["hands"]]
+    pending = position["pending"]
+    held[game.to_move] += {"recruiter_draw": pending - 2, "recruiter_return": -pending, "draw": 1}.get(game.phase, 0)
+    return max(held) > 6 + game.rules.tactics
+
+
 def position_in(options: Any) -> Any:
     """The position that a reset asks for, or None. Other options are ignored, as the libraries expect."""
     return options.get("position") if isinstance(options, Mapping) else None
-
-
-def check_choice(option: str, value: Any, choices: tuple[Any, ...]) -> None:
-    if not any(type(value) is type(choice) and value == choice for choice in choices):
-        raise SchottenError(f"'{option}' must be one of {', '.join(map(repr, choices))}, not {shown(value)}.")
 
 
 def checked_games(games: Any) -> int:

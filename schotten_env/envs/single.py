@@ -5,22 +5,19 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from schotten_env.bots import Agent
 from schotten_env.core.notation import action_number
 from schotten_env.core.observations import Observation
-from schotten_env.core.refusals import refusal
 from schotten_env.core.states import results_of, seeds_from
 from schotten_env.envs.duels import Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, Settings, not_reset
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
+from schotten_env.envs.stepping import one_action
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes
 
-_ONLY_GAME = np.zeros(1, np.int64)
 
-
-class SchottenTottenEnv(gymnasium.Env[Observation, Any]):
+class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
     """Each step is one decision of the learner's, and then all of the opponent's that follow it.
 
     Observations, actions and rewards are those of the AEC environment, for the learner's seat.
@@ -28,20 +25,23 @@ class SchottenTottenEnv(gymnasium.Env[Observation, Any]):
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - the library declares it so
+    _index = 0  # of its game among the duels, which a vector environment shares among several
 
     def __init__(
         self,
-        opponent: str | Agent = DEFAULT_OPPONENT,
+        opponent: Any = DEFAULT_OPPONENT,
         seat: int | str = "random",
         *,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
         reveal: bool = False,
+        view: str = "cards",
+        reward: str = "win",
+        trust_code: bool = False,
         **rules: Any,
     ) -> None:
-        self.rules = Rules.of(rules)
-        self._settings = Settings(self.rules, illegal_action, render_mode, reveal)
-        self._duels = Duels(1, opponent, seat, self._settings)
+        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        self._duels = Duels(1, opponent, seat, self._settings, trust_code)
         self._playing = False
         self.render_mode = render_mode
         self.observation_space = self._settings.observation_space()
@@ -50,19 +50,32 @@ class SchottenTottenEnv(gymnasium.Env[Observation, Any]):
     @property
     def game(self) -> Game:
         """The game being played. To try moves on it, take its `copy()`."""
-        return self._duels.game(0)
+        return self._duels.game(self._index)
 
     @property
     def seat(self) -> int:
         """The learner's player number in this game."""
-        return int(self._duels.seats[0])
+        return int(self._duels.seats[self._index])
+
+    @property
+    def opponent(self) -> Any:
+        """The next game's opponent, as it was given. Assigning to it is `set_opponent`."""
+        return self._duels.wanted_opponents()[self._index]
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Take another opponent from the next game on. A checkpoint is read now."""
+        self._duels.set_opponent(opponent, [self._index])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
-        seeds = self._duels.next_seeds() if seed is None else seeds_from(seed, 1)
-        self._duels.start(_ONLY_GAME, seeds, options)
+        games = np.array([self._index])
+        self._duels.start(games, self._duels.next_seeds()[games] if seed is None else seeds_from(seed, 1), options)
         super().reset(seed=None if seed is None else int(seed))
         self._playing = True
         return self._present(), {"seat": self.seat}
@@ -70,29 +83,24 @@ class SchottenTottenEnv(gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise not_reset()
-        duels, number = self._duels, action_number(action)
-        in_range = 0 <= number < self.action_space.n  # type: ignore[attr-defined]
-        if not in_range and not self._settings.forfeits:
-            raise refusal(duels.states, number)
-        duels.play(np.array([number if in_range else NO_ACTION]))
-        if not duels.over()[0]:
-            return self._present(), 0.0, False, False, {"seat": self.seat}
-        self._playing = False
-        info = {"seat": self.seat, **results_of(duels.states).first_info()}
-        return self._present(), float(duels.rewards()[0]), True, False, info
+        duels, rows = self._duels, slice(self._index, self._index + 1)
+        duels.play(one_action(self._settings, duels.states[rows], action_number(action)), rows)
+        over, info = bool(duels.over()[self._index]), {"seat": self.seat}
+        reward = float(duels.collect_rewards(rows)[0]) if over or duels.bonus is not None else 0.0
+        if over:
+            info |= results_of(duels.states[rows]).first_info()
+        self._playing = not over
+        return self._present(), reward, over, False, info
 
     def action_masks(self) -> Bytes:
         """The current mask, under the name that sb3-contrib asks for."""
-        return self._observe()["action_mask"]
+        return self._duels.observe_one(self._index)["action_mask"]
 
     def render(self) -> Any:
         """The board as the learner sees it, or with both hands if the environment was made with `reveal`."""
-        return self._duels.render(0)
-
-    def _observe(self) -> Observation:
-        return self.game.observe(self.seat)
+        return self._duels.render(self._index, self.render_mode)
 
     def _present(self) -> Observation:
         if self.render_mode == "human":
             self.render()
-        return self._observe()
+        return self._duels.observe_one(self._index)

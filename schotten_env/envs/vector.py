@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment: many one-learner games in one array."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -8,23 +9,25 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from schotten_env.bots import Agent
 from schotten_env.core.observations import Observation
 from schotten_env.core.states import checked_seed, results_of, seeds_from
 from schotten_env.envs.duels import Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
-from schotten_env.errors import SchottenError
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, checked_actions, checked_games
+from schotten_env.envs.single import SchottenTottenEnv
+from schotten_env.errors import SchottenError, one_of
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Seeds
 
 Array: TypeAlias = NDArray[Any]
 
+_MODES = [mode.value for mode in AutoresetMode]
 
-class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
+
+class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     """Gives what `num_envs` one-learner environments would under Gymnasium's `SyncVectorEnv`, much faster.
 
-    A game that has ended restarts on the next step, which ignores its action.
+    By default a game that has ended restarts on the next step, which ignores its action.
     """
 
     metadata = {  # noqa: RUF012 - the library declares it so
@@ -32,22 +35,29 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
         "render_modes": RENDER_MODES,
         "render_fps": RENDER_FPS,
     }
+    autoreset_mode = AutoresetMode.NEXT_STEP
 
     def __init__(
         self,
         num_envs: int = 1,
-        opponent: str | Agent = DEFAULT_OPPONENT,
+        opponent: Any = DEFAULT_OPPONENT,
         seat: int | str = "random",
         *,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
         reveal: bool = False,
+        view: str = "cards",
+        reward: str = "win",
+        trust_code: bool = False,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         **rules: Any,
     ) -> None:
-        self.rules = Rules.of(rules)
-        settings = Settings(self.rules, illegal_action, render_mode, reveal)
+        settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        mode = one_of("'autoreset_mode'", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
+        self.autoreset_mode = AutoresetMode(mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.num_envs = checked_games(num_envs)
-        self._duels = Duels(self.num_envs, opponent, seat, settings)
+        self._duels = Duels(self.num_envs, opponent, seat, settings, trust_code)
         self._ended = np.zeros(self.num_envs, bool)
         self.render_mode = render_mode
         self.single_observation_space = settings.observation_space()
@@ -55,29 +65,62 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
+    @property
+    def _settings(self) -> Settings:  # type: ignore[override]
+        return self._duels.settings
+
+    @functools.cached_property
+    def envs(self) -> list[SchottenTottenEnv]:
+        """Each game as a single environment, which shares its state with this one."""
+        return [_SubEnv(self, index) for index in range(self.num_envs)]
+
+    @property
+    def opponent(self) -> Any:
+        """The first game's next opponent, as it was given. Assigning to it is `set_opponent`."""
+        return self._duels.wanted_opponents()[0]
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Give every game another opponent from its next start on. A checkpoint is read now."""
+        self._duels.set_opponent(opponent, range(self.num_envs))
+
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Start game `i` from `seed + i`, or from `seed[i]`. `options["reset_mask"]` picks the games; else all."""
-        seeds = self._seeds(seed)
-        games = np.flatnonzero(self._reset_mask(options))
+        seeds, starting = self._seeds(seed), self._reset_mask(options)
+        games = np.flatnonzero(starting)
         self._duels.start(games, seeds[games], options)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._ended[games] = False
-        return self._present(), self._seat_info()
+        return self._present(), _info_where(starting, {"seat": self._duels.seats})
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
-        duels = self._duels
+        duels, idle = self._duels, self._ended
+        if self.autoreset_mode == AutoresetMode.DISABLED and idle.any():
+            raise SchottenError(f"Game {idle.argmax()} is over. Call reset(options={{'reset_mask': terminated}}).")
         duels.play(checked_actions(actions, self.num_envs))
-        ended = duels.over() & ~self._ended
-        if len(games := np.flatnonzero(self._ended)):
+        ended, rewards = duels.over() & ~idle, np.where(idle, 0.0, duels.collect_rewards())
+        info = _info_where(ended, results_of(duels.states).info()) if ended.any() else {}
+        restarts_now = self.autoreset_mode == AutoresetMode.SAME_STEP
+        if restarts_now and ended.any():
+            final_obs = np.full(self.num_envs, None)
+            final_obs[ended] = [duels.observe_one(game) for game in np.flatnonzero(ended).tolist()]
+            final_info = _info_where(ended, {"seat": duels.seats}) | info
+            info = {
+                "final_obs": final_obs,
+                "_final_obs": ended.copy(),
+                "final_info": final_info,
+                "_final_info": ended.copy(),
+            }
+        if len(games := np.flatnonzero(ended if restarts_now else idle)):
             duels.start(games, duels.next_seeds()[games])
-        self._ended = ended.copy()
-        info = self._seat_info()
-        if ended.any():
-            for key, values in results_of(duels.states).info().items():
-                info[key], info[f"_{key}"] = values * ended, ended.copy()
-        return self._present(), duels.rewards(), ended, np.zeros(self.num_envs, bool), info
+        self._ended = ended & (not restarts_now)
+        info = _info_where(np.ones(self.num_envs, bool), {"seat": duels.seats}) | info
+        return self._present(), rewards, ended, np.zeros(self.num_envs, bool), info
 
     def action_masks(self) -> Bytes:
         """The current masks, a row for each game."""
@@ -85,7 +128,30 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
 
     def render(self) -> tuple[Any, ...]:
         """Each game, as its learner sees it."""
-        return tuple(self._duels.render(game) for game in range(self.num_envs))
+        return tuple(self._duels.render(game, self.render_mode) for game in range(self.num_envs))
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each game's environment, or read an attribute."""
+        if name == "set_opponent":  # once for all, so that one agent answers all games in one batch
+            self.set_opponent(*args, **kwargs)
+            return (None,) * self.num_envs
+        found = (env.get_wrapper_attr(name) for env in self.envs)
+        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each game's environment: to one value, or to its own from a list."""
+        if not isinstance(values, list | tuple):
+            if name == "opponent":
+                return self.set_opponent(values)
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise SchottenError(f"Give one value, or a list of {self.num_envs}: one for each game.")
+        for env, value in zip(self.envs, values, strict=True):
+            setattr(env, name, value)
+        return None
 
     def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
@@ -104,10 +170,31 @@ class SchottenTottenVectorEnv(VectorEnv[Observation, Any, Array]):
             raise SchottenError(f"'reset_mask' must be {self.num_envs} booleans, all true on the first reset.")
         return mask
 
-    def _seat_info(self) -> dict[str, Any]:
-        return {"seat": self._duels.seats.copy(), "_seat": np.ones(self.num_envs, bool)}
-
     def _present(self) -> Observation:
         if self.render_mode == "human":
             self.render()
         return self._duels.observe()
+
+
+class _SubEnv(SchottenTottenEnv):
+    """One game of a vector environment."""
+
+    def __init__(self, vector: SchottenTottenVectorEnv, index: int) -> None:
+        self._vector, self._duels, self._index = vector, vector._duels, index
+        self._settings, self.render_mode, self.spec = vector._settings, vector.render_mode, vector.spec
+        self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
+
+    @property
+    def _playing(self) -> bool:
+        return not self._vector._ended[self._index]
+
+    @_playing.setter
+    def _playing(self, playing: bool) -> None:
+        self._vector._ended[self._index] = not playing
+
+
+def _info_where(games: Array, values: dict[str, Array]) -> dict[str, Any]:
+    """Gymnasium's form of `info`: zeros for the other games, and a mask beside each key."""
+    return {
+        name: part for key, array in values.items() for name, part in ((key, array * games), (f"_{key}", games.copy()))
+    }

@@ -132,7 +132,7 @@ def _describe_game(out: Floats, state: State, outlook: Outlook) -> None:
     out[GAME.quiet_passes] = state.quiet_passes
     if state.rounds > 1:
         out[GAME.points_lead] = max(min((state.points[ME] - state.points[THEM]) / 5, 2.0), -2.0)
-        out[GAME.last_round_nearness] = (state.rounds - state.rounds_played) ** -0.5
+        out[GAME.last_round_nearness] = max(state.rounds - state.rounds_played, 1) ** -0.5
     if state.tactics:
         unseen = unseen_cards(state)
         for card in range(CLAN_CARDS, FACES):

@@ -64,9 +64,10 @@ def fenced(text):
 
 
 def members(cls):
-    """A table of a class's own methods and properties, but for those that say that they are internal."""
+    """A table of a class's own members and an agent's inherited ones, but for those marked as internal."""
     rows = []
-    for name, member in vars(cls).items():
+    acts = {name: getattr(cls, name) for name in ("act", "act_batch") if hasattr(cls, name)}
+    for name, member in (acts | dict(vars(cls))).items():
         function = getattr(member, "fget", getattr(member, "__func__", member))
         words = " ".join((inspect.getdoc(function) or "").split())
         if inspect.isfunction(function) and not name.startswith("_") and not words.startswith("Internal"):

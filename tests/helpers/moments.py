@@ -40,15 +40,17 @@ def moments(rules):
 @functools.cache
 def _moments(options):
     rules, dice, kept, seen = dict(options), random.Random(0), [], collections.Counter()
-    for seed in range(12):
+    phases = TACTIC_PHASES if rules.get("tactics") else {"play", "over"}
+    for seed in range(100):
         game = Game(seed, **rules)
         while not game.is_over:
             game.play(dice.choice(game.legal_moves()))
             seen[game.phase] += 1
             if seen[game.phase] % (23 if game.phase in ("play", "draw") else 3) == 1:
                 kept.append(game.copy())
-    assert {game.phase for game in kept} == (TACTIC_PHASES if rules.get("tactics") else {"play", "over"})
-    return kept
+        if seed >= 11 and seen.keys() == phases:
+            return kept
+    raise AssertionError(f"No game reached {phases - seen.keys()}.")
 
 
 def with_hidden_cards_shuffled(game, viewer, dice):
@@ -80,7 +82,7 @@ def plain(value):
     """Nested arrays as values that `==` compares exactly, types and shapes included."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) or getattr(value, "dtype", None) == np.dtype(object):
         return [plain(item) for item in value]
     return (value.dtype.str, value.shape, value.tobytes()) if isinstance(value, np.ndarray) else value
 

@@ -1,6 +1,7 @@
 """Positions in the game's own notation, for tests."""
 
 import collections
+import warnings
 
 from referee_formations import CLAN, MODES, TACTICS
 
@@ -30,7 +31,8 @@ def position(hand="", their_hand="", *, clan_deck=None, tactic_deck="", discard=
     if rules["tactics"]:
         out.extend((collections.Counter(TACTICS) - named).elements())
     piles = {"hands": hands, "clan_deck": clan, "tactic_deck": tactic, "discard": out}
-    return Game.from_dict({"rules": rules, "to_move": 0, "stones": stones, **piles})
+    with warnings.catch_warnings(action="ignore"):  # of an empty hand, which is meant here
+        return Game.from_dict({"rules": rules, "to_move": 0, "stones": stones, **piles})
 
 
 def _stone(number, texts, owners, first):

@@ -5,6 +5,7 @@ import threading
 import torch
 from pettingzoo.utils import BaseWrapper
 
+from training import MoveScorer
 from training.networks.mlp import MLP
 
 
@@ -22,3 +23,10 @@ class Floats(BaseWrapper):
     def observe(self, agent):
         obs = super().observe(agent)
         return obs | {"observation": obs["observation"].astype(float)}
+
+
+class Scorer(MoveScorer):
+    """For `network.view: features`."""
+
+    def __init__(self, observation_size, actions):
+        super().__init__(tactics=actions == 64)

@@ -5,7 +5,7 @@ import re
 import pytest
 from folders import ROOT
 
-from schotten_env.compiling import imported_names
+from schotten_env.code_cache import imported_names
 
 # From the bottom up. The parts in one text may import each other.
 LAYERS = {
@@ -13,6 +13,7 @@ LAYERS = {
         "errors type_aliases",
         "files",
         "rules",
+        "code_cache",
         "compiling",
         "engine",
         "core",
@@ -31,12 +32,12 @@ LAYERS = {
         "checkpoint",
         "search",
         "agents",
-        "user_agents",
+        "user_agents export",
         "ppo",
         "evaluation",
         "session",
         "runs",
-        "terminal",
+        "terminal sb3",
         "cli",
         "__main__",
     ],

@@ -1,5 +1,6 @@
 """The cache of compiled code."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from fresh_python import run
 
 import schotten_env
-from schotten_env.compiling import source_digest
+from schotten_env.code_cache import source_digest
 
 PACKAGE = Path(schotten_env.__file__).parent
 NOTICE = "schotten: compiling"
@@ -18,7 +19,8 @@ def tiny(tmp_path):
     """A package with the real compiling.py, and a compiled function that depends on a file two imports away."""
     package = tmp_path / "schotten_env"
     package.mkdir()
-    shutil.copy(PACKAGE / "compiling.py", package)
+    for name in ("compiling.py", "code_cache.py", "errors.py", "files.py"):
+        shutil.copy(PACKAGE / name, package)
     header = "from schotten_env.compiling import compiled, kernel\n"
     (package / "__init__.py").write_text("")
     (package / "far.py").write_text(f"{header}@kernel\ndef far(): return 1\n")
@@ -40,6 +42,51 @@ def test_code_is_compiled_once_with_one_notice_and_again_after_any_edit(tiny):
     assert run(CALL_TOP, tiny.parent)[0] == "2"
 
 
+def cached_files(tiny):
+    return sorted((tiny / "__pycache__" / "schotten").iterdir())
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-99], lambda data: data[:900] + bytes(400) + data[1300:], None],
+    ids=["emptied", "cut short", "overwritten", "a folder"],
+)
+def test_a_damaged_cache_is_compiled_again(tiny, damage):
+    run(CALL_TOP, tiny.parent)
+    (path,) = cached_files(tiny)
+    data = path.read_bytes()
+    path.unlink()
+    path.write_bytes(damage(data)) if damage else path.mkdir()
+    answer, notices = run(CALL_TOP, tiny.parent)
+    assert (answer, notices.count(NOTICE), notices.count("\n")) == ("1", 1, 1)
+    assert (NOTICE in run(CALL_TOP, tiny.parent)[1]) == (damage is None)
+
+
+def test_the_cache_has_short_paths_and_does_not_grow(tiny):
+    run(CALL_TOP, tiny.parent)
+    (path,) = cached_files(tiny)
+    assert len(str(path.relative_to(tiny))) < 50
+    unused, recent, foreign = (path.with_name(name) for name in ("0123456789abcdef", "f" * 16 + ".code", "notes"))
+    for other in (unused, recent, foreign):
+        other.mkdir()
+    for other in (unused, foreign):
+        os.utime(other, (0, 0))
+    (tiny / "far.py").write_text((tiny / "far.py").read_text() + "\n")
+    run(CALL_TOP, tiny.parent)
+    assert cached_files(tiny) == sorted([path, recent, foreign])
+
+
+def test_code_with_bounds_checks_is_kept_apart(tiny):
+    run(CALL_TOP, tiny.parent)
+    assert NOTICE in run(CALL_TOP, tiny.parent, NUMBA_BOUNDSCHECK=1)[1]
+    assert run(CALL_TOP, tiny.parent) == ("1", "")
+
+
+def test_running_without_the_compiler_is_said_to_be_unsupported(tmp_path):
+    code = "import schotten_env as s\ntry: s.Game(0)\nexcept s.SchottenError as error: print(error)"
+    assert run(code, tmp_path, NUMBA_DISABLE_JIT=1)[0].startswith("NUMBA_DISABLE_JIT is not supported")
+
+
 def test_a_read_only_package_is_cached_at_home(tiny, tmp_path):
     (tiny / "__pycache__").write_text("A file in a folder's place stops even an administrator from writing there.")
     run(CALL_TOP, tmp_path, XDG_CACHE_HOME=tmp_path / "home")
@@ -53,7 +100,7 @@ def test_the_package_works_when_it_and_home_are_read_only(tmp_path):
     code = "import schotten_env as s; s.env(); print(s.__file__, s.Game(7).to_dict()['hands'])"
     output, _ = run(code, tmp_path, HOME=tmp_path / "home", USERPROFILE=tmp_path / "home")
     assert output == f"{copy / '__init__.py'} {schotten_env.Game(7).to_dict()['hands']}"
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.code"))
 
 
 @pytest.mark.parametrize(
@@ -110,5 +157,5 @@ def test_the_engines_cache_follows_all_of_the_engine_and_nothing_above_it(tmp_pa
         return source_digest("schotten_env.engine.calls", tmp_path) != before
 
     ignored = {path.stem for path in (copy / "engine").glob("*.py") if not edit_changes_digest(path)}
-    assert ignored == {"__init__", "determinize"}
+    assert ignored == {"__init__", "determinize", "soundness"}
     assert not edit_changes_digest(copy / "game.py")

@@ -1,9 +1,11 @@
+import collections
 import copy
 import pickle
+import random
 
 import numpy as np
 import pytest
-from moments import MAIN_RULES, moments, pick, plain, rules_id
+from moments import MAIN_RULES, moments, pick, plain, rules_id, with_hidden_cards_shuffled
 from puzzles import play, position
 
 import schotten_env
@@ -157,3 +159,35 @@ def test_a_game_shows_itself_to_its_mover():
     assert "R7" in str(game)
     assert "N3" not in str(game)
     assert game._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
+def test_a_determinized_game_looks_the_same_to_its_player_and_holds_nothing_hidden(rules):
+    dice, changed = random.Random(0), 0
+    for seed, game in enumerate(moments(rules)):
+        before = game.to_dict()
+        assert list(map(move_text, game.legal_actions())) == game.legal_moves()
+        for player in range(2):
+            world = game.determinize(player, seed)
+            assert plain(world.observe(player)) == plain(game.observe(player))
+            assert (world.to_move, world.winner, world.ending, world.rules) == (
+                game.to_move,
+                game.winner,
+                game.ending,
+                game.rules,
+            )
+            assert Game.from_dict(world.to_dict()).to_dict() == world.to_dict()
+            assert with_hidden_cards_shuffled(game, player, dice).determinize(player, seed).to_dict() == world.to_dict()
+            changed += world.to_dict()["hands"] != before["hands"]
+            while not world.is_over:
+                world.play(world.legal_actions()[0])
+        assert game.to_dict() == before
+    assert changed > 20
+
+
+def test_determinizing_deals_each_unseen_card_alike_and_hides_a_returned_one():
+    game = Game(0)
+    held = collections.Counter(card for seed in range(2000) for card in game.determinize(1, seed).to_dict()["hands"][0])
+    assert len(held) == 48
+    assert all(190 < count < 310 for count in held.values())
+    assert play(position("RECRUITER R1 R2", "G1"), "RECRUITER", "return R1").determinize(1, 0).last_move is None

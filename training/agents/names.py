@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple, TypeAlias
 
 from schotten_env.bots import is_bot_name
+from schotten_env.bots.noisy import split_noisy
 from schotten_env.errors import SchottenError, shown
 
 CHAMPION_NAMES = ("champion", "champion-v1")
@@ -17,7 +18,7 @@ class BotName(NamedTuple):
 
 
 class UserName(NamedTuple):
-    text: str  # py:module:function
+    text: str  # py:module:function, and perhaps :ARGUMENT
 
 
 class NetworkName(NamedTuple):
@@ -30,13 +31,23 @@ class NetworkName(NamedTuple):
         return ":".join(str(part) for part in self if part is not None)
 
 
-AgentName: TypeAlias = BotName | UserName | NetworkName
+class NoisyName(NamedTuple):
+    share: float
+    agent: BotName | UserName | NetworkName
+
+
+AgentName: TypeAlias = BotName | UserName | NetworkName | NoisyName
 
 
 def parse_agent(text: str | os.PathLike[str]) -> AgentName:
     """What a text asks for. Names are tried before paths, and a path object is always a path."""
     if not isinstance(text, str):
         return NetworkName(None, None, os.path.abspath(text) if str(text) in CHAMPION_NAMES else os.fspath(text))
+    share, text = split_noisy(text)
+    return _parse_plain(text) if share is None else NoisyName(share, _parse_plain(text))
+
+
+def _parse_plain(text: str) -> BotName | UserName | NetworkName:
     if is_bot_name(text):
         return BotName(text)
     if text.startswith("py:"):
@@ -44,14 +55,18 @@ def parse_agent(text: str | os.PathLike[str]) -> AgentName:
     if (styled := _STYLED.fullmatch(text)) is None:
         return NetworkName(None, None, text)
     style, worlds, checkpoint = styled.groups()
-    if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "sample:", "search:")):
+    if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "noisy:", "sample:", "search:")):
         raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
     if worlds is not None and style == "sample":
         raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
     return NetworkName(style, None if worlds is None else int(worlds), checkpoint)
 
 
+def without_noise(name: AgentName) -> BotName | UserName | NetworkName:
+    return name.agent if isinstance(name, NoisyName) else name
+
+
 def checkpoint_of(text: str | os.PathLike[str]) -> str | None:
     """The checkpoint in an agent's text, if it has one."""
-    name = parse_agent(text)
+    name = without_noise(parse_agent(text))
     return name.checkpoint if isinstance(name, NetworkName) else None

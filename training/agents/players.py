@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import Observation
+from schotten_env.bots.base import Observation, action_array, remembers
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
 from training.agents.sources import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
-from training.agents.user import act_on_each, action_array, remembers
+from training.agents.user import act_on_each
 
 
 @dataclasses.dataclass(frozen=True)

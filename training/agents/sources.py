@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from schotten_env.bots import BOT_NAMES, make_bot, resolve_bot_name
+from schotten_env.bots.feature_agent import FeatureAgent
+from schotten_env.bots.noisy import NoisyAgent
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
-from training.agents.names import CHAMPION_NAMES, BotName, NetworkName, UserName, checkpoint_of, parse_agent
+from training.agents.names import CHAMPION_NAMES, BotName, NetworkName, NoisyName, UserName, checkpoint_of, parse_agent
 from training.agents.user import UserAgent, find_factory
 
 # How many deals make one piece of an evaluation: many for agents that gain from a batch, few for those that think long.
@@ -39,8 +41,8 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
     """The agent that the text names, with `act(obs)` and `act_batch(obs)`.
 
     The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, a checkpoint file, a run's folder,
-    `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT` or `py:module:make_agent`. A checkpoint that names a user's
-    code loads only with `trust_code`.
+    `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]` or `noisy:P:AGENT`. A checkpoint
+    that names a user's code loads only with `trust_code`.
     """
     if not isinstance(text, str | os.PathLike):
         raise SchottenError(f"An agent's name must be text or a path, not {shown(text)}.")
@@ -50,6 +52,10 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
 def find_agent(text: str | os.PathLike[str], rules: Rules, trust_code: bool = False) -> AgentSource:
     """Find and read an agent once. Names are tried before paths."""
     name = parse_agent(text)
+    if isinstance(name, NoisyName):
+        inner = find_agent(name.agent.text, rules, trust_code)
+        build = functools.partial(_noisy_agent, inner, name.share)
+        return AgentSource(f"noisy:{name.share}:{inner.name}", rules, build, inner.deals_at_once)
     if isinstance(name, UserName):
         find_factory(name.text)
         return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS)
@@ -63,6 +69,8 @@ def lasting_text(text: str, rules: Rules) -> str:
     from training.checkpoint import find_checkpoint, lasting_name
 
     name = parse_agent(text)
+    if isinstance(name, NoisyName):
+        return f"noisy:{name.share}:{lasting_text(name.agent.text, rules)}"
     if isinstance(name, NetworkName):
         name = name._replace(checkpoint=lasting_name(find_checkpoint(name.checkpoint, rules), rules))
     return name.text
@@ -84,8 +92,8 @@ def source_of(agent: object) -> AgentSource | None:
 
 
 def network_tactics(agent: object) -> bool | None:
-    """Whether the agent's network reads the tactic game or the base game. None if it has no network of ours."""
-    tactics = getattr(getattr(agent, "policy", None), "tactics", None)
+    """Whether the agent's network, or its feature view, is for the tactic game. None if it has neither."""
+    tactics = getattr(agent if isinstance(agent, FeatureAgent) else getattr(agent, "policy", None), "tactics", None)
     return tactics if isinstance(tactics, bool) else None
 
 
@@ -122,6 +130,10 @@ def _find_file(text: str, rules: Rules) -> Path:
             f"Unknown agent {shown(text)}: no bot, checkpoint file or run folder is so called. {advice}"
         )
     return find_checkpoint(text, rules)
+
+
+def _noisy_agent(source: AgentSource, share: float, seed: int) -> NoisyAgent:
+    return NoisyAgent(source.make(seed), share, seed)
 
 
 def _bot_source(bot: BotName, rules: Rules) -> AgentSource:

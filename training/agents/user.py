@@ -1,24 +1,16 @@
-"""Agents that users write: `py:my_module:make_agent`."""
+"""Agents that users write: `py:my_module:make_agent`, or with an argument `py:my_module:make_agent:TEXT`."""
 
 import contextlib
-import operator
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
-from schotten_env.bots.base import Observation
+from schotten_env.bots.base import CheckedAgent, Observation, action_array, remembers
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Integers
+from schotten_env.type_aliases import Bytes, Integers
 from training import user_code
-
-
-def remembers(agent: object) -> bool:
-    """Whether the agent keeps things from move to move, so that it can follow only one game at a time."""
-    return callable(getattr(agent, "reset", None))
 
 
 def act_on_each(agent: Any, obs: Observation) -> list[Any]:
@@ -27,28 +19,15 @@ def act_on_each(agent: Any, obs: Observation) -> list[Any]:
     return [agent.act({"observation": observation, "action_mask": mask}) for observation, mask in rows]
 
 
-def action_array(answers: Any, count: int, name: str) -> Integers:
-    """An agent's answers to `count` observations, checked to be so many whole numbers."""
-    if isinstance(answers, np.ndarray) and answers.shape == (count,) and answers.dtype.kind in "iu":
-        return answers.astype(np.int64, copy=False)
-    try:
-        actions = np.array([operator.index(answer) for answer in answers], np.int64)
-    except (TypeError, OverflowError):
-        sample = answers[:1] if isinstance(answers, list) else answers
-        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown(sample)}.") from None
-    if len(actions) != count:
-        raise SchottenError(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
-    return actions
-
-
-class UserAgent:
+class UserAgent(CheckedAgent):
     """A user's agent, with `act_batch` if it has none and with its name on its errors. All else is passed through."""
 
     def __init__(self, text: str, rules: Rules, seed: int) -> None:
         self._text = text
         factory = find_factory(text)
+        argument = dict(zip(["argument"], text.split(":", 3)[3:], strict=False))
         with _blaming(text):
-            self._agent = factory(seed, **rules.to_dict())
+            self._agent = factory(seed, **argument, **rules.to_dict())
         if not callable(getattr(self._agent, "act", None)):
             raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {shown(self._agent)}.")
 
@@ -57,8 +36,8 @@ class UserAgent:
             answer = self._agent.act(obs)
         return int(action_array([answer], 1, self._text)[0])
 
-    def act_batch(self, obs: Observation, /) -> Integers:
-        count = len(obs["action_mask"])
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        obs, count = {"observation": observations, "action_mask": masks}, len(masks)
         if count > 1 and remembers(self._agent):
             raise SchottenError(
                 f"Agent '{self._text}' has reset(), so one instance cannot play several games at once. "
@@ -79,7 +58,7 @@ def find_factory(text: str) -> Callable[..., Any]:
     if text.count(":") < 2:
         raise SchottenError(f"Agent {shown(text)} must look like py:my_module:make_agent.")
     try:
-        return user_code.import_named(text.removeprefix("py:"))
+        return user_code.import_named(":".join(text.split(":")[1:3]))
     except SchottenError as error:
         if not isinstance(error.__cause__, Exception):
             raise

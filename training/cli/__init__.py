@@ -9,7 +9,7 @@ import typer
 
 __all__ = ["main"]
 
-COMMANDS = ("train", "eval", "tournament", "exploit", "play", "replay")
+COMMANDS = ("train", "eval", "tournament", "exploit", "play", "replay", "export")
 USER_ERROR = 2
 
 

@@ -9,7 +9,7 @@ import typer
 
 AGENT_HELP = (
     "random, heuristic, ismcts[:N], champion, a checkpoint file, a run's folder, sample:CHECKPOINT, "
-    "search:[WORLDS:]CHECKPOINT or py:module:function."
+    "search:[WORLDS:]CHECKPOINT, py:module:function[:TEXT] or noisy:P:AGENT."
 )
 
 RULE_FLAGS = {

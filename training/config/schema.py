@@ -38,6 +38,7 @@ class NetworkConfig(Section):
         default=None, description="Your own network as `module:Class`, in place of `architecture`."
     )
     options: dict[str, Any] = Field(default={}, description="Keyword arguments for the `custom` class.")
+    view: Literal["cards", "features"] = Field(default="cards", description="What the `custom` class is given.")
     stone_width: int = Field(default=64, ge=8, le=1024, description="Numbers that describe each stone.")
     move_width: int = Field(
         default=32, ge=16, le=512, multiple_of=16, description="Numbers that describe each legal move."
@@ -58,7 +59,7 @@ class NetworkConfig(Section):
 
     def in_use(self) -> dict[str, Any]:
         """The settings that apply: those of the custom network, or those of ours."""
-        custom = {"custom", "options"}
+        custom = {"custom", "options", "view"}
         return self.model_dump(mode="json", include=custom if self.custom else {*type(self).model_fields} - custom)
 
 
@@ -150,7 +151,10 @@ class Config(Section):
 
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import."""
-        agents = [agent for agent in (*self.opponents.agents, self.evaluation.opponent) if agent.startswith("py:")]
+        from schotten_env.bots.noisy import split_noisy
+
+        named = (split_noisy(text)[1] for text in (*self.opponents.agents, self.evaluation.opponent))
+        agents = [agent for agent in named if agent.startswith("py:")]
         network = [self.network.custom] if self.network.custom not in (None, SHIPPED_MLP) else []
         return [str(name) for name in (*network, *self.wrappers, *agents)]
 

@@ -34,7 +34,8 @@ def warm_start(policy: Policy, source: Policy) -> None:
     weights, given = policy.state_dict(), source.state_dict()
     same_shapes = {name: w.shape for name, w in weights.items()} == {name: w.shape for name, w in given.items()}
     other_game = policy.config.in_use() == source.config.in_use() and policy.tactics != source.tactics
-    same_inputs = policy.config.feature_version == source.config.feature_version
+    same_inputs = all(getattr(policy.config, key) == getattr(source.config, key) for key in ("feature_version", "view"))
+    other_game &= policy.config.view == "cards" or not policy.config.custom  # that view's columns move between games
     if not (same_shapes and same_inputs) and not (other_game and weights.keys() == given.keys()):
         settings = ", ".join(f"network.{key}={value}" for key, value in source.config.in_use().items())
         raise SchottenError(f"Cannot start from that checkpoint: its network differs. It has {settings:.300}.")

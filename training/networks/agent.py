@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from schotten_env.bots.base import BatchAgent, Observation, batch_arrays, seeded_generator
+from schotten_env.bots.base import CheckedAgent, Observation, checked_arrays, seeded_generator
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Floats, Integers
@@ -14,7 +14,7 @@ from training.threads import one_torch_thread
 CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
 
 
-class NetworkAgent(BatchAgent):
+class NetworkAgent(CheckedAgent):
     """Plays its policy's best move or, with `sample`, draws one."""
 
     def __init__(self, policy: Policy, sample: bool = False, seed: int = 0) -> None:
@@ -22,37 +22,36 @@ class NetworkAgent(BatchAgent):
         self.sample = sample
         self._generator = seeded_generator(seed)
 
-    def act_batch(self, obs: Observation) -> Integers:
-        decisions = decide(self.policy, *arrays_for(self.policy, obs))
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        decisions = decide(self.policy, observations, masks)
         moves = decisions.draw(self._generator) if self.sample else decisions.best()
         return decisions.actions[moves]
 
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:
         """For stacked observations: each action's probability `[games, actions]`, and the value `[games]`.
 
-        The value is the mover's expected result, from -1 to 1, if the network plays on for both sides.
+        The value is the mover's expected result, from -1 to 1, if the network plays on for both sides. A game that is
+        over gets probabilities of zero.
         """
-        observations, masks = arrays_for(self.policy, obs)
+        observations, masks = checked_arrays(obs)
         decisions = decide(self.policy, observations, masks)
         probabilities = np.zeros(masks.shape, np.float32)
         probabilities[np.nonzero(masks)] = np.exp(decisions.log_probs)
         return probabilities, decisions.values.clip(-1, 1)
 
 
-def arrays_for(policy: Policy, obs: Observation) -> tuple[Bytes, Bytes]:
-    """Stacked observations and masks, checked to be from the game that the policy plays."""
-    observations, masks = batch_arrays(obs)
+def require_same_game(policy: Policy, masks: Bytes) -> None:
     if masks.shape[1] != action_count(policy.tactics):
         raise SchottenError(
             f"This network plays only with tactics={policy.tactics}. Give the game's rules to load_agent as well."
         )
-    return observations, masks
 
 
 @one_torch_thread()
 @torch.inference_mode()
 def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
     """The policy's view of any number of observations."""
+    require_same_game(policy, masks)
     parts = []
     for start in range(0, max(len(masks), 1), CHUNK):
         rows = slice(start, start + CHUNK)

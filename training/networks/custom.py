@@ -1,11 +1,13 @@
-"""A user's own network: any module from raw observations to logits and a value."""
+"""A user's own network: any module from observations, in either view, to logits and a value."""
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from schotten_env.core.observations import sizes
 from schotten_env.errors import SchottenError
+from schotten_env.features.numbering import NONE
+from schotten_env.features.view import LAYOUTS, describe_moves, laid_out, view_sizes
 from schotten_env.type_aliases import Bytes
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
@@ -18,7 +20,7 @@ class CustomPolicy(Policy):
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__(config, tactics)
-        size, actions = sizes(tactics)
+        size, actions = (view_sizes if config.view == "features" else sizes)(tactics)
         network_class = import_named(str(config.custom))
         try:
             self.network = network_class(size, actions, **config.options)
@@ -34,15 +36,51 @@ class CustomPolicy(Policy):
 
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
         inputs = Inputs.from_masks(masks)
-        inputs.per_game["observations"] = torch.from_numpy(np.array(observations, np.int8))
+        observations = np.array(observations, np.int8)
+        if self.config.view == "features":
+            _add_feature_view(inputs, observations, np.ascontiguousarray(masks, np.int8))
+        else:
+            inputs.per_game["observations"] = torch.from_numpy(observations)
         return inputs
 
     def forward(self, inputs: Inputs) -> Output:
+        logits, value = self._run(inputs.per_game["observations"].float())
+        if "numbers" not in inputs.per_move:
+            return Output(_pick(logits, inputs.game_of_move, inputs.per_move["actions"]), value, value)
+        logits = _pick(logits, inputs.game_of_move, inputs.per_move["numbers"][:, 0])
+        return Output(logits + self._second_steps(inputs) if self.tactics else logits, value, value)
+
+    def _run(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            logits, value = self.network(inputs.per_game["observations"].float())
-        legal = inputs.game_of_move * logits.shape[1] + inputs.per_move["actions"]
-        value = value.reshape(-1).float()
-        return Output(logits.reshape(-1).gather(0, legal).float(), value, value)
+            logits, value = self.network(observations)
+        return logits, value.reshape(-1).float()
+
+    def _second_steps(self, inputs: Inputs) -> Tensor:
+        """[moves]: for a move that takes two steps, the log-probability of its second given its first. Else 0."""
+        layout, (first, second) = LAYOUTS[True], inputs.per_move["numbers"].T
+        actions, result = layout["moves"].shape[0], torch.zeros_like(first, dtype=torch.float32)
+        (moves,) = (second != NONE).nonzero(as_tuple=True)
+        if not len(moves):
+            return result
+        lifts, lift_of_move = (inputs.game_of_move[moves] * actions + first[moves]).unique(return_inverse=True)
+        observations = inputs.per_game["observations"][lifts // actions]  # one for each card that can be lifted
+        observations[:, layout["game"].slice.stop - 1] = 1
+        rows = observations[:, layout["moves"].slice].unflatten(1, layout["moves"].shape).zero_()
+        rows[lift_of_move, second[moves]] = inputs.per_move["rows"][moves]
+        log_probs = self._run(observations)[0].float().masked_fill(rows[..., 0] == 0, -torch.inf).log_softmax(1)
+        return result.index_put((moves,), _pick(log_probs, lift_of_move, second[moves]))
+
+
+def _add_feature_view(inputs: Inputs, observations: Bytes, masks: Bytes) -> None:
+    moves = describe_moves(observations, masks)
+    inputs.per_game["observations"] = torch.from_numpy(laid_out(moves, np.full(len(masks), NONE))["observation"])
+    inputs.per_move["numbers"] = torch.from_numpy(moves.numbers)
+    if moves.tactics:
+        inputs.per_move["rows"] = torch.from_numpy(moves.rows)
+
+
+def _pick(logits: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    return logits.reshape(-1).gather(0, rows * logits.shape[1] + columns).float()
 
 
 def _answers_well(network: object, size: int, actions: int) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from schotten_env.compiling import compiled
+from schotten_env.engine.calls import list_masked
 from schotten_env.type_aliases import Bytes, Integers
 
 
@@ -20,7 +20,7 @@ class Inputs:
 
     @classmethod
     def from_masks(cls, masks: Bytes) -> "Inputs":
-        counts, games, actions = _legal_moves(np.ascontiguousarray(masks, np.int8))
+        counts, games, actions = list_masked(np.ascontiguousarray(masks, np.int8))
         return cls(counts, torch.from_numpy(games), {}, {"actions": torch.from_numpy(actions)})
 
     @classmethod
@@ -75,22 +75,3 @@ def send_together(tensors: Sequence[Tensor], device: torch.device) -> list[Tenso
     pieces = [tensors[index].reshape(-1).view(torch.uint8) for index in order]
     sent = dict(zip(order, torch.cat(pieces).to(device).split([*map(len, pieces)]), strict=True))
     return [sent[index].view(tensor.dtype).view(tensor.shape) for index, tensor in enumerate(tensors)]
-
-
-@compiled
-def _legal_moves(masks: Bytes) -> tuple[Integers, Integers, Integers]:
-    counts = np.zeros(len(masks), np.int64)
-    for game in range(len(masks)):
-        legal = 0
-        for action in range(masks.shape[1]):
-            legal += masks[game, action] != 0
-        counts[game] = legal
-    moves = counts.sum()
-    games, actions, listed = np.empty(moves, np.int64), np.empty(moves + 1, np.int64), 0
-    for game in range(len(masks)):
-        for move in range(listed, listed + counts[game]):
-            games[move] = game
-        for action in range(masks.shape[1]):
-            actions[listed] = action  # kept only if legal: this is faster than a branch
-            listed += masks[game, action] != 0
-    return counts, games, actions[:moves]

@@ -9,14 +9,14 @@ import zlib
 
 import numpy as np
 
-from schotten_env.bots.base import BatchAgent, Observation, seeded_generator
-from schotten_env.bots.endgame import solve_endgames
+from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.bots.endgame import solve_unchecked
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Integers
-from training.networks.agent import arrays_for, decide
+from training.networks.agent import decide, require_same_game
 from training.networks.policy import Policy
 from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
@@ -35,7 +35,7 @@ _EFFORTS = ((7, 1.0, 7), (14, 0.5, 7), (CLAN_CARDS, 0.25, 5))
 _ENDGAME_NODES = 50_000
 
 
-class SearchAgent(BatchAgent):
+class SearchAgent(CheckedAgent):
     """Its move depends on the observation, the seed and `worlds` alone. Once nothing is hidden it plays exactly."""
 
     def __init__(self, policy: Policy, worlds: int | None = None, seed: int = 0) -> None:
@@ -47,9 +47,9 @@ class SearchAgent(BatchAgent):
         self._seed = int(seeded_generator(seed).integers(2**63))
 
     @one_torch_thread()
-    def act_batch(self, obs: Observation) -> Integers:
-        observations, masks = arrays_for(self.policy, obs)
-        actions, outcomes = solve_endgames(observations, _ENDGAME_NODES)
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        require_same_game(self.policy, masks)
+        actions, outcomes = solve_unchecked(observations, _ENDGAME_NODES)
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):

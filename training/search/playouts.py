@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from schotten_env.bots.endgame import UNKNOWN, solve_endgames
+from schotten_env.bots.endgame import UNKNOWN, solve_unchecked
 from schotten_env.core.observations import observe_movers
 from schotten_env.core.states import results_of
 from schotten_env.engine.calls import step_games
@@ -40,7 +40,7 @@ def _exact_results(states: States, tactics: bool) -> Floats:
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
     in_the_open = ~over & ~states["deck_sizes"].any(1)
     if in_the_open.any():
-        _, outcomes = solve_endgames(observe_movers(states[in_the_open], tactics)["observation"], _ENDGAME_NODES)
+        _, outcomes = solve_unchecked(observe_movers(states[in_the_open], tactics)["observation"], _ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)
     return results
 

@@ -17,7 +17,7 @@ class Adviser:
     """The opponent's network if it has one, else the champion's. Torch is loaded only when advice is first asked."""
 
     def __init__(self, opponent: Any, opponent_name: str) -> None:
-        self._policy = None if network_tactics(opponent) is None else opponent.policy
+        self._policy = None if network_tactics(opponent) is None else getattr(opponent, "policy", None)
         self._name = opponent_name
 
     def hint(self, game: Game) -> Hint:

@@ -4,11 +4,11 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
+from schotten_env.bots.base import remembers
 from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rendering.scene import short_name
-from training.agents.user import remembers
 from training.session.hints import Adviser, Hint
 from training.session.history import History, Step
 

@@ -38,7 +38,9 @@ def final_steps(env):
 
 
 @pytest.mark.parametrize("rules", RULE_COMBINATIONS, ids=rules_id)
-def test_pettingzoos_checkers_pass_without_warnings(rules):
+@pytest.mark.parametrize("view", ["cards", "features"])
+def test_pettingzoos_checkers_pass_without_warnings(rules, view):
+    rules = rules | {"view": view}
     if pettingzoo.__version__.startswith("1.27."):  # it advises against any masked observation but its own games'
         warnings.filterwarnings("ignore", "Observation space for each agent probably|Observation is not a NumPy array")
     env = pettingzoo.make("aec", "schotten/schotten_totten-v0", **rules)
@@ -85,7 +87,7 @@ def test_a_copy_goes_on_identically_and_independently_from_any_phase(rules, clon
 def test_each_seat_gets_its_own_reward(winner):
     order = slice(None, None, -1 if winner else 1)
     stones = {name: sides[order] for name, sides in TWO_WINS.items()}
-    start = position(*("B9", "")[order], owners={1: winner, 2: winner}, **stones).to_dict() | {"to_move": winner}
+    start = position(*("B9", "N1")[order], owners={1: winner, 2: winner}, **stones).to_dict() | {"to_move": winner}
     env = started(start)
     env.step(parse_move("B9@3"))
     rewards, info = final_steps(env)

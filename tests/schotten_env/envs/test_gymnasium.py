@@ -6,6 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 from moments import MAIN_RULES, RULE_COMBINATIONS, gym_trace, moments, pick, picks, plain, rules_id
 from moments import with_hidden_cards_shuffled as shuffled
 from puzzles import position
@@ -47,8 +48,11 @@ def started(seed=0, start=None, **options):
 
 
 @pytest.mark.parametrize("rules", RULE_COMBINATIONS, ids=rules_id)
-def test_gymnasiums_checker_passes_without_warnings(rules):
-    check_env(gym.make(ID, **rules).unwrapped, skip_render_check=rules["rounds"] > 1 or rules["first_player"] != 0)
+@pytest.mark.parametrize("view", ["cards", "features"])
+def test_gymnasiums_checker_passes_without_warnings(rules, view):
+    check_env(
+        gym.make(ID, view=view, **rules).unwrapped, skip_render_check=rules["rounds"] > 1 or rules["first_player"] != 0
+    )
 
 
 @each_game
@@ -110,7 +114,59 @@ def test_vector_games_equal_single_games_across_their_ends(opponent, rules):
         finished += result[2].sum()
     assert finished > 3
     for again in [{}, {"seed": [4, None, 6]}, {"seed": 1, "options": {"reset_mask": np.array([False, True, False])}}]:
-        assert plain(native.reset(**copy.deepcopy(again))[0]) == plain(singles.reset(**again)[0])
+        assert plain(native.reset(**copy.deepcopy(again))) == plain(singles.reset(**again))
+
+
+def side_by_side(mode=AutoresetMode.NEXT_STEP, **options):
+    native = gym.make_vec(ID, 3, autoreset_mode=mode, opponent="random", **options)
+    singles = gym.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, opponent="random", **options)
+    assert plain(native.reset(seed=8)) == plain(singles.reset(seed=8))
+    return native, singles
+
+
+@pytest.mark.parametrize("mode", [*AutoresetMode, "SameStep"])
+@pytest.mark.parametrize("options", [{}, {"view": "features", "reward": "stones", "tactics": True}], ids=rules_id)
+def test_every_autoreset_mode_gives_what_gymnasiums_own_does(mode, options):
+    (native, singles), finished = side_by_side(mode, **options), 0
+    assert native.metadata["autoreset_mode"] == native.autoreset_mode == singles.autoreset_mode
+    for turn in range(130):
+        actions = picks(np.stack(singles.call("action_masks")), turn)
+        result = native.step(actions)
+        assert plain(result) == plain(singles.step(actions))
+        finished += result[2].sum()
+        if mode == AutoresetMode.DISABLED and result[2].any():
+            with pytest.raises(SchottenError, match="reset_mask"):
+                native.step(actions)
+            assert plain(native.reset(options={"reset_mask": result[2]})) == plain(
+                singles.reset(options={"reset_mask": result[2]})
+            )
+    assert finished > 3
+    assert gym.make_vec(ID).metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP
+
+
+def test_calls_and_attributes_give_what_gymnasiums_own_do():
+    def used(envs):
+        envs.set_attr("note", ["a", "b", "c"])
+        envs.set_attr("level", 3)
+        names = ["note", "level", "seat", "rules", "opponent", "render_mode", "action_space", "action_masks", "render"]
+        found = [envs.get_attr(name) for name in names] + [[game.to_dict() for game in envs.call("game")]]
+        found += [envs.call("reset", seed=5), envs.call("step", 0), envs.envs[1].unwrapped.seat]
+        with pytest.raises(AttributeError):
+            envs.get_attr("no_such_thing")
+        with pytest.raises(ValueError, match="3"):
+            envs.set_attr("note", ["a"])
+        return plain([*found, envs.step([1, 2, 3])])
+
+    native, singles = side_by_side(view="features", render_mode="ansi")
+    assert used(native) == used(singles)
+
+
+def test_gymnasiums_vector_wrappers_take_it():
+    native, singles = (gym.wrappers.vector.RecordEpisodeStatistics(envs) for envs in side_by_side(reward="stones"))
+    for turn in range(60):
+        actions = picks(native.unwrapped.action_masks(), turn)
+        native.step(actions), singles.step(actions)
+    assert list(native.return_queue) == list(singles.return_queue) != []
 
 
 @each_game
@@ -192,7 +248,11 @@ def test_a_faulty_opponent_is_an_error_and_not_a_win(answer, cause):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"opponent": "champion"}, "training.load_agent"),
+        ({"opponent": "chamipon"}, "Did you mean 'champion'"),
+        ({"opponent": []}, "or a list of them"),
+        ({"opponent": "noisy:2:random"}, "a share from 0 to 1"),
+        ({"view": "feature"}, "'view' must be one of"),
+        ({"reward": 1}, "'reward' must be one of"),
         ({"opponent": FirstMove}, "an object with act"),
         ({"seat": 2}, "'seat' must be one of 0, 1, 'random'"),
     ],

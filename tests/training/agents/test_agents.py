@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sample_agents import write_checkpoint
+from tiny_runs import train_tiny
 
 from schotten_env import BatchEnv, Game, Rules, SchottenError
-from training import load_agent
+from training import evaluate, load_agent, train
 from training.agents.sources import find_agent, rules_for
 
 
@@ -42,6 +43,9 @@ def openings(agent, **rules):
         "search:champion",
         "search:2:run",
         "py:sample_agents:Lowest",
+        "noisy:0.5:heuristic",
+        "noisy:.5:sample:run",
+        "noisy:1:py:sample_agents:Lowest",
     ],
 )
 def test_every_kind_of_agent_plays_legal_moves_alone_and_in_a_batch(here, text, tactics):
@@ -61,6 +65,7 @@ def test_every_kind_of_agent_plays_legal_moves_alone_and_in_a_batch(here, text, 
         ("heuristic", False, "heuristic-v1"),
         ("champion", False, "champion-v1"),
         ("champion", True, "champion-tactics-v1"),
+        ("noisy:0.30:champion", True, "noisy:0.3:champion-tactics-v1"),
         ("search:7:champion", False, "search:7:champion-v1"),
     ],
 )
@@ -121,6 +126,11 @@ def test_a_tactic_checkpoint_brings_tactic_cards_unless_told_otherwise(here):
         ("py:sample_agents.py:Lowest", "Leave out any '.py'"),
         ("py:sample_agents:Highest", "function 'Highest'"),
         ("py:sample_agents:nothing", "must return an object with act"),
+        *(
+            (f"noisy:{rest}", "a share from 0 to 1")
+            for rest in ("random", "1.5:random", "nan:random", "0.3:", "0.1:noisy:0.1:random")
+        ),
+        ("search:noisy:0.1:champion", "needs a checkpoint"),
         (3, "text or a path"),
     ],
 )
@@ -172,3 +182,26 @@ def test_a_checkpoint_that_names_a_users_network_needs_trust(here):
         load_agent(f"sample:{path}")
     assert "own_network" not in sys.modules
     assert len(openings(load_agent(path, trust_code=True))) == 16
+
+
+def test_a_users_factory_gets_all_that_follows_its_name_as_an_argument():
+    agent = load_agent(r"py:sample_agents:Lowest:C:\my models\a.zip")
+    assert agent.rules == Rules().to_dict() | {"argument": r"C:\my models\a.zip"}
+
+
+def test_noise_over_an_agent_that_remembers_leaves_it_every_move_of_one_game():
+    assert evaluate("noisy:0.5:py:sample_agents:Remembering", "random", games=6)[0]["games"] == 6
+    assert not hasattr(load_agent("noisy:0.5:heuristic"), "reset")
+
+
+def test_more_noise_is_weaker():
+    scores = [evaluate(f"noisy:{share}:heuristic", "heuristic", games=400)[0]["score"] for share in (0, 0.1, 0.4)]
+    assert 0.5 == scores[0] > scores[1] + 0.1 > scores[2] + 0.2
+
+
+def test_noise_hides_no_code_from_the_question_of_trust_and_gets_a_lasting_name(here):
+    pool = {"opponents": {"share": 0.5, "agents": ["noisy:0.1:py:sample_agents:Lowest", "noisy:0.1:champion"]}}
+    run = train_tiny(here / "run", pool | {"total_steps": 1})
+    assert "noisy:0.1:champion-v1" in (run / "config.yaml").read_text()
+    with pytest.raises(SchottenError, match="--trust-code"):
+        train(resume=run)

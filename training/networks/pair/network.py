@@ -13,7 +13,7 @@ from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 from training.networks.pair.belief import Belief, belief_inputs, belief_loss, belief_targets
 from training.networks.pair.critic_features import CRITIC_COLUMNS, fill_critic_features
-from training.networks.pair.scatter import add_and_relu, scatter_max
+from training.networks.pair.scatter import FASTEST, Operations
 from training.networks.policy import Output, Policy
 from training.networks.precision import halved
 
@@ -61,17 +61,17 @@ class Block(nn.Module):
         self.move_from_game = nn.Linear(width, move_width)
 
     def forward(
-        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, card_groups: int
+        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, card_groups: int, ops: Operations
     ) -> tuple[Tensor, Tensor, Tensor]:
-        games = len(game)
-        by_stone = scatter_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
-        cards = scatter_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
+        games = game.shape[0]
+        by_stone = ops.scatter_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
+        cards = ops.scatter_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
         local = (self.stone_from_stone(stones) + self.stone_from_moves(by_stone)).relu_()
         lines = self.lines(local)
         game = game + self.game(torch.cat([game, _pool(local), _pool(lines), _pool(cards)], 1)).relu()
         context = self.stone_from_lines(self.lines.back_to_stones(lines)) + self.stone_from_game(game)
         stones = stones + (local + context).relu_()
-        moves = add_and_relu(
+        moves = ops.add_and_relu(
             torch.addmm(moves, moves, self.move_from_move.weight.T),
             self.move_from_stone(stones).flatten(0, 1),
             (self.move_from_card(cards) + self.move_from_game(game)).flatten(0, 1),
@@ -145,7 +145,7 @@ class PairNetwork(Policy):
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             game, stones, moves = self._trunk(inputs)
             logits = self.logit(moves)[: len(inputs.game_of_move), 0].float()
-            critic_value = value = self.value(torch.cat([game, _pool(stones)], 1))[:games, 0].float()
+            critic_value = value = self.value_of(game, stones)[:games].float()
             if "critic_features" in given:
                 hidden = self.critic_from_foresight(self._by_game(given["critic_features"].transpose(0, 1), 1))
                 critic_value = value + self.critic(game, (self.critic_from_stone(stones) + hidden).relu_())[:games]
@@ -154,25 +154,35 @@ class PairNetwork(Policy):
                 hand_loss = belief_loss(belief_logits.float(), given["belief_targets"])
         return Output(logits, value, critic_value, hand_loss)
 
+    def value_of(self, game: Tensor, stones: Tensor) -> Tensor:
+        return self.value(torch.cat([game, _pool(stones)], 1))[:, 0]
+
+    def pass_messages(
+        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, ops: Operations
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """From features to embeddings. `links` is [2, moves]: each move's row in the flattened stones, and cards."""
+        game = self.embed_game(game)
+        stones = (self.embed_stones(stones) + game).relu_()
+        game, moves = game.relu(), self.embed_moves(moves)
+        moves = ops.add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
+        for block in self.blocks:
+            game, stones, moves = block(game, stones, moves, links, self.features.card_groups[self.tactics], ops)
+        return game, stones, moves
+
     def _trunk(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
-        game = self.embed_game(self._by_game(inputs.per_game["game"], 0))
-        stones = (self.embed_stones(self._by_game(inputs.per_game["stones"].transpose(0, 1), 1)) + game).relu_()
-        game, moves = game.relu(), inputs.per_move["moves"]
-        moves = self.embed_moves(halved(moves, 0, _MOVES_AT_A_TIME) if self.in_bfloat16 else moves)
-        # From a stone or card group within a game to a row of the flattened stones or cards.
+        game = self._by_game(inputs.per_game["game"], 0)
+        stones = self._by_game(inputs.per_game["stones"].transpose(0, 1), 1)
+        moves = halved(inputs.per_move["moves"], 0, _MOVES_AT_A_TIME) if self.in_bfloat16 else inputs.per_move["moves"]
         links = (inputs.per_move["links"].T * len(game) + inputs.game_of_move).clamp_(min=-1)
         links = functional.pad(links, (0, len(moves) - links.shape[1]), value=-1).contiguous()
-        moves = add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
-        for block in self.blocks:
-            game, stones, moves = block(game, stones, moves, links, self.features.card_groups[self.tactics])
-        return game, stones, moves
+        return self.pass_messages(game, stones, moves, links, FASTEST)
 
     def _by_game(self, tensor: Tensor, axis: int) -> Tensor:
         return halved(tensor, axis, _GAMES_AT_A_TIME) if self.in_bfloat16 else tensor.float().contiguous()
 
 
 def _mix(weights: Tensor, tokens: Tensor) -> Tensor:
-    return (weights @ tokens.flatten(1)).view(len(weights), *tokens.shape[1:])
+    return (weights @ tokens.flatten(1)).view(weights.shape[0], *tokens.shape[1:])
 
 
 def _pool(tokens: Tensor) -> Tensor:

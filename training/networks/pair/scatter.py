@@ -4,7 +4,8 @@ On the CPU, PyTorch's scatter and gather would cost more than the network's matr
 loop. Elsewhere it is plain PyTorch. A link of -1 means no group. The width is a multiple of `LANES`.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import torch
 from numpy.typing import NDArray
@@ -42,6 +43,15 @@ def plain_add_and_relu(moves: Tensor, stones: Tensor, cards: Tensor | None, link
     return (
         moves if cards is None else moves + functional.pad(cards, (0, 0, 1, 0)).index_select(0, links[1] + 1)
     ).relu()
+
+
+class Operations(NamedTuple):
+    scatter_max: Callable[[Tensor, Tensor, int], Tensor]
+    add_and_relu: Callable[[Tensor, Tensor, Tensor | None, Tensor], Tensor]
+
+
+FASTEST = Operations(scatter_max, add_and_relu)
+PLAIN = Operations(plain_scatter_max, plain_add_and_relu)  # which can be traced and exported
 
 
 def _array(tensor: Tensor) -> Any:

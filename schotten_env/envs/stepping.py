@@ -1,0 +1,92 @@
+"""Taking actions and showing observations in either view, with either reward. All the environments go through it.
+
+`lifted` is None in the card view. In the feature view it is changed in place.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from schotten_env.core.observations import Observation, observe_movers
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import put_states, take_states
+from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.calls import ALL_LEGAL, count_claims, step_games
+from schotten_env.engine.state import OVER, States
+from schotten_env.envs.settings import NO_ACTION, Settings
+from schotten_env.errors import IllegalMove, shown
+from schotten_env.features.numbering import NONE
+from schotten_env.features.view import engine_actions, feature_view
+from schotten_env.type_aliases import Floats, Integers
+
+STONE_REWARD = 0.25  # for a claim under `reward="stones"`; the opponent loses as much
+
+
+class Stepped(NamedTuple):
+    actions: Integers  # in the card view; `NO_ACTION` where a card was only lifted
+    bonus: Floats | None  # [games, player], under `reward="stones"`
+
+
+def in_view(obs: Observation, lifted: Integers | None) -> Observation:
+    """Stacked card observations, as the learner gets them."""
+    return obs if lifted is None else feature_view(obs["observation"], obs["action_mask"], lifted)
+
+
+def one_in_view(obs: Observation, lifted: Integers | None) -> Observation:
+    if lifted is None:
+        return obs
+    stacked = feature_view(obs["observation"][None], obs["action_mask"][None], lifted)
+    return {key: rows[0] for key, rows in stacked.items()}
+
+
+def take_actions(
+    settings: Settings, states: States, actions: Integers, lifted: Integers | None, where: Callable[[int], str]
+) -> Stepped:
+    """Take an action in each game that is not over. Unless illegal ones forfeit, one raises and changes no game."""
+    if lifted is None:
+        return Stepped(actions, take_card_actions(settings, states, actions, settings.forfeits, where))
+    obs = observe_movers(states, settings.rules.tactics)
+    made, now_lifted = engine_actions(obs["observation"], obs["action_mask"], lifted, actions)
+    illegal = (made == NONE) & (now_lifted == NONE) & (states["phase"] != OVER)
+    for game in () if settings.forfeits else np.flatnonzero(illegal).tolist():
+        raise illegal_number(int(actions[game]), where(game))
+    moving = np.flatnonzero(now_lifted == NONE)
+    moved = take_states(states, moving)
+    gained = take_card_actions(settings, moved, made[moving], True, where)
+    put_states(states, moving, moved)
+    lifted[:] = now_lifted
+    if gained is None:
+        return Stepped(made, None)
+    bonus = np.zeros((len(states), 2), np.float32)
+    bonus[moving] = gained
+    return Stepped(made, bonus)
+
+
+def take_card_actions(
+    settings: Settings, states: States, actions: Integers, forfeits: bool, where: Callable[[int], str]
+) -> Floats | None:
+    """The same in the card view. Returns the bonus."""
+    bonus = None
+    if settings.reward == "stones":
+        claims = np.empty((len(states), 2), np.int64)
+        count_claims(states, actions, claims)
+        bonus = (STONE_REWARD * (claims - claims[:, ::-1])).astype(np.float32)
+    if (refused := step_games(states, actions, forfeits)) != ALL_LEGAL:
+        raise refusal(states[refused:], int(actions[refused]), where(refused))
+    return bonus
+
+
+def illegal_number(number: int, where: str = "") -> IllegalMove:
+    return IllegalMove(
+        f"Illegal action {shown(number)}{where}: in the feature view, choose where obs['action_mask'] is 1."
+    )
+
+
+def one_action(settings: Settings, states: States, number: int) -> Integers:
+    """A single game's action as an array, however large a number it is."""
+    if 0 <= number < TACTIC_ACTIONS:
+        return np.array([number])
+    if settings.forfeits:
+        return np.array([NO_ACTION])
+    raise refusal(states, number) if settings.view == "cards" else illegal_number(number)

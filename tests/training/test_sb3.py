@@ -1,0 +1,89 @@
+"""MaskablePPO through `training.sb3`."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from moments import picks
+from sample_agents import schotten
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+import training
+from schotten_env import BatchEnv, SchottenError
+from training import sb3
+
+ID = "schotten_env:SchottenTotten-v0"
+BRIEF = {"n_steps": 8, "batch_size": 16, "n_epochs": 1, "seed": 0}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("view", ["cards", "features"])
+@pytest.mark.parametrize("tactics", [False, True])
+def test_sb3s_checker_passes_without_warnings(view, tactics):
+    assert check_env(gym.make(ID, view=view, tactics=tactics)) is None
+
+
+def test_the_vec_env_gives_what_sb3s_own_does():
+    ours, finished = sb3.make_vec_env(3, seed=5, opponent="random", reward="stones"), 0
+    theirs = DummyVecEnv([lambda: gym.make(ID, view="features", opponent="random", reward="stones")] * 3)
+    theirs.seed(5)
+    assert np.array_equal(ours.reset(), theirs.reset()["observation"])
+    for env in (ours, theirs):
+        env.env_method("set_opponent", "heuristic", indices=[1])
+    assert ours.get_attr("opponent") == theirs.get_attr("opponent")
+    for turn in range(80):
+        assert np.array_equal(get_action_masks(ours), get_action_masks(theirs))
+        actions = picks(get_action_masks(ours), turn)
+        (obs, rewards, done, infos), expected = ours.step(actions), theirs.step(actions)
+        assert all(map(np.array_equal, (obs, rewards, done), (expected[0]["observation"], *expected[1:3])))
+        for game in np.flatnonzero(done):
+            info, wanted = infos[game], expected[3][game]
+            assert np.array_equal(info["terminal_observation"], wanted.pop("terminal_observation")["observation"])
+            assert {key: info[key] for key in wanted} == wanted
+            assert info["is_success"] == (info["winner"] == info["seat"])
+            finished += 1
+    assert finished > 3
+
+
+def test_it_learns_and_the_saved_model_is_an_agent_on_the_command_line(capsys, tmp_path):
+    env = sb3.make_vec_env(32, opponent="random", illegal_action="raise")
+    model = MaskablePPO(
+        sb3.ScorerPolicy, env, n_steps=32, batch_size=128, n_epochs=2, gae_lambda=0.8, learning_rate=5e-3, seed=0
+    )
+    [result] = training.evaluate(sb3.as_agent(model.learn(16_000)), "random", games=100)
+    assert result["score"] > 0.85
+    assert evaluate_policy(model, env, n_eval_episodes=32)[0] > 0.5
+    model.save(tmp_path / "model.zip")
+    text = f"py:training.sb3:make_agent:{tmp_path / 'model.zip'}"
+    assert f"{result['score']:.1%}" in schotten(capsys, "eval", text, "--vs", "random", "--games", 100)[1]
+    assert "only with tactics=False" in schotten(capsys, "eval", text, "--tactics")[2]
+
+
+@pytest.mark.parametrize(
+    ("policy", "make_env"),
+    [
+        (sb3.ScorerPolicy, lambda: gym.make(ID, view="features", tactics=True, illegal_action="raise")),
+        ("MlpPolicy", lambda: sb3.make_vec_env(2, view="cards", tactics=True)),
+        ("MultiInputPolicy", lambda: gym.make(ID, view="features", tactics=True)),
+    ],
+)
+def test_any_policy_on_either_view_becomes_an_agent(policy, make_env):
+    agent = sb3.as_agent(MaskablePPO(policy, make_env(), **BRIEF | {"batch_size": 8}).learn(16), tactics=True)
+    assert training.evaluate(agent, "random", games=4, tactics=True)[0]["games"] == 4
+
+
+def test_a_checkpoint_can_be_fine_tuned():
+    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs={"checkpoint": "champion"}, **BRIEF)
+    obs = BatchEnv(8, seed=0, view="features").reset()
+    values = model.policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0]
+    torch.testing.assert_close(values, training.load_module("champion")(**obs)[1])
+    assert not torch.equal(model.learn(16).policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0], values)
+
+
+def test_the_policy_refuses_the_card_view():
+    with pytest.raises(SchottenError, match="view='features'"):
+        MaskablePPO(sb3.ScorerPolicy, gym.make(ID))

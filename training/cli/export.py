@@ -1,0 +1,27 @@
+"""`schotten export`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from training.cli import options
+
+
+@options.with_rule_flags
+def command(
+    checkpoint: Annotated[
+        str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")
+    ],
+    onnx: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the network.")],
+    *,
+    rules: dict[str, Any],
+) -> None:
+    """Write a checkpoint's network as ONNX, for the feature view."""
+    from schotten_env.errors import SchottenError, printable
+    from training.export import load_module, write_onnx
+
+    if onnx.suffix == ".safetensors":
+        raise SchottenError(f"{onnx} is a checkpoint's name, and might replace one. End the name with .onnx.")
+    write_onnx(load_module(checkpoint, **rules), onnx.expanduser())
+    print(printable(f"Wrote {onnx}."))

@@ -1,0 +1,54 @@
+"""A checkpoint's network for use elsewhere: as a plain module, or as an ONNX file."""
+
+import importlib.util
+import logging
+import os
+import warnings
+from typing import Any
+
+import torch
+
+from schotten_env.errors import SchottenError, shown
+from schotten_env.features.view import view_sizes
+from schotten_env.files import saving
+from training.agents.names import NetworkName, parse_agent
+from training.agents.sources import load_agent
+from training.networks.modules import FeatureModule, PairModule
+from training.networks.pair import PairNetwork
+
+
+def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModule:
+    """A checkpoint of the default network, with its weights, as a module that is called as `MoveScorer` is."""
+    name = parse_agent(checkpoint) if isinstance(checkpoint, str | os.PathLike) else None
+    if not isinstance(name, NetworkName) or name.style:
+        raise SchottenError(f"{shown(checkpoint)} is not a checkpoint. Name a file, a run's folder or 'champion'.")
+    network = load_agent(checkpoint, **rules).policy
+    if not isinstance(network, PairNetwork) or network.config.feature_version != 1:
+        raise SchottenError(
+            f"{checkpoint} holds a network of its own, and only the default one reads the feature view."
+        )
+    return PairModule(network).eval()
+
+
+def write_onnx(module: FeatureModule, path: str | os.PathLike[str]) -> None:
+    """With the inputs `observation` and `action_mask` for any number of games, and the outputs `logits` and `value`."""
+    if not all(map(importlib.util.find_spec, ("onnx", "onnxscript"))):
+        raise SchottenError('Writing ONNX needs more packages. In the clone, run: pip install -e ".[onnx]"')
+    size, actions = view_sizes(module.tactics)
+    example, games = (torch.zeros(3, size), torch.ones(3, actions, dtype=torch.int8)), torch.export.Dim("games")
+    with saving(path) as file, warnings.catch_warnings(action="ignore"):  # the exporter remarks on its own workings
+        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        program = torch.onnx.export(
+            module,
+            example,
+            input_names=["observation", "action_mask"],
+            output_names=["logits", "value"],
+            dynamic_shapes=[{0: games}, {0: games}],
+            dynamo=True,
+            verbose=False,
+        )
+        assert program is not None
+        model = program.model_proto
+        for node in model.graph.node:
+            node.ClearField("metadata_props")  # stack traces, with this machine's paths
+        file.write(model.SerializeToString())

@@ -1,0 +1,105 @@
+"""Networks for the feature view as plain `torch.nn.Module`s, for any library to train."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from schotten_env.engine.state import STONES
+from schotten_env.errors import SchottenError, whole_number
+from schotten_env.features.view import LAYOUTS, LINK_COLUMNS, LINK_SCALE, view_sizes
+from schotten_env.rules import Rules
+from training.networks.pair.network import PairNetwork
+from training.networks.pair.scatter import PLAIN
+
+MASKED = -1e8  # the logit of an illegal action: finite, so that a finished game's row gives no NaN
+
+
+class Parts(NamedTuple):
+    game: Tensor  # [games, width]
+    stones: Tensor  # [games, stones, width]
+    moves: Tensor  # [games, actions, width], without the columns that follow
+    legal: Tensor  # [games, actions]
+    stone: Tensor  # [games, actions]: from 1, or 0 for none
+    card_group: Tensor  # [games, actions]
+
+
+class FeatureModule(nn.Module):
+    """Called with an observation and a mask, as arrays or tensors, stacked or not. Gives masked logits and a value."""
+
+    def __init__(self, tactics: bool) -> None:
+        super().__init__()
+        self.tactics = tactics
+
+    def forward(self, observation: Any, action_mask: Any = None) -> tuple[Tensor, Tensor]:
+        weight, (size, actions), layout = next(self.parameters()), view_sizes(self.tactics), LAYOUTS[self.tactics]
+        observation = _tensor(observation).to(weight)
+        if observation.shape[-1:] != (size,):
+            raise SchottenError(
+                f"This module takes the {size:,} numbers of view='features' with tactics={self.tactics}, "
+                f"and not shape {tuple(observation.shape)}."
+            )
+        rows = observation.reshape(-1, size)
+        game, stones, moves = (rows[:, part.slice].reshape(-1, *part.shape) for part in layout.values())
+        links = (moves[..., : len(LINK_COLUMNS)] * LINK_SCALE).round().long()
+        legal = (
+            links[..., 0] if action_mask is None else _tensor(action_mask).to(weight.device).reshape(-1, actions)
+        ) != 0
+        # Clamped, because checkers feed any point of the space.
+        stone, card_group = links[..., 1].clamp(0, STONES), links[..., 2].clamp(min=0)
+        logits, value = self._score(Parts(game, stones, moves[..., len(LINK_COLUMNS) :], legal, stone, card_group))
+        stacked = observation.shape[:-1]
+        return logits.masked_fill(~legal, MASKED).reshape(*stacked, actions), value.reshape(stacked)
+
+    def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
+        raise NotImplementedError
+
+
+class MoveScorer(FeatureModule):
+    """A small, fresh network for the feature view. One set of weights scores every move, in the light of its stone.
+
+    `logits, value = module(obs["observation"], obs["action_mask"])` gives `[games, actions]` and `[games]`. An illegal
+    action's logit is -1e8. Without a mask, the observation's own `legal` column serves.
+    """
+
+    def __init__(self, *, width: int = 32, **rules: Any) -> None:
+        super().__init__(Rules.of(rules).tactics)
+        width = whole_number("width", width, 1, 4096)
+        game, stone, move = (part.shape[-1] for part in LAYOUTS[self.tactics].values())
+        self.game = nn.Linear(game, width)
+        self.stone = nn.Linear(stone, width, bias=False)
+        self.context = nn.Linear(width, width, bias=False)
+        self.move = nn.Linear(move - len(LINK_COLUMNS), width)
+        self.logit = nn.Linear(width, 1, bias=False)
+        self.value = nn.Sequential(nn.Linear(game + width, width), nn.ReLU(), nn.Linear(width, 1))
+
+    def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
+        stones = (self.stone(parts.stones) + self.game(parts.game)[:, None]).relu()  # [games, stones, width]
+        own_stone = parts.stone[..., None] == torch.arange(1, STONES + 1, device=stones.device)
+        moves = (self.move(parts.moves) + own_stone.to(stones) @ self.context(stones)).relu()  # [games, actions, width]
+        return self.logit(moves)[..., 0], self.value(torch.cat([parts.game, stones.mean(1)], 1))[:, 0]
+
+
+class PairModule(FeatureModule):
+    """The pair network's policy and value. It takes the network over, and drops the heads that have no use here."""
+
+    def __init__(self, network: PairNetwork) -> None:
+        super().__init__(network.tactics)
+        del network.critic_from_stone, network.critic_from_foresight, network.critic, network.belief
+        self.network = network
+
+    def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
+        network, games = self.network, parts.game.shape[0]
+        last_group = network.features.card_groups[self.tactics] - 1
+        places = torch.stack([parts.stone - 1, parts.card_group.clamp(max=last_group)])  # [2, games, actions]
+        rows = places * games + torch.arange(games, device=places.device)[:, None]
+        links = torch.where(parts.legal & (places >= 0), rows, -1).flatten(1)
+        game = parts.game[:, : network.embed_game.in_features]
+        game, stones, moves = network.pass_messages(
+            game, parts.stones.transpose(0, 1), parts.moves.flatten(0, 1), links, PLAIN
+        )
+        return network.logit(moves).view(parts.legal.shape), network.value_of(game, stones)
+
+
+def _tensor(array: Any) -> Tensor:
+    return array if isinstance(array, Tensor) else torch.as_tensor(array)

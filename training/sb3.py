@@ -1,0 +1,193 @@
+"""For sb3-contrib's MaskablePPO: a policy class, a `VecEnv`, and a trained model as an agent."""
+
+import os
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode
+from torch import Tensor, nn
+
+from schotten_env.bots.base import CheckedAgent
+from schotten_env.bots.feature_agent import FeatureAgent
+from schotten_env.core.observations import Observation, sizes
+from schotten_env.envs.vector import SchottenTottenVectorEnv
+from schotten_env.errors import SchottenError
+from schotten_env.features.view import view_sizes
+from schotten_env.rules import Rules
+from schotten_env.type_aliases import Bytes, Integers
+from training.export import load_module
+from training.networks.modules import MoveScorer
+
+try:
+    from sb3_contrib import MaskablePPO
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+    from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("training.sb3 needs sb3-contrib: pip install sb3-contrib", name=error.name) from error
+
+__all__ = ["ScorerPolicy", "as_agent", "make_agent", "make_vec_env"]
+
+
+class ScorerPolicy(MaskableActorCriticPolicy):
+    """A `MoveScorer` as MaskablePPO's policy, for any environment with `view="features"`.
+
+    `policy_kwargs` may give its `width`, or a `checkpoint` of ours to fine-tune in its place.
+    """
+
+    def __init__(self, *args: Any, width: int = 32, checkpoint: str | None = None, **kwargs: Any) -> None:
+        self.width, self.checkpoint = width, checkpoint
+        kwargs.setdefault("features_extractor_class", _ObservationArray)
+        super().__init__(*args, **kwargs)
+
+    def _build(self, lr_schedule: Any) -> None:
+        tactics = int(self.action_space.n) == view_sizes(True)[1]  # type: ignore[attr-defined]
+        if self.features_dim != view_sizes(tactics)[0]:
+            raise SchottenError(
+                "ScorerPolicy takes the feature view as it comes. Make the environment with view='features'."
+            )
+        module = (
+            load_module(self.checkpoint, tactics=tactics)
+            if self.checkpoint
+            else MoveScorer(width=self.width, tactics=tactics)
+        )
+        self.mlp_extractor: Any = _Heads(module)
+        self.action_net, self.value_net = nn.Identity(), nn.Identity()  # type: ignore[assignment]
+        self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"width": self.width, "checkpoint": self.checkpoint}
+
+
+def make_vec_env(n_envs: int, seed: int | None = None, **options: Any) -> VecEnv:
+    """An SB3 `VecEnv` on the native vector environment, whose options it takes. `view` defaults to "features".
+
+    Its observation is the array alone, and `env.set_opponent(x)` changes the opponent.
+    """
+    options.setdefault("view", "features")
+    native = SchottenTottenVectorEnv(n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
+    env = VecMonitor(_NativeVecEnv(native))
+    env.seed(seed)
+    return env
+
+
+def as_agent(model: Any, **rules: Any) -> CheckedAgent:
+    """A trained model as an ordinary agent that plays its best move. Its spaces say which view and game it knows."""
+    policy, actions = model.policy, int(model.action_space.n)
+    tactics = actions in (sizes(True)[1], view_sizes(True)[1])
+    if Rules.of({"tactics": tactics} | rules).tactics != tactics:
+        raise SchottenError(f"This model plays only with tactics={tactics}.")
+    return _CardAgent(policy) if actions == sizes(tactics)[1] else FeatureAgent(_Predict(policy), tactics=tactics)
+
+
+def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
+    """For `py:training.sb3:make_agent:model.zip`. SB3's files hold pickles, so load only those that you trust."""
+    if not argument:
+        raise SchottenError("Name the model's file, as in py:training.sb3:make_agent:model.zip.")
+    with torch.random.fork_rng(devices=[]):
+        return as_agent(
+            MaskablePPO.load(os.path.expanduser(argument), device="cpu", custom_objects={"seed": None}), **rules
+        )
+
+
+class _ObservationArray(BaseFeaturesExtractor):
+    """The array, whether or not it comes in a dict beside the mask."""
+
+    def __init__(self, space: Any) -> None:
+        super().__init__(space, spaces.flatdim(space["observation"] if isinstance(space, spaces.Dict) else space))
+
+    def forward(self, obs: Any) -> Tensor:
+        return obs["observation"] if isinstance(obs, dict) else obs
+
+
+class _Heads(nn.Module):
+    """In place of SB3's `MlpExtractor`. What it calls the two latent vectors are already the logits and the value."""
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        logits, value = self.module(observation)
+        return logits, value[:, None]
+
+    def forward_actor(self, observation: Tensor) -> Tensor:
+        return self(observation)[0]
+
+    def forward_critic(self, observation: Tensor) -> Tensor:
+        return self(observation)[1]
+
+
+class _Predict:
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+
+    def __call__(self, obs: Observation) -> Integers:
+        seen = obs if isinstance(self.policy.observation_space, spaces.Dict) else obs["observation"]
+        return self.policy.predict(seen, action_masks=obs["action_mask"], deterministic=True)[0]
+
+
+class _CardAgent(CheckedAgent):
+    def __init__(self, policy: Any) -> None:
+        self._predict = _Predict(policy)
+
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        return self._predict({"observation": observations, "action_mask": masks})
+
+
+class _NativeVecEnv(VecEnv):
+    def __init__(self, native: SchottenTottenVectorEnv) -> None:
+        self.native = native
+        observations: Any = native.single_observation_space
+        super().__init__(native.num_envs, observations["observation"], native.single_action_space)
+
+    def reset(self) -> Any:
+        obs, _ = self.native.reset(seed=self._seeds, options=self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._masks = obs["action_mask"]
+        return obs["observation"]
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> Any:
+        obs, rewards, done, _, info = self.native.step(self._actions)
+        self._masks = obs["action_mask"]
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        for game in np.flatnonzero(done):
+            infos[game] |= {key: values[game].item() for key, values in info["final_info"].items() if key[0] != "_"}
+            infos[game]["terminal_observation"] = info["final_obs"][game]["observation"]
+            infos[game]["is_success"] = infos[game]["winner"] == infos[game]["seat"]
+        return obs["observation"], rewards.astype(np.float32), done, infos
+
+    def set_opponent(self, opponent: Any) -> None:
+        self.native.set_opponent(opponent)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        if method_name == "action_masks":  # asked at every step, and already known
+            return list(self._masks[list(self._get_indices(indices))])
+        if indices is None:
+            return list(self.native.call(method_name, *args, **kwargs))
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.native.envs[game], attr_name) for game in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        if attr_name == "opponent" and indices is None:
+            self.set_opponent(value)
+        else:
+            for game in self._get_indices(indices):
+                setattr(self.native.envs[game], attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        return list(self.native.render())
+
+    def close(self) -> None:
+        self.native.close()
