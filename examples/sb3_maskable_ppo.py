@@ -1,29 +1,36 @@
-"""Train sb3-contrib's MaskablePPO on the Gymnasium environment, then play it.
+"""sb3-contrib's MaskablePPO with our policy class, on the feature view.
 
-python examples/sb3_maskable_ppo.py [--steps 100000] [--opponent random]
+python examples/sb3_maskable_ppo.py [--steps 200000] [--tactics] [--defaults] [--save model.zip]
 """
 
 import argparse
+import time
 
-import gymnasium as gym
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.evaluation import evaluate_policy
-from stable_baselines3.common.env_util import make_vec_env
+
+import training
+from training import sb3
+
+TUNED = {"n_steps": 64, "batch_size": 512, "n_epochs": 2, "gamma": 1.0, "gae_lambda": 0.8, "learning_rate": 2e-3}
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=100_000)
-parser.add_argument("--opponent", default="random")
-arguments = parser.parse_args()
+parser.add_argument("--steps", type=int, default=200_000)
+parser.add_argument("--opponent", default="heuristic")
+parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--tactics", action="store_true")
+parser.add_argument("--defaults", action="store_true", help="SB3's own learning settings, in 8 games")
+parser.add_argument("--save", help="then: schotten play py:training.sb3:make_agent:model.zip")
+args = parser.parse_args()
 
+games, settings = (8, {}) if args.defaults else (64, TUNED)
+env = sb3.make_vec_env(games, opponent=args.opponent, tactics=args.tactics)
+model = MaskablePPO(sb3.ScorerPolicy, env, seed=1000 * args.seed, **settings)  # game i is dealt from this seed plus i
+started = time.perf_counter()
+model.learn(args.steps)
+seconds = time.perf_counter() - started
+if args.save:
+    model.save(args.save)
 
-def make_env() -> gym.Env:
-    """MaskablePPO asks `action_masks()` for the mask, so its network needs only the array."""
-    env = gym.make("schotten_env:SchottenTotten-v0", opponent=arguments.opponent, illegal_action="raise")
-    return gym.wrappers.TransformObservation(env, lambda obs: obs["observation"], env.observation_space["observation"])
-
-
-model = MaskablePPO("MlpPolicy", make_vec_env(make_env, n_envs=8), n_steps=128, batch_size=256, gamma=1.0, seed=0)
-model.learn(arguments.steps)
-
-reward, _ = evaluate_policy(model, make_vec_env(make_env, n_envs=8, seed=1000), n_eval_episodes=96)
-print(f"Score against {arguments.opponent} after {model.num_timesteps} steps: {(reward + 1) / 2:.0%}")
+[result] = training.evaluate(sb3.as_agent(model), [args.opponent], seed=args.seed)
+print(f"Trained for {model.num_timesteps:,} steps in {seconds:.0f} s.")
+print("Against {opponent}: {score:.1%} (95% interval {ci95[0]:.1%} to {ci95[1]:.1%})".format_map(result))

@@ -1,55 +1,86 @@
-"""Train Tianshou's DQN as player_0 of the PettingZoo environment, against random moves, then play it.
+"""Tianshou's DQN on the feature view, with a `MoveScorer` as a dueling network.
 
-python examples/tianshou_dqn.py [--steps 20000]
+python examples/tianshou_dqn.py [--steps 30000]
 """
 
 import argparse
-import logging
+import time
 
+import gymnasium as gym
 import numpy as np
 import torch
-from tianshou.algorithm import DQN, MultiAgentOffPolicyAlgorithm
+from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm
 from tianshou.data import Collector, VectorReplayBuffer
-from tianshou.env import DummyVectorEnv, PettingZooEnv
+from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
-from tianshou.utils.net.common import Net
 
 import schotten_env
+import training
 
-ENVS = 8
+GAMES = 16
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=20_000)
-arguments = parser.parse_args()
-np.random.seed(0)
-torch.manual_seed(0)
-logging.getLogger("tianshou.data.stats").setLevel(logging.ERROR)  # it remarks on every two-player return
+parser.add_argument("--steps", type=int, default=30_000)
+parser.add_argument("--seed", type=int, default=0)
+args = parser.parse_args()
+np.random.seed(args.seed)
+torch.manual_seed(args.seed)
 
-env = PettingZooEnv(schotten_env.env())
-network = Net(
-    state_shape=env.observation_space["observation"].shape, action_shape=env.action_space.n, hidden_sizes=[128]
+
+class QNetwork(torch.nn.Module):
+    """A move's worth is the position's value, plus its logit's lead over the mean of the legal ones."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scorer = training.MoveScorer()
+
+    def forward(self, observation, state=None, info=None):
+        logits, value = self.scorer(observation)
+        legal = logits > -1e7
+        mean = (logits * legal).sum(1) / legal.sum(1).clamp(min=1)
+        return (logits - mean[:, None]) * legal + value[:, None], state
+
+
+def make_env() -> gym.Env:
+    """Tianshou looks for the mask under the key `mask`. DQN has to win now and then to learn, hence the noise."""
+    env = gym.make(
+        "schotten_env:SchottenTotten-v0",
+        view="features",
+        reward="stones",
+        opponent=["heuristic", "noisy:0.3:heuristic"],
+    )
+    space = gym.spaces.Dict(obs=env.observation_space["observation"], mask=env.observation_space["action_mask"])
+    return gym.wrappers.TransformObservation(
+        env, lambda obs: {"obs": obs["observation"], "mask": obs["action_mask"]}, space
+    )
+
+
+envs = DummyVectorEnv([make_env] * GAMES)
+envs.seed(args.seed * GAMES)
+network = QNetwork()
+policy = DiscreteQLearningPolicy(model=network, action_space=envs.action_space[0], eps_training=0.05)
+dqn = DQN(
+    policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=1.0, n_step_return_horizon=3, target_update_freq=100
 )
-policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.1)
-learner = DQN(policy=policy, optim=AdamOptimizerFactory(lr=3e-4), n_step_return_horizon=8, target_update_freq=100)
-opponent = MARLRandomDiscreteMaskedOffPolicyAlgorithm(env.action_space)
-players = MultiAgentOffPolicyAlgorithm(algorithms=[learner, opponent], env=env)
-
-envs = DummyVectorEnv([lambda: PettingZooEnv(schotten_env.env())] * ENVS)
-envs.seed(0)
-collector = Collector(players, envs, VectorReplayBuffer(20_000, ENVS), exploration_noise=True)
-players.run_training(
+collector = Collector(dqn, envs, VectorReplayBuffer(50_000, GAMES, ignore_obs_next=True), exploration_noise=True)
+started = time.perf_counter()
+dqn.run_training(
     OffPolicyTrainerParams(
         training_collector=collector,
         max_epochs=1,
-        epoch_num_steps=arguments.steps,
-        collection_step_num_env_steps=16 * ENVS,
-        update_step_num_gradient_steps_per_sample=0.05,
+        epoch_num_steps=args.steps,
+        collection_step_num_env_steps=16 * GAMES,
+        update_step_num_gradient_steps_per_sample=1 / 32,
         batch_size=128,
+        show_progress=False,
+        verbose=False,
     )
 )
+seconds = time.perf_counter() - started
 
-returns = Collector(players, envs).collect(n_episode=48, reset_before_collect=True).returns  # [games, player]
-print(f"Score against random after {collector.collect_step} steps: {(returns[:, 0].mean() + 1) / 2:.0%}")
+agent = schotten_env.FeatureAgent(lambda obs: network.scorer(obs["observation"], obs["action_mask"])[0].argmax(1))
+[result] = training.evaluate(agent, ["heuristic"], seed=args.seed)
+print(f"Trained for {collector.collect_step:,} steps in {seconds:.0f} s.")
+print("Against {opponent}: {score:.1%} (95% interval {ci95[0]:.1%} to {ci95[1]:.1%})".format_map(result))

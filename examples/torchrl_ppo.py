@@ -1,72 +1,74 @@
-"""Train a masked policy with TorchRL's PPO on the Gymnasium environment, then play it as player_0 of the AEC one.
+"""TorchRL's PPO with a `MoveScorer`, on the native vector environment.
 
-python examples/torchrl_ppo.py [--steps 50000]
+python examples/torchrl_ppo.py [--steps 200000]
 """
 
 import argparse
+import time
 
 import gymnasium as gym
 import torch
 from tensordict.nn import TensorDictModule
-from torchrl.envs import DTypeCastTransform, GymWrapper, PettingZooWrapper, TransformedEnv
-from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
+from torchrl.envs import GymWrapper
+from torchrl.modules import ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import schotten_env
+import training
 
-ROLLOUT = 512
-GAMES = 20
+GAMES, ROLLOUT, MINIBATCH, EPOCHS, LEARNING_RATE = 64, 64, 512, 2, 4e-3
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=50_000)
-arguments = parser.parse_args()
-torch.manual_seed(0)
+parser.add_argument("--steps", type=int, default=200_000)
+parser.add_argument("--seed", type=int, default=0)
+args = parser.parse_args()
+torch.manual_seed(args.seed)
 
-game = gym.make("schotten_env:SchottenTotten-v0", opponent="random", illegal_action="raise")
-env = TransformedEnv(GymWrapper(game, categorical_action_encoding=True))
-env.append_transform(DTypeCastTransform(torch.int8, torch.float32, in_keys=["observation"]))
-env.append_transform(DTypeCastTransform(torch.int8, torch.bool, in_keys=["action_mask"]))
-env.set_seed(0)
+# TorchRL restarts finished games itself.
+games = gym.make_vec("schotten_env:SchottenTotten-v0", GAMES, view="features", autoreset_mode="Disabled")
+env = GymWrapper(games, categorical_action_encoding=True)
+env.set_seed(args.seed * GAMES)
 
-size, actions = game.observation_space["observation"].shape[0], int(game.action_space.n)
-network = MLP(size, actions, num_cells=[128])
+
+class Critic(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scorer = training.MoveScorer()
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        return self.scorer(observation)[1][..., None]
+
+
+network = training.MoveScorer()  # its logits are masked already
 actor = ProbabilisticActor(
-    TensorDictModule(network, ["observation"], ["logits"]),
-    in_keys={"logits": "logits", "mask": "action_mask"},
-    distribution_class=MaskedCategorical,
+    TensorDictModule(network, ["observation", "action_mask"], ["logits", "_"]),
+    in_keys=["logits"],
+    distribution_class=torch.distributions.Categorical,
     return_log_prob=True,
 )
-critic = ValueOperator(MLP(size, 1, num_cells=[128]))
-advantage = GAE(gamma=1.0, lmbda=0.95, value_network=critic)
-loss = ClipPPOLoss(actor, critic)
-optimiser = torch.optim.Adam(loss.parameters(), lr=1e-3)
+critic = ValueOperator(Critic())
+advantage = GAE(gamma=1.0, lmbda=0.8, value_network=critic, shifted=True, deactivate_vmap=True)
+loss = ClipPPOLoss(actor, critic, normalize_advantage=True, loss_critic_type="l2")
+optimizer = torch.optim.Adam(loss.parameters(), LEARNING_RATE)
 
-steps = 0
-while steps < arguments.steps:
+steps, state, started = 0, env.reset(), time.perf_counter()
+while steps < args.steps:
+    optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - steps / args.steps)
     with torch.no_grad():
-        rollout = advantage(env.rollout(ROLLOUT, actor, break_when_any_done=False))
-    for _ in range(4):
-        parts = loss(rollout)
-        optimiser.zero_grad()
-        (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
-        optimiser.step()
-    steps += ROLLOUT
+        rollout = env.rollout(ROLLOUT, actor, break_when_any_done=False, auto_reset=False, tensordict=state)
+        state = env.step_mdp(rollout[:, -1])
+        rollout = advantage(rollout).exclude("next").flatten()
+    for _ in range(EPOCHS):
+        for rows in torch.randperm(len(rollout)).split(MINIBATCH):
+            parts = loss(rollout[rows])
+            optimizer.zero_grad()
+            (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
+            optimizer.step()
+    steps += len(rollout)
+seconds = time.perf_counter() - started
 
-
-@torch.no_grad()
-def play(table: PettingZooWrapper) -> float:
-    """The network's reward from one game of its best moves against random ones. Only the mover's action is used."""
-    step = table.reset()
-    while True:
-        step = table.rand_action(step)
-        logits = network(step["player_0", "observation", "observation"].float())
-        step["player_0", "action"] = logits.masked_fill(~step["player_0", "action_mask"], -torch.inf).argmax(-1)
-        step = table.step(step)["next"]
-        if step["done"]:
-            return step["player_0", "reward"].item()
-
-
-table = PettingZooWrapper(schotten_env.env(), use_mask=True, categorical_actions=True, seed=1000)
-reward = sum(play(table) for _ in range(GAMES)) / GAMES
-print(f"Score against random after {steps} steps: {(reward + 1) / 2:.0%}")
+agent = schotten_env.FeatureAgent(lambda obs: network(obs["observation"], obs["action_mask"])[0].argmax(1))
+[result] = training.evaluate(agent, ["heuristic"], seed=args.seed)
+print(f"Trained for {steps:,} steps in {seconds:.0f} s.")
+print("Against {opponent}: {score:.1%} (95% interval {ci95[0]:.1%} to {ci95[1]:.1%})".format_map(result))

@@ -138,7 +138,7 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
         game, change = ("tactic", "Add") if info.rules.tactics else ("base", "Leave out")
         raise SchottenError(
             f"{path} plays only the {game} game (tactics: {str(info.rules.tactics).lower()}), with any expert, rounds,"
-            f" scoring and first_player. {change} --tactics, or choose another checkpoint."
+            f" scoring and first_player. {change} --tactics (in Python, tactics=True), or choose another checkpoint."
         )
     require_trust(path, Config(network=info.network).users_code(), trust_code)
     with torch.random.fork_rng(devices=[]):  # the weights drawn here are thrown away, so they must not cost a draw

@@ -11,8 +11,10 @@ import torch
 from schotten_env.errors import SchottenError, shown
 from schotten_env.features.view import view_sizes
 from schotten_env.files import saving
+from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import load_agent
+from training.checkpoint import checkpoint_info, find_checkpoint
 from training.networks.modules import FeatureModule, PairModule
 from training.networks.pair import PairNetwork
 
@@ -22,11 +24,10 @@ def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModu
     name = parse_agent(checkpoint) if isinstance(checkpoint, str | os.PathLike) else None
     if not isinstance(name, NetworkName) or name.style:
         raise SchottenError(f"{shown(checkpoint)} is not a checkpoint. Name a file, a run's folder or 'champion'.")
-    network = load_agent(checkpoint, **rules).policy
-    if not isinstance(network, PairNetwork) or network.config.feature_version != 1:
-        raise SchottenError(
-            f"{checkpoint} holds a network of its own, and only the default one reads the feature view."
-        )
+    config = checkpoint_info(find_checkpoint(name.checkpoint, Rules.of(rules))).network
+    network = None if config.custom else load_agent(checkpoint, **rules).policy
+    if not isinstance(network, PairNetwork) or config.feature_version != 1:
+        raise SchottenError(f"{checkpoint} holds a network of its own. Only the default one loads as a module.")
     return PairModule(network).eval()
 
 

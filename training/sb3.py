@@ -66,20 +66,25 @@ def make_vec_env(n_envs: int, seed: int | None = None, **options: Any) -> VecEnv
 
     Its observation is the array alone, and `env.set_opponent(x)` changes the opponent.
     """
+    if "autoreset_mode" in options:
+        raise SchottenError("An SB3 VecEnv always restarts a game in the same step. Leave out 'autoreset_mode'.")
     options.setdefault("view", "features")
-    native = SchottenTottenVectorEnv(n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
-    env = VecMonitor(_NativeVecEnv(native))
+    env = _Monitor(_NativeVecEnv(SchottenTottenVectorEnv(n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)))
     env.seed(seed)
     return env
 
 
 def as_agent(model: Any, **rules: Any) -> CheckedAgent:
-    """A trained model as an ordinary agent that plays its best move. Its spaces say which view and game it knows."""
+    """A trained model as an ordinary agent that plays its best move. Its spaces say which view and game it knows.
+
+    The agent shares the model's weights, and so changes as the model learns.
+    """
     policy, actions = model.policy, int(model.action_space.n)
     tactics = actions in (sizes(True)[1], view_sizes(True)[1])
     if Rules.of({"tactics": tactics} | rules).tactics != tactics:
         raise SchottenError(f"This model plays only with tactics={tactics}.")
-    return _CardAgent(policy) if actions == sizes(tactics)[1] else FeatureAgent(_Predict(policy), tactics=tactics)
+    kind = _CardAgent if actions == sizes(tactics)[1] else FeatureAgent
+    return kind(_Predict(policy), tactics=tactics)
 
 
 def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
@@ -130,11 +135,25 @@ class _Predict:
 
 
 class _CardAgent(CheckedAgent):
-    def __init__(self, policy: Any) -> None:
-        self._predict = _Predict(policy)
+    def __init__(self, predict: _Predict, tactics: bool) -> None:
+        self._predict, self.tactics = predict, tactics
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        if masks.shape[1] != sizes(self.tactics)[1]:
+            raise SchottenError(f"This model plays only with tactics={self.tactics}.")
         return self._predict({"observation": observations, "action_mask": masks})
+
+
+class _Monitor(VecMonitor):
+    """A wrapper passes on what is read from it, but not what is assigned."""
+
+    @property
+    def opponent(self) -> Any:
+        return self.get_attr("opponent", 0)[0]
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_attr("opponent", opponent)
 
 
 class _NativeVecEnv(VecEnv):
@@ -144,7 +163,12 @@ class _NativeVecEnv(VecEnv):
         super().__init__(native.num_envs, observations["observation"], native.single_action_space)
 
     def reset(self) -> Any:
-        obs, _ = self.native.reset(seed=self._seeds, options=self._options[0])
+        obs, _ = self.native.reset(seed=self._seeds)
+        for game, options in enumerate(self._options):
+            if options:
+                env = self.native.envs[game]
+                for key, row in env.reset(seed=env.game.seed, options=options)[0].items():
+                    obs[key][game] = row
         self._reset_seeds()
         self._reset_options()
         self._masks = obs["action_mask"]

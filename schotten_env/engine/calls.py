@@ -8,7 +8,7 @@ from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
-from schotten_env.engine.state import OVER, STATE, States, mover, stones_held
+from schotten_env.engine.state import OVER, STATE, STONES, States, mover, stones_held
 from schotten_env.engine.table import claimable_stones
 from schotten_env.engine.turns import apply, forfeit, reward
 from schotten_env.type_aliases import Bytes, Floats, Integers, Seeds
@@ -128,15 +128,22 @@ def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
 
 @compiled
 def count_claims(states: States, actions: Integers, claims: Integers) -> None:
-    """Fill `claims[game, player]` with the stones that each action would give. An illegal one gives none."""
+    """Fill `claims[game, player]` with the stones that each action would give.
+
+    An illegal one gives the other player all that are left in the series, so that a forfeit is never the cheaper loss.
+    """
     trial, scratch = np.empty(1, STATE), np.empty(MAX_MOVES, np.int64)
     for game in range(len(states)):
-        trial[0] = states[game]
+        state = states[game]
+        trial[0] = state
         trial[0].rounds = 1  # so that the end of a round leaves the table to be counted
-        if is_legal(trial[0], actions[game], scratch):
+        if legal := is_legal(trial[0], actions[game], scratch):
             apply(trial[0], actions[game])
         for player in range(2):
-            claims[game, player] = stones_held(trial[0], player) - stones_held(states[game], player)
+            claims[game, player] = stones_held(trial[0], player) - stones_held(state, player)
+        if not legal and state.phase != OVER:
+            left = STONES * (state.rounds - state.rounds_played) - stones_held(state, 0) - stones_held(state, 1)
+            claims[game, 1 - state.to_move] = left
 
 
 @compiled

@@ -11,7 +11,7 @@ from schotten_env.core.states import following_seeds, results_of, seeds_from
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
 from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
-from schotten_env.envs.stepping import one_action, one_in_view, take_actions
+from schotten_env.envs.stepping import CountsForfeits, one_action, one_in_view, take_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.rules import Rules
@@ -21,7 +21,7 @@ AGENTS = ("player_0", "player_1")
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 
 
-class SchottenTottenAEC(HasSettings, AECEnv[str, Observation, Any]):
+class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, Any]):
     """Schotten Totten for `player_0` and `player_1`. In the tactic game, one of them may take several steps in a row.
 
     Observation: `{"observation": int8 array, "action_mask": int8 array}`; `observation_layout` names the parts.
@@ -160,7 +160,9 @@ class SchottenTottenAEC(HasSettings, AECEnv[str, Observation, Any]):
     def _step_in_general(self, game: Game, action: int) -> tuple[int, Floats | None]:
         actions = one_action(self._settings, game._states, action)
         (made,), bonus = take_actions(self._settings, game._states, actions, self._lifted, lambda _: "")
-        if made != NO_ACTION and game.ending != "forfeit":
+        if game.ending == "forfeit":
+            self._count_forfeit()
+        elif made != NO_ACTION:
             game._last_action = int(made)
         return FINISHED if game.is_over else game.to_move, bonus
 

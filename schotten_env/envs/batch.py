@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from schotten_env.core.observations import Observation, full_states, observe_movers
 from schotten_env.core.states import copy_of, dealt_states, following_seeds, results_of, seeds_from
 from schotten_env.engine.calls import start_games
-from schotten_env.engine.state import UNFINISHED
+from schotten_env.engine.state import FORFEIT, UNFINISHED
 from schotten_env.envs.settings import (
     NO_ACTION,
     RENDER_FPS,
@@ -18,14 +18,14 @@ from schotten_env.envs.settings import (
     checked_actions,
     checked_games,
 )
-from schotten_env.envs.stepping import in_view, take_actions
+from schotten_env.envs.stepping import CountsForfeits, in_view, take_actions
 from schotten_env.errors import whole_number
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 
 
-class BatchEnv(HasSettings):
+class BatchEnv(CountsForfeits, HasSettings):
     """`num_envs` games, each of which restarts as soon as it ends. Game `i` starts as `Game(seed=seed + i)`.
 
     Observations and actions have a leading axis of games, and are those of the player in `to_move`.
@@ -82,6 +82,8 @@ class BatchEnv(HasSettings):
         results = results_of(states)
         if bonus is not None:
             results.rewards[:] += bonus
+        if self._settings.forfeits and FORFEIT in results.endings:
+            self._count_forfeit()
         done = results.endings != UNFINISHED
         start_games(states, True)
         np.copyto(self._last_actions, made, where=made != NO_ACTION)

@@ -1,6 +1,6 @@
 """Games between a learner and an opponent that answers by itself: the heart of both Gymnasium environments."""
 
-from collections.abc import Iterable
+import os
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,18 @@ from schotten_env.core.states import OwnsArrays, following_seeds, put_states, re
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.opponents import Changing, draw_seats, make_opponent
 from schotten_env.envs.settings import NO_ACTION, Settings, not_reset, position_in
-from schotten_env.envs.stepping import in_view, one_in_view, take_actions, take_card_actions
-from schotten_env.errors import one_of, warn
+from schotten_env.envs.stepping import CountsForfeits, in_view, one_in_view, take_actions, take_card_actions
+from schotten_env.errors import one_of
 from schotten_env.features.numbering import NONE
 from schotten_env.game import Game
 from schotten_env.type_aliases import Flags, Floats, Integers, Seeds
 
-FORFEITS_TO_WARN = 16  # steps with one: more than the libraries' checkers cause, which act without the mask
+SEATS = (0, 1, "random")
 
 _ALL = slice(None)
 
 
-class Duels(OwnsArrays):
+class Duels(CountsForfeits, OwnsArrays):
     """Between calls, each game is either over or waiting for the learner."""
 
     # Defaults, for pickles from before each was added.
@@ -30,10 +30,9 @@ class Duels(OwnsArrays):
     bonus: Floats | None = None  # [games, player]: earned since the learner's last reward
     wanted: tuple[Any, ...] | None = None  # for each game, its next opponent as the user named it
     trust_code = False
-    forfeits = 0
 
     def __init__(self, games: int, opponent: Any, seat: int | str, settings: Settings, trust_code: bool) -> None:
-        self.seat = one_of("'seat'", seat, (0, 1, "random"))
+        self.seat = one_of("'seat'", seat, SEATS)
         self.settings, self.trust_code = settings, trust_code
         self.opponent, self.wanted = make_opponent(opponent, games, settings.rules, trust_code), (opponent,) * games
         self.states = blank_states(games, settings.rules)
@@ -47,14 +46,16 @@ class Duels(OwnsArrays):
     def wanted_opponents(self) -> tuple[Any, ...]:
         return self.wanted or (self.opponent,) * len(self.states)
 
-    def set_opponent(self, opponent: Any, games: Iterable[int]) -> None:
-        """For these games, from their next start on."""
-        made = make_opponent(opponent, len(self.states), self.settings.rules, self.trust_code)
-        wanted = list(self.wanted_opponents())
+    def set_opponents(self, opponents: dict[int, Any]) -> None:
+        """For some games, from their next start on. One that several share is made once."""
+        count, wanted = len(self.states), list(self.wanted_opponents())
+        keys = {game: one if isinstance(one, str | os.PathLike) else id(one) for game, one in opponents.items()}
+        distinct = {key: opponents[game] for game, key in keys.items()}
+        made = {key: make_opponent(one, count, self.settings.rules, self.trust_code) for key, one in distinct.items()}
         if not isinstance(self.opponent, Changing):
-            self.opponent = Changing(self.opponent, len(self.states))
-        for game in games:
-            self.opponent.waiting[game], wanted[game] = made, opponent
+            self.opponent = Changing(self.opponent, count)
+        for game, key in keys.items():
+            self.opponent.waiting[game], wanted[game] = made[key], opponents[game]
         self.wanted = tuple(wanted)
 
     def next_seeds(self) -> Seeds:
@@ -146,14 +147,6 @@ class Duels(OwnsArrays):
         self.last_actions[games] = actions
         if self.bonus is not None and bonus is not None:
             self.bonus[games] += bonus
-
-    def _count_forfeit(self) -> None:
-        self.forfeits += 1
-        if self.forfeits == FORFEITS_TO_WARN:
-            warn(
-                "The learner keeps forfeiting games by illegal actions. It must choose where obs['action_mask'] is 1. "
-                "illegal_action='raise' shows each one."
-            )
 
     def _require_begun(self) -> None:
         if not self.begun:

@@ -215,20 +215,22 @@ class _SeededBots(Seeded):
 
 
 class _Remembering(_OneEach):
-    """An agent with `reset()`. The first game has the agent itself, and each other a copy."""
+    """An agent with `reset()`. The first game has the agent itself, and each other a copy once it needs one."""
 
     def __init__(self, agent: Agent, games: int, rules: Rules) -> None:
         try:
-            agents = {game: copy.deepcopy(agent) if game else agent for game in range(games)}
+            self.spare = copy.deepcopy(agent) if games > 1 else None
         except (TypeError, copy.Error) as error:
             raise SchottenError(
                 f"The opponent has reset(), so each game needs its own copy, but it cannot be copied ({error}). "
                 "Give it a __deepcopy__ method."
             ) from None
-        super().__init__(agents, rules)
+        super().__init__({0: agent}, rules)
 
     def begin(self, games: Integers, seeds: Seeds) -> None:
         for game in games.tolist():
+            if game not in self.agents:
+                self.agents[game] = copy.deepcopy(self.spare)
             self.agents[game].reset()
 
 

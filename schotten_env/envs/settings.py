@@ -140,7 +140,7 @@ class HasSettings(OwnsArrays):
     """The base of every environment."""
 
     _settings: Settings
-    rules, illegal_action, reveal, view = _Fixed(), _Fixed(), _Fixed(), _Fixed()
+    rules, illegal_action, reveal, view, reward = _Fixed(), _Fixed(), _Fixed(), _Fixed(), _Fixed()
 
 
 def _has_overfull_hand(game: Game) -> bool:

@@ -68,7 +68,7 @@ class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
 
     def set_opponent(self, opponent: Any) -> None:
         """Take another opponent from the next game on. A checkpoint is read now."""
-        self._duels.set_opponent(opponent, [self._index])
+        self._duels.set_opponents({self._index: opponent})
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

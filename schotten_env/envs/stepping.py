@@ -15,17 +15,32 @@ from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.calls import ALL_LEGAL, count_claims, step_games
 from schotten_env.engine.state import OVER, States
 from schotten_env.envs.settings import NO_ACTION, Settings
-from schotten_env.errors import IllegalMove, shown
+from schotten_env.errors import IllegalMove, shown, warn
 from schotten_env.features.numbering import NONE
 from schotten_env.features.view import engine_actions, feature_view
 from schotten_env.type_aliases import Floats, Integers
 
 STONE_REWARD = 0.25  # for a claim under `reward="stones"`; the opponent loses as much
+FORFEITS_TO_WARN = 16  # steps with one: more than the libraries' checkers cause, which act without the mask
 
 
 class Stepped(NamedTuple):
     actions: Integers  # in the card view; `NO_ACTION` where a card was only lifted
     bonus: Floats | None  # [games, player], under `reward="stones"`
+
+
+class CountsForfeits:
+    """Warns once of a learner that seems to have forgotten the mask."""
+
+    _forfeits = 0
+
+    def _count_forfeit(self) -> None:
+        self._forfeits += 1
+        if self._forfeits == FORFEITS_TO_WARN:
+            warn(
+                "The learner keeps forfeiting games by illegal actions. It must choose where obs['action_mask'] is 1. "
+                "illegal_action='raise' shows each one."
+            )
 
 
 def in_view(obs: Observation, lifted: Integers | None) -> Observation:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from schotten_env.core.observations import Observation
 from schotten_env.core.states import checked_seed, results_of, seeds_from
-from schotten_env.envs.duels import Duels
+from schotten_env.envs.duels import SEATS, Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, checked_actions, checked_games
 from schotten_env.envs.single import SchottenTottenEnv
@@ -83,9 +83,18 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     def opponent(self, opponent: Any) -> None:
         self.set_opponent(opponent)
 
+    @property
+    def seat(self) -> int | str:
+        """The `seat` option. Assigning to it takes effect from each game's next start."""
+        return self._duels.seat
+
+    @seat.setter
+    def seat(self, seat: int | str) -> None:
+        self._duels.seat = one_of("'seat'", seat, SEATS)
+
     def set_opponent(self, opponent: Any) -> None:
         """Give every game another opponent from its next start on. A checkpoint is read now."""
-        self._duels.set_opponent(opponent, range(self.num_envs))
+        self._duels.set_opponents(dict.fromkeys(range(self.num_envs), opponent))
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -144,14 +153,14 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     def set_attr(self, name: str, values: Any) -> None:
         """Set an attribute of each game's environment: to one value, or to its own from a list."""
         if not isinstance(values, list | tuple):
-            if name == "opponent":
-                return self.set_opponent(values)
             values = [values] * self.num_envs
         if len(values) != self.num_envs:
             raise SchottenError(f"Give one value, or a list of {self.num_envs}: one for each game.")
-        for env, value in zip(self.envs, values, strict=True):
-            setattr(env, name, value)
-        return None
+        if name == "opponent":
+            self._duels.set_opponents(dict(enumerate(values)))
+        else:
+            for env, value in zip(self.envs, values, strict=True):
+                setattr(env, name, value)
 
     def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
@@ -181,8 +190,16 @@ class _SubEnv(SchottenTottenEnv):
 
     def __init__(self, vector: SchottenTottenVectorEnv, index: int) -> None:
         self._vector, self._duels, self._index = vector, vector._duels, index
-        self._settings, self.render_mode, self.spec = vector._settings, vector.render_mode, vector.spec
+        self._settings, self.spec = vector._settings, vector.spec
         self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
+
+    @property
+    def render_mode(self) -> str | None:
+        return self._vector.render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._vector.render_mode = mode
 
     @property
     def _playing(self) -> bool:

@@ -42,6 +42,14 @@ class Remembering(Lowest):
         return super().act(obs)
 
 
+class Dicey(Lowest):
+    def reset(self):
+        self.rng = np.random.default_rng(self.seed)
+
+    def act(self, obs):
+        return self.rng.choice(np.flatnonzero(obs["action_mask"]))
+
+
 class Passer(Lowest):
     def act(self, obs):
         return 486

@@ -1,4 +1,4 @@
-"""The examples for other libraries. Each makes its environment raise on an illegal action, so masks must work."""
+"""The examples for other libraries."""
 
 import re
 import subprocess
@@ -15,12 +15,25 @@ def run(script, *arguments, folder):
     return result.stdout
 
 
-@pytest.mark.parametrize("example", ["sb3_maskable_ppo", "tianshou_dqn", "torchrl_ppo"])
-def test_the_example_trains_and_then_plays_whole_games(example, tmp_path):
-    output = run(f"examples/{example}.py", "--steps", "1024", folder=tmp_path)
-    steps, score = re.search(r"Score against random after (\d+) steps: (\d+)%", output).groups()
-    assert int(steps) >= 1024
-    assert 0 < int(score) <= 100
+@pytest.mark.parametrize(
+    ("command", "least"),
+    [
+        ("sb3_maskable_ppo.py --steps 50000", 40),
+        ("cleanrl_ppo.py --steps 50000", 40),
+        ("cleanrl_ppo.py --steps 50000 --self-play --tactics", 10),
+        ("torchrl_ppo.py --steps 50000", 40),
+        ("tianshou_dqn.py --steps 10000", 10),
+        ("sb3_stock_mlp.py --steps 200000", 2),
+    ],
+)
+def test_the_example_learns(command, least, tmp_path):
+    """Random play scores under 1%."""
+    output = run(*f"examples/{command}".split(), folder=tmp_path)
+    assert float(re.search(r"Against heuristic-v1: ([\d.]+)%", output)[1]) > least
+
+
+def test_rllibs_pre_check_passes_and_a_masked_module_never_forfeits(tmp_path):
+    assert re.search(r"pre-check passed.* ended by (adjacent|five)", run("examples/rllib_wiring.py", folder=tmp_path))
 
 
 def test_the_benchmark_compares_both_games_with_both_peers(tmp_path):

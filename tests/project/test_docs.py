@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import api_reference
+import feature_columns
 import pytest
 import typer.main
 from folders import ROOT
@@ -61,6 +62,12 @@ def test_every_link_leads_to_a_file_and_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_feature_page_has_every_column_as_it_is():
+    assert feature_columns.PAGE.read_text("utf-8") == feature_columns.page(), (
+        "Run: python tests/helpers/feature_columns.py"
+    )
 
 
 def test_the_reference_has_every_public_name_as_it_is():

@@ -13,7 +13,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import training
-from schotten_env import BatchEnv, SchottenError
+from schotten_env import BatchEnv, Game, SchottenError
 from training import sb3
 
 ID = "schotten_env:SchottenTotten-v0"
@@ -31,6 +31,8 @@ def test_the_vec_env_gives_what_sb3s_own_does():
     ours, finished = sb3.make_vec_env(3, seed=5, opponent="random", reward="stones"), 0
     theirs = DummyVecEnv([lambda: gym.make(ID, view="features", opponent="random", reward="stones")] * 3)
     theirs.seed(5)
+    for env in (ours, theirs):
+        env.set_options([{}, {"position": Game(1)}, {"position": Game(2)}])
     assert np.array_equal(ours.reset(), theirs.reset()["observation"])
     for env in (ours, theirs):
         env.env_method("set_opponent", "heuristic", indices=[1])
@@ -47,6 +49,12 @@ def test_the_vec_env_gives_what_sb3s_own_does():
             assert info["is_success"] == (info["winner"] == info["seat"])
             finished += 1
     assert finished > 3
+
+
+def test_the_vec_envs_opponent_can_be_assigned():
+    env = sb3.make_vec_env(2)
+    env.opponent = "random"
+    assert env.get_attr("opponent") == [env.opponent] * 2 == ["random"] * 2
 
 
 def test_it_learns_and_the_saved_model_is_an_agent_on_the_command_line(capsys, tmp_path):
@@ -72,8 +80,10 @@ def test_it_learns_and_the_saved_model_is_an_agent_on_the_command_line(capsys, t
     ],
 )
 def test_any_policy_on_either_view_becomes_an_agent(policy, make_env):
-    agent = sb3.as_agent(MaskablePPO(policy, make_env(), **BRIEF | {"batch_size": 8}).learn(16), tactics=True)
-    assert training.evaluate(agent, "random", games=4, tactics=True)[0]["games"] == 4
+    agent = sb3.as_agent(MaskablePPO(policy, make_env(), **BRIEF | {"batch_size": 8}).learn(16))
+    assert training.evaluate(agent, "random", games=4)[0]["games"] == 4
+    with pytest.raises(SchottenError, match="only with tactics=True"):
+        agent.act(Game(0).observe(0))
 
 
 def test_a_checkpoint_can_be_fine_tuned():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from schotten_env.bots.base import remembers
 from schotten_env.core.observations import observe_movers
 from schotten_env.engine.state import States
 from schotten_env.envs.opponents import SAMPLING_COUNTER, Counting, Opponent, Seeded, make_opponent
@@ -15,22 +16,23 @@ from training.agents.sources import AgentSource, find_agent
 
 
 def load(text: str | os.PathLike[str], games: int, rules: Rules, trust_code: bool) -> Opponent:
-    """Ours draw their chances from each game's seed. A user's agent is made once, and keeps its own."""
+    """Agents draw their chances from each game's seed, but for a user's without `reset()`: that is made once."""
     source, style = find_agent(text, rules, trust_code), getattr(parse_agent(text), "style", None)
-    if style == "search":
-        return _Searching(source)
     if style == "sample":
         return _Sampling(source, games)
-    return make_opponent(source.make(0), games, rules, trust_code)
+    agent = source.make(0)
+    return _Fresh(source) if style == "search" or remembers(agent) else make_opponent(agent, games, rules, trust_code)
 
 
-class _Searching(Seeded):
+class _Fresh(Seeded):
     def __init__(self, source: AgentSource) -> None:
         super().__init__({}, source.rules)
         self.source = source
 
     def make(self, seed: int) -> Any:
-        return self.source.make(seed)
+        if remembers(agent := self.source.make(seed)):
+            agent.reset()
+        return agent
 
 
 class _Sampling(Counting):

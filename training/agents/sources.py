@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from schotten_env.bots import BOT_NAMES, make_bot, resolve_bot_name
-from schotten_env.bots.feature_agent import FeatureAgent
+from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.noisy import NoisyAgent
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
@@ -92,8 +92,9 @@ def source_of(agent: object) -> AgentSource | None:
 
 
 def network_tactics(agent: object) -> bool | None:
-    """Whether the agent's network, or its feature view, is for the tactic game. None if it has neither."""
-    tactics = getattr(agent if isinstance(agent, FeatureAgent) else getattr(agent, "policy", None), "tactics", None)
+    """Whether the agent, or its network, was made for the tactic game. None if it plays either game."""
+    own = vars(agent).get("tactics") if isinstance(agent, CheckedAgent) else None
+    tactics = getattr(getattr(agent, "policy", None), "tactics", own)
     return tactics if isinstance(tactics, bool) else None
 
 

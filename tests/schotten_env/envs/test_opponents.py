@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from fresh_python import run
 from moments import gym_trace, picks, plain
-from sample_agents import Lowest, write_checkpoint
+from sample_agents import Dicey, Lowest, write_checkpoint
 
 import training
 from schotten_env import Game, SchottenError, make_bot, move_text, parse_move
@@ -42,7 +42,13 @@ def test_any_agents_name_or_a_path_plays_as_that_agent(name, tmp_path, monkeypat
 
 @pytest.mark.parametrize(
     "opponent",
-    ["sample:champion", "search:1:champion", "noisy:0.5:champion", ["random", "heuristic", "ismcts:2"]],
+    [
+        "sample:champion",
+        "search:1:champion",
+        "noisy:0.5:champion",
+        "py:sample_agents:Dicey",
+        ["random", "heuristic", "ismcts:2"],
+    ],
     ids=str,
 )
 def test_chances_follow_each_games_seed_alone_or_among_others(opponent):
@@ -117,6 +123,21 @@ def test_each_game_of_a_vector_changes_at_its_own_next_start(change):
         same.append(result == plain(unchanged.step(picks(unchanged.action_masks(), turn))))
     assert all(same[:10])
     assert not same[-1]
+
+
+def test_an_opponent_for_each_game_costs_no_more_than_a_copy_for_each(monkeypatch):
+    copies = []
+    monkeypatch.setattr(Dicey, "__deepcopy__", lambda *_: copies.append(Dicey()) or copies[-1], raising=False)
+    envs = gym.make_vec(ID, 20, opponent="random")
+    for agents, most in (([Dicey()] * 20, 20), ([Dicey() for _ in range(20)], 40)):
+        copies.clear()
+        envs.set_attr("opponent", agents)
+        envs.reset(seed=0)
+        assert 19 <= len(copies) <= most
+
+
+def test_a_users_agent_that_remembers_gets_each_games_seed():
+    assert len(first_moves("py:sample_agents:Dicey", 20)) > 10
 
 
 def test_a_bad_new_opponent_is_refused_and_the_old_one_stays():

@@ -68,7 +68,7 @@ def test_a_claim_is_paid_at_its_own_step():
 
 
 @each_environment
-@pytest.mark.parametrize("option", ["rules", "view", "reveal", "illegal_action"])
+@pytest.mark.parametrize("option", ["rules", "view", "reveal", "illegal_action", "reward"])
 def test_assigning_to_a_fixed_option_warns(make, option):
     env = make()
     before = getattr(env, option)
@@ -92,16 +92,40 @@ def test_pettingzoos_demo_runs():
         assert random_demo(schotten_env.env()) == 0
 
 
+def step_illegally(env):
+    return env.step([-1, -1] if hasattr(env, "num_envs") else -1)
+
+
+@each_environment
 @pytest.mark.parametrize("view", ["cards", "features"])
-def test_a_learner_that_forgets_the_mask_is_told_once(view):
-    env, envs = gym.make(ID, view=view), gym.make_vec(ID, 4, view=view)
-    envs.reset(seed=0)
+def test_a_learner_that_forgets_the_mask_is_told_once(make, view):
+    env = make(view=view, illegal_action="forfeit")
     with pytest.warns(UserWarning, match="keeps forfeiting") as said:  # noqa: PT031
         for _ in range(50):
             env.reset()
-            env.step(-1)
-            envs.step([-1] * 4)
-    assert len(said) == 2
+            step_illegally(env)
+    assert len(said) == 1
+
+
+@pytest.mark.parametrize("view", ["cards", "features"])
+@pytest.mark.parametrize("rounds", [1, 3])
+def test_a_forfeit_costs_every_stone_that_is_left(view, rounds):
+    envs = gym.make_vec(ID, 2, view=view, reward="stones", rounds=rounds)
+    envs.reset(seed=0)
+    assert step_illegally(envs)[1].tolist() == [-1 - 0.25 * 9 * rounds] * 2
+    assert step_illegally(envs)[1].tolist() == [0, 0]  # the idle step
+    batch = BatchEnv(2, view=view, reward="stones", illegal_action="forfeit")
+    batch.reset(options={"position": position("R9 G1", "N1 N2", stone_4=("R7 R8", ""))})
+    batch.step([parse_move("R9@4") if view == "cards" else 3] * 2)
+    assert step_illegally(batch)[1].tolist() == [[3, -3]] * 2
+
+
+def test_a_vectors_seat_and_render_mode_can_be_assigned():
+    envs = gym.make_vec(ID, 2, seat=0)
+    envs.seat = 1
+    envs.set_attr("render_mode", "ansi")
+    assert envs.reset(seed=0)[1]["seat"].tolist() == [1, 1]
+    assert envs.render() == envs.call("render") != (None, None)
 
 
 def test_a_position_whose_other_hand_is_empty_by_mistake_gets_one_warning():

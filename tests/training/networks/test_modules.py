@@ -84,8 +84,9 @@ def test_only_a_checkpoint_of_the_default_network_is_a_module(tmp_path):
     for text in ("heuristic", "search:champion", 3):
         with pytest.raises(SchottenError, match="is not a checkpoint"):
             training.load_module(text)
-    with pytest.raises(SchottenError, match="a network of its own"):
-        training.load_module(write_checkpoint(tmp_path / "mlp.safetensors", custom=SHIPPED_MLP))
+    for custom in (SHIPPED_MLP, "sample_code:CannotBePickled"):
+        with pytest.raises(SchottenError, match="a network of its own"):
+            training.load_module(write_checkpoint(tmp_path / "own.safetensors", custom=custom))
 
 
 @both_games
