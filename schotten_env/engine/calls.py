@@ -134,16 +134,17 @@ def count_claims(states: States, actions: Integers, claims: Integers) -> None:
     """
     trial, scratch = np.empty(1, STATE), np.empty(MAX_MOVES, np.int64)
     for game in range(len(states)):
-        state = states[game]
+        state, taken = states[game], 0
         trial[0] = state
         trial[0].rounds = 1  # so that the end of a round leaves the table to be counted
-        if legal := is_legal(trial[0], actions[game], scratch):
+        legal = is_legal(trial[0], actions[game], scratch)
+        if legal:
             apply(trial[0], actions[game])
         for player in range(2):
+            taken += stones_held(state, player)
             claims[game, player] = stones_held(trial[0], player) - stones_held(state, player)
         if not legal and state.phase != OVER:
-            left = STONES * (state.rounds - state.rounds_played) - stones_held(state, 0) - stones_held(state, 1)
-            claims[game, 1 - state.to_move] = left
+            claims[game, 1 - state.to_move] = STONES * (state.rounds - state.rounds_played) - taken
 
 
 @compiled
