@@ -18,8 +18,8 @@ def run(script, *arguments, folder):
 @pytest.mark.parametrize(
     ("command", "least"),
     [
-        ("sb3_maskable_ppo.py --steps 50000", 40),
-        ("cleanrl_ppo.py --steps 50000", 40),
+        ("sb3_maskable_ppo.py", 65),
+        ("cleanrl_ppo.py", 65),
         ("cleanrl_ppo.py --steps 50000 --self-play --tactics", 10),
         ("torchrl_ppo.py --steps 50000", 40),
         ("tianshou_dqn.py --steps 10000", 10),
