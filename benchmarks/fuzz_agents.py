@@ -12,10 +12,9 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is loaded
 
 import argparse
 import collections
-import contextlib
 import faulthandler
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -24,12 +23,15 @@ import schotten_env
 import training
 from schotten_env.bots.endgame import NO_ACTION, solve_endgames
 from schotten_env.core.worlds import determinized
+from schotten_env.engine.layout import AT
 from schotten_env.engine.state import blank_states
 
 AGENTS = ("random", "heuristic", "ismcts:3", "noisy:0.5:heuristic", "champion", "sample:champion", "search:1:champion")
-HANG_SECONDS = 600  # for one case, the first of which compiles
+BATCH = 64
+HANG_SECONDS = 600  # for one batch, the first of which compiles
 
 Case = dict[str, np.ndarray]
+Player = Callable[[Case], np.ndarray]
 
 
 def real_observations(tactics: bool, seed: int) -> Iterator[Case]:
@@ -88,13 +90,36 @@ def game_behind(observation: np.ndarray, tactics: bool) -> schotten_env.Game:
     return game
 
 
-def players(tactics: bool) -> dict[str, Callable[[Case], int]]:
-    def solver(case: Case) -> int:
-        return int(solve_endgames(case["observation"][None], 200)[0][0])
+def players(tactics: bool) -> dict[str, Player]:
+    def solver(obs: Case) -> np.ndarray:
+        return solve_endgames(obs["observation"], 200)[0]
 
     by_features = schotten_env.FeatureAgent(lambda obs: obs["action_mask"].argmax(1), tactics=tactics)
     agents = {name: training.load_agent(name, tactics=tactics) for name in AGENTS} | {"FeatureAgent": by_features}
-    return {name: agent.act for name, agent in agents.items()} | {"solver": solver}
+    return {name: agent.act_batch for name, agent in agents.items()} | {"solver": solver}
+
+
+def ask(player: Player, cases: list[Case]) -> list[int]:
+    """An action for each case, or `NO_ACTION` for one that is refused. A refused batch is asked again in halves."""
+    try:
+        return player({key: np.stack([case[key] for case in cases]) for key in cases[0]}).tolist()
+    except schotten_env.SchottenError:
+        half = len(cases) // 2
+        return ask(player, cases[:half]) + ask(player, cases[half:]) if half else [NO_ACTION]
+
+
+def batches(cases: Iterable[Case], cheapest: Player) -> Iterator[list[Case]]:
+    """Cases that look sound go together, which makes search many times faster. The others go alone."""
+    sound = []
+    for case in cases:
+        if ask(cheapest, [case]) == [NO_ACTION]:
+            yield [case]
+        else:
+            sound.append(case)
+        if len(sound) == BATCH:
+            yield sound
+            sound = []
+    yield from ([case] for case in sound)
 
 
 def fuzz(cases: int, seed: int) -> collections.Counter[str]:
@@ -103,22 +128,27 @@ def fuzz(cases: int, seed: int) -> collections.Counter[str]:
     for tactics in (False, True):
         rng, real, asked = np.random.default_rng(seed), real_observations(tactics, seed), players(tactics)
         parts = list(schotten_env.observation_layout(tactics=tactics).values())
-        for number in range(cases // 2):
-            if number % 1000 == 0:
-                faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
-            case, answers = damaged(next(real), next(real), parts, rng), {}
-            for name, act in asked.items():
-                with contextlib.suppress(schotten_env.SchottenError):
-                    answers[name] = act(case)
-            if answers.get("solver") == NO_ACTION:
-                del answers["solver"]
-            legal = game_behind(case["observation"], tactics).legal_actions() if answers else []
-            for name, action in answers.items():
-                if action not in legal or not (name == "solver" or case["action_mask"][action]):
-                    raise SystemExit(f"Case {number}, tactics={tactics}: {name} chose the illegal action {action}.")
-            answered.update(answers.keys())
+        made = (damaged(next(real), next(real), parts, rng) for _ in range(cases // 2))
+        for batch in batches(made, asked["random"]):
+            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+            actions = np.array([ask(player, batch) for player in asked.values()]).T
+            for case, row in zip(batch, actions.tolist(), strict=True):
+                answers = {name: action for name, action in zip(asked, row, strict=True) if action != NO_ACTION}
+                check(case, answers, tactics)
+                answered.update(answers.keys())
     faulthandler.cancel_dump_traceback_later()
     return answered
+
+
+def check(case: Case, answers: dict[str, int], tactics: bool) -> None:
+    finished = case["observation"][AT.game_over] == 1 and not case["action_mask"].any()
+    if not answers or (finished and not any(answers.values())):  # a finished game's row in a batch gets 0
+        return
+    game = game_behind(case["observation"], tactics)
+    legal = game.legal_actions()
+    for name, action in answers.items():
+        if action not in legal or not (name == "solver" or case["action_mask"][action]):
+            raise SystemExit(f"{name} chose the illegal action {action} in {game.to_dict()}.")
 
 
 def main() -> None:

@@ -18,11 +18,11 @@ parser.add_argument("--steps", type=int, default=200_000)
 parser.add_argument("--opponent", default="heuristic")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--tactics", action="store_true")
-parser.add_argument("--defaults", action="store_true", help="SB3's own learning settings, in 8 games")
+parser.add_argument("--defaults", action="store_true", help="SB3's own learning settings")
 parser.add_argument("--save", help="then: schotten play py:training.sb3:make_agent:model.zip")
 args = parser.parse_args()
 
-games, settings = (8, {}) if args.defaults else (64, TUNED)
+games, settings = (2, {}) if args.defaults else (64, TUNED)  # either way, an update after 4,096 steps
 env = sb3.make_vec_env(games, opponent=args.opponent, tactics=args.tactics)
 model = MaskablePPO(sb3.ScorerPolicy, env, seed=1000 * args.seed, **settings)  # game i is dealt from this seed plus i
 started = time.perf_counter()

@@ -201,8 +201,8 @@ class _NativeVecEnv(VecEnv):
         return [getattr(self.native.envs[game], attr_name) for game in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        if attr_name == "opponent" and indices is None:
-            self.set_opponent(value)
+        if indices is None:
+            self.native.set_attr(attr_name, [value] * self.num_envs)
         else:
             for game in self._get_indices(indices):
                 setattr(self.native.envs[game], attr_name, value)

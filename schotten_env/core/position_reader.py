@@ -10,6 +10,7 @@ from schotten_env.core.states import SEEDS
 from schotten_env.engine.bits import members_of, set_of
 from schotten_env.engine.cards import BLIND, CARDS, CLAN_CARDS, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
 from schotten_env.engine.layout import TACTIC_CARDS
+from schotten_env.engine.soundness import buried_in_the_end, most_points, most_tactics_played
 from schotten_env.engine.state import (
     DRAW,
     ENDING_NAMES,
@@ -28,7 +29,7 @@ from schotten_env.engine.state import (
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
 from schotten_env.errors import SchottenError, did_you_mean, shown, warn, whole_number
 from schotten_env.files import without_point
-from schotten_env.rules import MAX_ROUNDS, Rules
+from schotten_env.rules import Rules
 
 MAX_POSITION_BYTES = 1 << 20
 
@@ -177,8 +178,8 @@ def _read_tactic_counts(position: Mapping[str, Any], state: State) -> None:
             most = min(RECRUITER_RETURNS, int(state["deck_sizes"][deck])) if state["tactics"] else 0
             state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", most)
     spent = sum(card >= JOKER for card in members_of(state["on_table"] | state["discard"]))
-    if state["tactics_played"].sum() > TACTIC_CARDS + spent:  # play would take a count past the observation's bounds
-        raise SchottenError(f"tactics_played adds up to more than {TACTIC_CARDS + spent}. Lower it.")
+    if state["tactics_played"].sum() > most_tactics_played(spent):
+        raise SchottenError(f"tactics_played adds up to more than {most_tactics_played(spent)}. Lower it.")
 
 
 def _read_turn(position: Mapping[str, Any], states: States) -> None:
@@ -202,10 +203,9 @@ def _read_turn(position: Mapping[str, Any], states: States) -> None:
 
 def _check_buried(state: State) -> None:
     """There is one Recruiter, so one player has buried two cards at most, counting the returns still to come."""
-    totals = state["buried"].sum(axis=1)
+    totals, mover = state["buried"].sum(axis=1), state["to_move"]
     recruiter_spent = RECRUITER in members_of(state["discard"])
-    if state["phase"] in (RECRUITER_DRAW, RECRUITER_RETURN):
-        totals[state["to_move"]] += RECRUITER_RETURNS if state["phase"] == RECRUITER_DRAW else state["pending"]
+    totals[mover] = buried_in_the_end(totals[mover], state["phase"], state["pending"])
     if totals.any() and not recruiter_spent:
         raise SchottenError("'buried' and the Recruiter's phases need RECRUITER in the discards. Put it there.")
     if totals.all() or totals.max() > RECRUITER_RETURNS:
@@ -220,9 +220,8 @@ def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> Non
     )
     opener = int(state["to_move"]) if rules.first_player == "random" else (rules.first_player + played) % 2
     state["opener"] = _whole(position.get("opener", opener), "opener", 1)
-    most = STONES * (MAX_ROUNDS - rules.rounds + played)  # leaves room for the rounds to come
     for player, points in enumerate(_items(position.get("points", [0, 0]), "points", 2)):
-        state["points"][player] = _whole(points, f"points[{player}]", most)
+        state["points"][player] = _whole(points, f"points[{player}]", most_points(rules.rounds - played))
     state["winner"] = _player_or_null(position.get("winner"), "winner")
     state["ending"] = _choice(position.get("ending", "unfinished"), "ending", ENDING_NAMES)
     if over == (state["ending"] == UNFINISHED) or (state["winner"] != NOBODY and not over):

@@ -6,7 +6,7 @@ from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.bits import count, has
 from schotten_env.engine.cards import BLIND, CARDS, CLAN, CLAN_DECK, FACES, MUD, RECRUITER, TACTIC_DECK, TACTICS
 from schotten_env.engine.determinize import ME, THEM, determinize, read_observation, unseen_cards
-from schotten_env.engine.layout import AT, BASE_PARTS, BASE_SIZE, TACTIC_PARTS
+from schotten_env.engine.layout import AT, BASE_PARTS, BASE_SIZE, TACTIC_CARDS, TACTIC_PARTS
 from schotten_env.engine.legality import MAX_MOVES, list_moves
 from schotten_env.engine.observing import write_mask, write_observation
 from schotten_env.engine.state import DRAW, OVER, RECRUITER_DRAW, RECRUITER_RETURN, STATE, STONES, State, side_size
@@ -17,6 +17,24 @@ from schotten_env.type_aliases import Bytes, Integers
 SOUND, NO_POSITION, WRONG_MASK = range(3)
 
 _HIGHEST = np.concatenate([np.full(part.shape, part.high, np.uint8).ravel() for part in BASE_PARTS + TACTIC_PARTS])
+
+
+@kernel
+def most_points(rounds_to_come: int) -> int:
+    """The most that leaves room, within the observation's bounds, for winning every stone from now on."""
+    return STONES * (MAX_ROUNDS - rounds_to_come)
+
+
+@kernel
+def most_tactics_played(spent: int) -> int:
+    """Of both players together, with `spent` cards on the table or discarded. It leaves room for all the others."""
+    return TACTIC_CARDS + spent
+
+
+@kernel
+def buried_in_the_end(buried: int, phase: int, pending: int) -> int:
+    """How many cards the mover will have buried once the Recruiter has made its returns."""
+    return buried + RECRUITER_RETURNS * (phase == RECRUITER_DRAW) + pending * (phase == RECRUITER_RETURN)
 
 
 @compiled
@@ -82,7 +100,7 @@ def _cards_add_up(state: State) -> bool:
         fits &= max(known, state.buried[THEM, deck]) <= size <= known + count(unseen & (TACTICS if deck else CLAN))
         places += known
     spent = count((state.on_table | state.discard) & TACTICS)
-    fits &= state.tactics_played[ME] + state.tactics_played[THEM] <= count(TACTICS) + spent
+    fits &= state.tactics_played[ME] + state.tactics_played[THEM] <= most_tactics_played(spent)
     ranks = 0
     for card in range(CARDS):
         rank = state.play_order[card]
@@ -108,16 +126,17 @@ def _stones_add_up(state: State) -> bool:
 
 @kernel
 def _rounds_add_up(state: State) -> bool:
-    to_come, most_points = state.rounds - state.rounds_played, max(state.points[ME], state.points[THEM])
-    return 0 <= to_come <= state.rounds > 0 and most_points <= STONES * (MAX_ROUNDS - to_come)
+    to_come = state.rounds - state.rounds_played
+    return 0 <= to_come <= state.rounds > 0 and max(state.points[ME], state.points[THEM]) <= most_points(to_come)
 
 
 @kernel
 def _turn_can_go_on(state: State) -> bool:
     """There is one Recruiter, so one player buries two cards at most, counting the returns still to come."""
     mover, drawing, returning = state.to_move, state.phase == RECRUITER_DRAW, state.phase == RECRUITER_RETURN
-    own = state.buried[mover, CLAN_DECK] + state.buried[mover, TACTIC_DECK]
-    own += RECRUITER_RETURNS * drawing + state.pending * returning
+    own = buried_in_the_end(
+        state.buried[mover, CLAN_DECK] + state.buried[mover, TACTIC_DECK], state.phase, state.pending
+    )
     other = state.buried[1 - mover, CLAN_DECK] + state.buried[1 - mover, TACTIC_DECK]
     return (
         own + other <= RECRUITER_RETURNS * has(state.discard, RECRUITER)

@@ -10,7 +10,9 @@ from gymnasium import spaces
 
 from schotten_env.core.observations import sizes
 from schotten_env.core.states import OwnsArrays, dealt_states, seeds_from, take_states
-from schotten_env.engine.state import States, blank_states
+from schotten_env.engine.bits import members_of
+from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
+from schotten_env.engine.turns import RECRUITER_RETURNS
 from schotten_env.errors import IllegalMove, SchottenError, one_of, warn, whole_number
 from schotten_env.features.numbering import NONE
 from schotten_env.features.view import LIMIT, hand_too_large, view_sizes
@@ -96,9 +98,9 @@ class Settings:
                 )
         if game.is_over:
             raise SchottenError("The position's game is over. Start from one with a move left to make.")
-        if self.view == "features" and _has_overfull_hand(game):
-            raise hand_too_large()
         states = game.get_state()
+        if self.view == "features" and _has_overfull_hand(states):
+            raise hand_too_large()
         states["first_player"] = blank_states(1, self.rules)["first_player"]
         return Game.from_state(states, self.rules, game._last_action)
 
@@ -143,13 +145,13 @@ class HasSettings(OwnsArrays):
     rules, illegal_action, reveal, view, reward = _Fixed(), _Fixed(), _Fixed(), _Fixed(), _Fixed()
 
 
-def _has_overfull_hand(game: Game) -> bool:
-    """Counting the cards that a Recruiter has yet to draw and return."""
-    position = game.to_dict()
-    held = [len(hand) for hand in position["hands"]]
-    pending = position["pending"]
-    held[game.to_move] += {"recruiter_draw": pending - 2, "recruiter_return": -pending, "draw": 1}.get(game.phase, 0)
-    return max(held) > 6 + game.rules.tactics
+def _has_overfull_hand(states: States) -> bool:
+    """Counting the cards that the mover has yet to draw and return in this turn."""
+    state = states.view(np.recarray)[0]
+    held = [len(members_of(hand)) for hand in state.hands]
+    to_come = {RECRUITER_DRAW: state.pending - RECRUITER_RETURNS, RECRUITER_RETURN: -state.pending, DRAW: 1}
+    held[state.to_move] += to_come.get(state.phase, 0)
+    return max(held) > full_hand(state)
 
 
 def position_in(options: Any) -> Any:

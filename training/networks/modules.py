@@ -71,13 +71,16 @@ class MoveScorer(FeatureModule):
         self.context = nn.Linear(width, width, bias=False)
         self.move = nn.Linear(move - len(LINK_COLUMNS), width)
         self.logit = nn.Linear(width, 1, bias=False)
+        self.logit.weight.data *= 0.01  # all moves start equally likely
+        self.stone_value = nn.Linear(stone, width)  # the value shares no weights, so its loss cannot steer the policy
         self.value = nn.Sequential(nn.Linear(game + width, width), nn.ReLU(), nn.Linear(width, 1))
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
         stones = (self.stone(parts.stones) + self.game(parts.game)[:, None]).relu()  # [games, stones, width]
         own_stone = parts.stone[..., None] == torch.arange(1, STONES + 1, device=stones.device)
         moves = (self.move(parts.moves) + own_stone.to(stones) @ self.context(stones)).relu()  # [games, actions, width]
-        return self.logit(moves)[..., 0], self.value(torch.cat([parts.game, stones.mean(1)], 1))[:, 0]
+        summary = torch.cat([parts.game, self.stone_value(parts.stones).relu().mean(1)], 1)
+        return self.logit(moves)[..., 0], self.value(summary)[:, 0]
 
 
 class PairModule(FeatureModule):

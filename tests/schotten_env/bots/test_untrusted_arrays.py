@@ -53,6 +53,25 @@ def test_a_scaled_or_sampled_observation_is_refused(name, tactics):
             agent.act(bad)
 
 
+@pytest.mark.parametrize(
+    ("key", "most", "too_many", "part", "shown_as"),
+    [
+        ("points", [9 * 22, 0], [9 * 22 + 1, 0], "points", [*divmod(9 * 22 + 1, 10), 0, 0]),
+        ("rounds_played", 2, 3, "rounds_left", 0),
+        ("tactics_played", [5, 5], [6, 5], "tactics_played", [6, 5]),
+    ],
+)
+def test_agents_and_the_position_reader_draw_the_same_line(key, most, too_many, part, shown_as):
+    position, agent = Game(0, tactics=True, rounds=3, first_player=0).to_dict(), load_agent("random")
+    obs = Game.from_dict(position | {key: most}).observe(0)
+    assert obs["action_mask"][agent.act(obs)]
+    obs["observation"][schotten_env.observation_layout(tactics=True)[part].slice] = shown_as
+    with pytest.raises(SchottenError, match="no possible position"):
+        agent.act(obs)
+    with pytest.raises(SchottenError, match=key):
+        Game.from_dict(position | {key: too_many})
+
+
 @each_agent
 def test_whole_numbers_in_any_type_give_the_same_moves(name):
     obs = stacked(moments({})[:4])
