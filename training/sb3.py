@@ -13,8 +13,8 @@ from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.feature_agent import FeatureAgent
 from schotten_env.core.observations import Observation, sizes
 from schotten_env.envs.vector import SchottenTottenVectorEnv
-from schotten_env.errors import SchottenError
-from schotten_env.features.view import view_sizes
+from schotten_env.errors import SchottenError, warn
+from schotten_env.features.view import LAYOUTS, view_sizes
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 from training.export import load_module
@@ -30,6 +30,8 @@ except ModuleNotFoundError as error:
 
 __all__ = ["ScorerPolicy", "as_agent", "make_agent", "make_vec_env"]
 
+_WITHOUT_EFFECT = {"net_arch", "activation_fn"}  # of SB3's `policy_kwargs`
+
 
 class ScorerPolicy(MaskableActorCriticPolicy):
     """A `MoveScorer` as MaskablePPO's policy, for any environment with `view="features"`.
@@ -39,6 +41,8 @@ class ScorerPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, *args: Any, width: int = 32, checkpoint: str | None = None, **kwargs: Any) -> None:
         self.width, self.checkpoint = width, checkpoint
+        for option in sorted(_WITHOUT_EFFECT & {key for key in kwargs if kwargs[key] is not None}):
+            warn(f"'{option}' has no effect on ScorerPolicy. Its size is set by 'width'.")
         kwargs.setdefault("features_extractor_class", _ObservationArray)
         super().__init__(*args, **kwargs)
 
@@ -57,8 +61,22 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         self.action_net, self.value_net = nn.Identity(), nn.Identity()  # type: ignore[assignment]
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
 
+    def forward(self, obs: Any, *args: Any, **kwargs: Any) -> Any:
+        """Called once for each step of a rollout, and so the place to see that the view has not been changed."""
+        moves = LAYOUTS[self.mlp_extractor.module.tactics]["moves"]
+        legal = self.features_extractor(obs)[:, moves.slice][:, :: moves.shape[1]]
+        if ((legal != 0) & (legal != 1)).any():
+            raise SchottenError(
+                "ScorerPolicy reads each move's stone and legality from the observation, which has been scaled. "
+                "It needs no normalising: give VecNormalize norm_obs=False."
+            )
+        return super().forward(obs, *args, **kwargs)
+
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"width": self.width, "checkpoint": self.checkpoint}
+        inherited = {
+            key: value for key, value in super()._get_constructor_parameters().items() if key not in _WITHOUT_EFFECT
+        }
+        return inherited | {"width": self.width, "checkpoint": self.checkpoint}
 
 
 def make_vec_env(n_envs: int, seed: int | None = None, **options: Any) -> VecEnv:
@@ -77,14 +95,25 @@ def make_vec_env(n_envs: int, seed: int | None = None, **options: Any) -> VecEnv
 def as_agent(model: Any, **rules: Any) -> CheckedAgent:
     """A trained model as an ordinary agent that plays its best move. Its spaces say which view and game it knows.
 
-    The agent shares the model's weights, and so changes as the model learns.
+    The agent shares the model's weights and any `VecNormalize` statistics, and so changes as the model learns.
+    `copy.deepcopy` freezes it.
     """
     policy, actions = model.policy, int(model.action_space.n)
     tactics = actions in (sizes(True)[1], view_sizes(True)[1])
     if Rules.of({"tactics": tactics} | rules).tactics != tactics:
         raise SchottenError(f"This model plays only with tactics={tactics}.")
     kind = _CardAgent if actions == sizes(tactics)[1] else FeatureAgent
-    return kind(_Predict(policy), tactics=tactics)
+    space = model.observation_space
+    size = spaces.flatdim(space["observation"] if isinstance(space, spaces.Dict) else space)
+    if not isinstance(policy, MaskableActorCriticPolicy) or (size, actions) not in (
+        sizes(tactics),
+        view_sizes(tactics),
+    ):
+        raise SchottenError(
+            "as_agent takes a MaskablePPO model that was trained on either view as it comes. For any other, "
+            "give schotten_env.FeatureAgent a function that asks it."
+        )
+    return kind(_Predict(policy, model.get_vec_normalize_env()), tactics=tactics)
 
 
 def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
@@ -126,10 +155,22 @@ class _Heads(nn.Module):
 
 
 class _Predict:
-    def __init__(self, policy: Any) -> None:
-        self.policy = policy
+    def __init__(self, policy: Any, normalizer: Any) -> None:
+        self.policy, self.scaling = policy, None
+        if normalizer is not None and normalizer.norm_obs:  # the wrapper itself would bring its environments along
+            statistics = normalizer.obs_rms
+            statistics = statistics["observation"] if isinstance(statistics, dict) else statistics
+            self.scaling = statistics, normalizer.epsilon, normalizer.clip_obs
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.policy.action_dist.distribution = None  # it holds the last update's graph, which cannot be copied
+        return vars(self)
 
     def __call__(self, obs: Observation) -> Integers:
+        if self.scaling is not None:
+            statistics, epsilon, limit = self.scaling
+            scaled = (obs["observation"] - statistics.mean) / np.sqrt(statistics.var + epsilon)
+            obs = obs | {"observation": scaled.clip(-limit, limit).astype(np.float32)}
         seen = obs if isinstance(self.policy.observation_space, spaces.Dict) else obs["observation"]
         return self.policy.predict(seen, action_masks=obs["action_mask"], deterministic=True)[0]
 
@@ -144,9 +185,7 @@ class _CardAgent(CheckedAgent):
         return self._predict({"observation": observations, "action_mask": masks})
 
 
-class _Monitor(VecMonitor):
-    """A wrapper passes on what is read from it, but not what is assigned."""
-
+class _HasOpponent(VecEnv):
     @property
     def opponent(self) -> Any:
         return self.get_attr("opponent", 0)[0]
@@ -156,9 +195,14 @@ class _Monitor(VecMonitor):
         self.set_attr("opponent", opponent)
 
 
-class _NativeVecEnv(VecEnv):
+class _Monitor(VecMonitor, _HasOpponent):
+    """A wrapper passes on what is read from it, but not what is assigned."""
+
+
+class _NativeVecEnv(_HasOpponent):
     def __init__(self, native: SchottenTottenVectorEnv) -> None:
         self.native = native
+        self._masks: Bytes | None = None  # as of the last step or reset
         observations: Any = native.single_observation_space
         super().__init__(native.num_envs, observations["observation"], native.single_action_space)
 
@@ -191,8 +235,10 @@ class _NativeVecEnv(VecEnv):
         self.native.set_opponent(opponent)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        if method_name == "action_masks":  # asked at every step, and already known
-            return list(self._masks[list(self._get_indices(indices))])
+        if method_name == "action_masks":  # asked at every step, and mostly known already
+            masks = self.native.action_masks() if self._masks is None else self._masks
+            return list(masks[list(self._get_indices(indices))])
+        self._masks = None
         if indices is None:
             return list(self.native.call(method_name, *args, **kwargs))
         return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]

@@ -123,6 +123,8 @@ def _parts(obs: Observation) -> tuple[Bytes, Bytes]:
         raise SchottenError(
             "An agent takes a dict with the keys 'observation' and 'action_mask', as game.observe(player) returns."
         ) from None
+    except RuntimeError as error:  # a tensor with a gradient
+        raise SchottenError(f"An agent takes plain arrays: {error!s:.200}") from None
 
 
 def remembers(agent: object) -> bool:

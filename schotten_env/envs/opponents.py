@@ -58,7 +58,7 @@ class Opponent(OwnsArrays, abc.ABC):
 
 def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> Opponent:
     """The opponent for `games` games, from an agent, its name or path, or a list of those."""
-    if isinstance(opponent, list | tuple) and opponent:
+    if isinstance(opponent, list | tuple | np.ndarray) and len(opponent):
         return _Mixture([make_opponent(member, games, rules, trust_code) for member in opponent], games)
     if isinstance(opponent, str):
         share, opponent = split_noisy(opponent)

@@ -138,11 +138,23 @@ class _Fixed:
         warn(f"Assigning '{self.name}' has no effect on an environment. Make a new one with that option.")
 
 
+class _RuleOption(_Fixed):
+    """What is assigned is kept, since a subclass may use such a common name for something of its own."""
+
+    def __get__(self, env: Any, owner: type) -> Any:
+        return self if env is None else vars(env).get(self.name, getattr(env.rules, self.name))
+
+    def __set__(self, env: Any, value: Any) -> None:
+        super().__set__(env, value)
+        vars(env)[self.name] = value
+
+
 class HasSettings(OwnsArrays):
     """The base of every environment."""
 
     _settings: Settings
-    rules, illegal_action, reveal, view, reward = _Fixed(), _Fixed(), _Fixed(), _Fixed(), _Fixed()
+    rules, illegal_action, reveal, view, reward = (_Fixed() for _ in range(5))
+    tactics, expert, rounds, scoring, first_player = (_RuleOption() for _ in range(5))
 
 
 def _has_overfull_hand(states: States) -> bool:
@@ -167,6 +179,7 @@ def checked_actions(actions: Any, games: int) -> Integers:
     """Actions as the one type of array that the engine is compiled for."""
     try:
         array = np.asarray(actions)
+        array = np.asarray(array.tolist()) if array.dtype == object else array
     except ValueError:
         array = np.asarray(None)
     if array.shape != (games,) or array.dtype.kind not in "iu":

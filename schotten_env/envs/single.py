@@ -8,10 +8,11 @@ import numpy as np
 from schotten_env.core.notation import action_number
 from schotten_env.core.observations import Observation
 from schotten_env.core.states import results_of, seeds_from
-from schotten_env.envs.duels import Duels
+from schotten_env.envs.duels import SEATS, Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
 from schotten_env.envs.stepping import one_action
+from schotten_env.errors import one_of
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes
@@ -54,8 +55,15 @@ class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
 
     @property
     def seat(self) -> int:
-        """The learner's player number in this game."""
+        """The learner's player number in this game. Assigning to it sets the `seat` option for the games to come."""
         return int(self._duels.seats[self._index])
+
+    @seat.setter
+    def seat(self, seat: int | str) -> None:
+        self._set_seat(seat)
+
+    def _set_seat(self, seat: int | str) -> None:
+        self._duels.seat = one_of("'seat'", seat, SEATS)
 
     @property
     def opponent(self) -> Any:

@@ -35,7 +35,6 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
         "render_modes": RENDER_MODES,
         "render_fps": RENDER_FPS,
     }
-    autoreset_mode = AutoresetMode.NEXT_STEP
 
     def __init__(
         self,
@@ -53,9 +52,7 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
         **rules: Any,
     ) -> None:
         settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
-        mode = one_of("'autoreset_mode'", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
-        self.autoreset_mode = AutoresetMode(mode)
-        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.autoreset_mode = autoreset_mode
         self.num_envs = checked_games(num_envs)
         self._duels = Duels(self.num_envs, opponent, seat, settings, trust_code)
         self._ended = np.zeros(self.num_envs, bool)
@@ -68,6 +65,15 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     @property
     def _settings(self) -> Settings:  # type: ignore[override]
         return self._duels.settings
+
+    @property
+    def autoreset_mode(self) -> Any:
+        return self.metadata["autoreset_mode"]
+
+    @autoreset_mode.setter
+    def autoreset_mode(self, mode: str | AutoresetMode) -> None:
+        chosen = AutoresetMode(one_of("'autoreset_mode'", getattr(mode, "value", mode), _MODES))
+        self.metadata = self.metadata | {"autoreset_mode": chosen}
 
     @functools.cached_property
     def envs(self) -> list[SchottenTottenEnv]:
@@ -158,6 +164,8 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
             raise SchottenError(f"Give one value, or a list of {self.num_envs}: one for each game.")
         if name == "opponent":
             self._duels.set_opponents(dict(enumerate(values)))
+        elif name == "seat" and all(value == values[0] for value in values):
+            self.seat = values[0]
         else:
             for env, value in zip(self.envs, values, strict=True):
                 setattr(env, name, value)
@@ -165,7 +173,7 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
             return self._duels.next_seeds()
-        if not isinstance(seed, list | tuple | np.ndarray):
+        if not isinstance(seed, list | tuple | range | np.ndarray):
             return seeds_from(seed, self.num_envs)
         if np.shape(seed) != (self.num_envs,):
             raise SchottenError(f"Give one seed, or a list of {self.num_envs}: one for each game.")
@@ -200,6 +208,9 @@ class _SubEnv(SchottenTottenEnv):
     @render_mode.setter
     def render_mode(self, mode: str | None) -> None:
         self._vector.render_mode = mode
+
+    def _set_seat(self, seat: int | str) -> None:
+        raise SchottenError("The games of a vector environment share one 'seat' option. Set it for all of them.")
 
     @property
     def _playing(self) -> bool:

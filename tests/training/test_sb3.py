@@ -1,16 +1,19 @@
 """MaskablePPO through `training.sb3`."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from moments import picks
+from moments import moments, picks
 from sample_agents import schotten
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import training
 from schotten_env import BatchEnv, Game, SchottenError
@@ -97,3 +100,52 @@ def test_a_checkpoint_can_be_fine_tuned():
 def test_the_policy_refuses_the_card_view():
     with pytest.raises(SchottenError, match="view='features'"):
         MaskablePPO(sb3.ScorerPolicy, gym.make(ID))
+
+
+def test_the_scorer_refuses_scaled_observations_and_takes_scaled_rewards():
+    with pytest.raises(SchottenError, match="norm_obs=False"):
+        MaskablePPO(sb3.ScorerPolicy, VecNormalize(sb3.make_vec_env(2)), **BRIEF).learn(16)
+    envs = VecNormalize(sb3.make_vec_env(2, illegal_action="raise"), norm_obs=False)
+    assert MaskablePPO(sb3.ScorerPolicy, envs, **BRIEF).learn(16).num_timesteps == 16
+
+
+def test_an_agent_applies_its_models_normalising_and_a_copy_of_it_is_frozen():
+    envs = VecNormalize(sb3.make_vec_env(2))
+    model = MaskablePPO("MlpPolicy", envs, **BRIEF).learn(32)
+    live, frozen = sb3.as_agent(model), copy.deepcopy(sb3.as_agent(model))
+    cards, features = (BatchEnv(32, seed=0, view=view) for view in ("cards", "features"))
+    obs, seen = cards.reset(), features.reset()
+    chosen = model.predict(
+        envs.normalize_obs(seen["observation"]), action_masks=seen["action_mask"], deterministic=True
+    )
+    before = live.act_batch(obs)
+    cards.step(before)
+    features.step(chosen[0])
+    assert np.array_equal(cards.state(), features.state())
+    model.learn(64)
+    assert np.array_equal(frozen.act_batch(obs), before)
+    assert not np.array_equal(live.act_batch(obs), before)
+
+
+def test_a_model_that_cannot_play_is_refused_at_once():
+    flattened = gym.wrappers.FlattenObservation(gym.make(ID, view="features"))
+    for model in (MaskablePPO("MlpPolicy", flattened), PPO("MlpPolicy", sb3.make_vec_env(1))):
+        with pytest.raises(SchottenError, match="FeatureAgent"):
+            sb3.as_agent(model)
+
+
+def test_the_size_of_a_stock_policy_is_said_to_have_no_effect():
+    with pytest.warns(UserWarning, match="'net_arch' has no effect"):
+        MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(1), policy_kwargs={"net_arch": [8]})
+
+
+def test_the_vec_env_follows_changes_made_from_outside():
+    envs = sb3.make_vec_env(2, seed=0)
+    envs.unwrapped.opponent = "random"
+    envs.set_attr("seat", 1)
+    envs.reset()
+    assert (envs.get_attr("opponent"), envs.get_attr("seat")) == (["random"] * 2, [1, 1])
+    [(obs, _)] = envs.env_method(
+        "reset", options={"position": next(game for game in moments({})[1:] if not game.is_over)}, indices=0
+    )
+    assert np.array_equal(get_action_masks(envs)[0], obs["action_mask"])

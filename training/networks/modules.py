@@ -49,6 +49,7 @@ class FeatureModule(nn.Module):
         stone, card_group = links[..., 1].clamp(0, STONES), links[..., 2].clamp(min=0)
         logits, value = self._score(Parts(game, stones, moves[..., len(LINK_COLUMNS) :], legal, stone, card_group))
         stacked = observation.shape[:-1]
+        logits = logits.to(torch.promote_types(logits.dtype, torch.float32))  # float16 cannot hold `MASKED`
         return logits.masked_fill(~legal, MASKED).reshape(*stacked, actions), value.reshape(stacked)
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:

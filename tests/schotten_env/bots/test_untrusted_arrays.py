@@ -7,6 +7,7 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from folders import ROOT
 from moments import MAIN_RULES, moments, rules_id, stacked
 
@@ -47,6 +48,7 @@ def test_a_scaled_or_sampled_observation_is_refused(name, tactics):
         (obs | {"observation": obs["observation"].astype(int) + 256}, "scaled or changed"),
         (obs | {"observation": obs["observation"].astype(str)}, "whole numbers"),
         (obs | {"action_mask": np.ones_like(obs["action_mask"])}, "mask does not fit"),
+        (obs | {"observation": torch.tensor(obs["observation"]).float().requires_grad_()}, "plain arrays"),
         (space.sample(), "no possible position"),
     ]:
         with pytest.raises(SchottenError, match=cause):

@@ -11,7 +11,7 @@ from pettingzoo.utils import random_demo
 from puzzles import position
 
 import schotten_env
-from schotten_env import BatchEnv, Game, Rules, parse_move
+from schotten_env import BatchEnv, Game, Rules, SchottenError, parse_move
 from schotten_env.records import Record
 from training.session.history import History
 
@@ -158,3 +158,24 @@ def test_numpys_values_serve_as_options(make):
         tactics=np.True_, rounds=np.array(3), scoring=np.str_("publisher"), reveal=np.False_, view=np.str_("features")
     )
     assert repr((env.rules, env.reveal, env.view)) == repr((Rules(True, False, 3, "publisher"), False, "features"))
+
+
+@each_environment
+def test_assigning_a_rule_option_warns_that_the_rules_stay(make):
+    env = make()
+    with pytest.warns(UserWarning, match="'tactics' has no effect"):
+        env.tactics = True
+    assert not env.rules.tactics
+
+
+def test_the_seat_and_the_autoreset_mode_can_be_assigned():
+    env, envs = gym.make("schotten_env:SchottenTotten-v0"), gym.make_vec("schotten_env:SchottenTotten-v0", 8)
+    env.unwrapped.seat = 1
+    envs.set_attr("seat", 1)
+    envs.autoreset_mode = "SameStep"
+    envs.opponent = np.array(["random", "heuristic"])
+    assert {env.reset(seed=seed)[1]["seat"] for seed in range(8)} == {*envs.reset(seed=range(8))[1]["seat"]} == {1}
+    assert envs.metadata["autoreset_mode"] is gym.vector.AutoresetMode.SAME_STEP
+    assert envs.step(envs.action_masks().argmin(1).astype(object))[4]["_final_obs"].all()
+    with pytest.raises(SchottenError, match="share one 'seat'"):
+        envs.set_attr("seat", [0, 1] * 4)

@@ -132,3 +132,10 @@ def test_a_users_network_learns_on_the_feature_view(tmp_path, tactics):
         },
     )
     assert training.evaluate(run, "random", games=100, trust_code=True)[0]["score"] > 0.85
+
+
+def test_a_module_runs_in_float16():
+    obs = observations(False)
+    with torch.autocast("cpu", dtype=torch.float16):
+        logits, _ = training.MoveScorer()(**obs)
+    assert np.array_equal(logits > -1e7, obs["action_mask"])
