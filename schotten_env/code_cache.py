@@ -24,7 +24,7 @@ import numba
 from numba.core import caching, compiler, serialize
 
 from schotten_env.errors import SchottenError
-from schotten_env.files import saving
+from schotten_env.saving import saving
 
 UNUSED_DAYS = 30  # after which a file is removed
 
@@ -67,7 +67,7 @@ class CodeCache(caching.NullCache):
         """The name leaves out the sources, so that an edit replaces a file and does not add one."""
         settings = [getattr(numba.config, name) for name in ("BOUNDSCHECK", "OPT")]
         key = str([_ROOT, self._name, signature, codegen.magic_tuple(), numba.__version__, sys.version, settings])
-        folder = _cache_folder()
+        folder = cache_folder()
         return folder and folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.code"
 
     def _checksum(self, path: Path, code: bytes) -> bytes:
@@ -75,7 +75,7 @@ class CodeCache(caching.NullCache):
 
 
 @functools.cache
-def _cache_folder() -> Path | None:
+def cache_folder() -> Path | None:
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     home = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     for parent in [Path(chosen)] if chosen else [Path(__file__).parent / "__pycache__", Path(home)]:

@@ -1,6 +1,5 @@
 """How Python functions become machine code."""
 
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -8,12 +7,15 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
-from schotten_env.code_cache import CodeCache
+from schotten_env.code_cache import CodeCache, cache_folder
 from schotten_env.errors import SchottenError
+from schotten_env.notices import notify
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_NOTICE = "schotten: compiling for this machine. Each part compiles on its first use; `schotten compile` does them all."
+_NOTICE_WITHOUT_CACHE = "schotten: compiling, as every run will until NUMBA_CACHE_DIR names a folder that is writable."
 
 if getattr(numba.config, "DISABLE_JIT", False):
     raise SchottenError("NUMBA_DISABLE_JIT is not supported: parts of the engine exist only as machine code. Unset it.")
@@ -28,7 +30,7 @@ def compiled(function: Function) -> Function:
     """Mark a function that Python calls. It is compiled on first use, and cached where a folder is writable."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = CodeCache(function)
-    _notice.dispatchers.add(dispatcher)
+    notice.dispatchers.add(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -42,11 +44,11 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.shown and started.data["dispatcher"] in self.dispatchers:
             self.shown = True
-            print("schotten: compiling for this machine; later runs start at once.", file=sys.stderr, flush=True)
+            notify(_NOTICE if cache_folder() else _NOTICE_WITHOUT_CACHE)
 
     def on_end(self, ended: event.Event) -> None:
         """The end needs no word."""
 
 
-_notice = _CompileNotice()
-event.register("numba:compile", _notice)
+notice = _CompileNotice()
+event.register("numba:compile", notice)

@@ -1,12 +1,9 @@
-"""Reading text files, with limits and with errors that say where, and writing any file whole or not at all."""
+"""Reading text files, with limits and with errors that say where."""
 
-import contextlib
 import json
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, BinaryIO, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from schotten_env.errors import SchottenError, shown
 
@@ -20,7 +17,7 @@ _STRING_OR_BRACKET = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[\[\]{}]')
 def read_text(path: PathLike, max_bytes: int) -> str:
     """A file's text, without a byte-order mark and with every line ending as a line feed."""
     try:
-        with open(os.fspath(path), "rb") as file:
+        with open(os.path.expanduser(path), "rb") as file:
             too_large = os.fstat(file.fileno()).st_size > max_bytes
             data = b"" if too_large else file.read(max_bytes + 1)
     except FileNotFoundError:
@@ -59,36 +56,6 @@ def parse_json(text: str, where: str) -> Any:
 def without_point(value: Any) -> Any:
     """Some JSON writers give 7 as 7.0. From 2**53 on that may have lost digits, so it stays a float."""
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
-
-
-@contextlib.contextmanager
-def saving(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended well. Until then, what was there stays."""
-    try:
-        target = Path(path)
-        if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
-            with target.open("wb") as file:
-                yield file
-            return
-        target = target.resolve()
-        if not target.parent.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.partial")
-        try:
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise write_error(path, error) from None
-
-
-def write_error(path: PathLike, error: OSError) -> SchottenError:
-    """The message for a file that the system would not let us write."""
-    return SchottenError(f"Cannot write {path}: {error.strerror or error}. Make room, or choose another place.")
 
 
 def _decode(data: bytes, path: PathLike) -> str:

@@ -18,8 +18,9 @@ from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import whole_number
-from schotten_env.files import PathLike, parse_json, read_text, saving
+from schotten_env.files import PathLike, parse_json, read_text
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 
 
 class Game(OwnsArrays):

@@ -9,9 +9,10 @@ from typing import Any
 
 from schotten_env.core.notation import move_text, parse_move
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
-from schotten_env.files import parse_json, read_text, saving, without_point
+from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 
 __all__ = ["Record", "read_record", "read_records", "write_records"]
 
@@ -40,9 +41,9 @@ class Record:
         return game
 
 
-def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
-    """Write a file of records. A file already at `path` is replaced only once the new one is whole."""
-    with saving(path) as file:
+def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, overwrite: bool = True) -> None:
+    """Write a file of records. A file already at `path` is replaced once the new one is whole, if `overwrite`."""
+    with saving(path, overwrite) as file:
         for record in records:
             values = (VERSION, record.rules.to_dict(), int(record.seed), record.players, record.moves)
             file.write(json.dumps(dict(zip(_KEYS, values, strict=True))).encode() + b"\n")

@@ -8,5 +8,6 @@ from numpy.typing import NDArray
 Bytes: TypeAlias = NDArray[np.int8]
 Integers: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Seeds: TypeAlias = NDArray[np.uint64]

@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from training.evaluation.round_robin import tournament
     from training.export import load_module
     from training.networks.modules import MoveScorer
+    from training.runs.compare import compare
     from training.runs.exploit import exploit
     from training.runs.train import train
 
-__all__ = ["MoveScorer", "evaluate", "exploit", "load_agent", "load_module", "tournament", "train"]
+__all__ = ["MoveScorer", "compare", "evaluate", "exploit", "load_agent", "load_module", "tournament", "train"]
 
 _HOMES = {
     "MoveScorer": "training.networks.modules",
+    "compare": "training.runs.compare",
     "evaluate": "training.evaluation.matches",
     "exploit": "training.runs.exploit",
     "load_agent": "training.agents",

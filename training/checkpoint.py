@@ -2,15 +2,17 @@
 
 The weights are the tensors named `policy.*`. The description is one JSON object under the metadata key `schotten`.
 A run's `latest` also holds what resuming needs, as further tensors and as the description's `run`.
+Its `checksum` covers the rest of the description and every tensor. Files of version 0.1.0 have none.
 """
 
 import dataclasses
+import hashlib
 import json
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydantic
 import safetensors
@@ -18,17 +20,19 @@ import safetensors.torch
 import torch
 
 import schotten_env
-from schotten_env.errors import SchottenError, shown
-from schotten_env.files import parse_json, saving
+from schotten_env.errors import SchottenError, shown, warn
+from schotten_env.files import parse_json
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
-from training.networks import build_policy
+from training.networks import seeded_policy
 from training.networks.policy import Policy
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 LATEST = f"latest{SUFFIX}"
+PREVIOUS = f"previous{SUFFIX}"
 BEST = f"best{SUFFIX}"
 MAX_DESCRIPTION = 2**20
 
@@ -41,7 +45,7 @@ _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 @dataclasses.dataclass(frozen=True)
 class CheckpointInfo:
-    """What a checkpoint says of itself. `run` is None where it holds weights only."""
+    """What a checkpoint says of itself. `run` is None where it holds weights only, and `config` in older files."""
 
     steps: int
     rules: Rules
@@ -49,6 +53,7 @@ class CheckpointInfo:
     feature_version: int
     package_version: str
     run: dict[str, Any] | None = None
+    config: dict[str, Any] | None = None
 
 
 class _Description(pydantic.BaseModel, strict=True):
@@ -62,6 +67,13 @@ class _Description(pydantic.BaseModel, strict=True):
     network: dict[str, Any]  # the architecture's other settings
     steps: pydantic.NonNegativeInt
     run: dict[str, Any] | None = None
+    config: dict[str, Any] | None = None
+
+
+class Checkpoint(NamedTuple):
+    info: CheckpointInfo
+    tensors: Tensors
+    intact: bool | None  # whether its checksum fits; None if it has none
 
 
 def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
@@ -94,7 +106,8 @@ def numbered_name(steps: int) -> str:
 
 def run_checkpoints(run_dir: str | os.PathLike[str]) -> list[Path]:
     """A run's numbered checkpoints, earliest first."""
-    found = {int(named[1]): path for path in Path(run_dir).glob("step-*") if (named := _NUMBERED.fullmatch(path.name))}
+    paths = Path(os.path.expanduser(run_dir)).glob("step-*")
+    found = {int(named[1]): path for path in paths if (named := _NUMBERED.fullmatch(path.name))}
     return [found[steps] for steps in sorted(found)]
 
 
@@ -107,8 +120,22 @@ def save_policy(
     *,
     run: Mapping[str, Any] | None = None,
     run_tensors: Mapping[str, torch.Tensor] | None = None,
+    config: Config | None = None,
 ) -> None:
     """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
+    with saving(path) as file:
+        file.write(checkpoint_bytes(policy, network, rules, steps, config, run, run_tensors))
+
+
+def checkpoint_bytes(
+    policy: torch.nn.Module,
+    network: NetworkConfig,
+    rules: Rules,
+    steps: int,
+    config: Config | None,
+    run: Mapping[str, Any] | None = None,
+    run_tensors: Mapping[str, torch.Tensor] | None = None,
+) -> bytes:
     description = _Description(
         format_version=FORMAT_VERSION,
         package_version=schotten_env.__version__,
@@ -118,22 +145,23 @@ def save_policy(
         network={key: value for key, value in network.in_use().items() if key not in _Description.model_fields},
         steps=int(steps),
         run=None if run is None else dict(run),
+        config=None if config is None else config.model_dump(mode="json"),
     )
     tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
     copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    with saving(path) as file:
-        file.write(safetensors.torch.save(copies, {_KEY: json.dumps(vars(description))}))
+    fields = json.loads(json.dumps(vars(description)))  # as a reader will have them
+    return safetensors.torch.save(copies, {_KEY: json.dumps(fields | {"checksum": _checksum(fields, copies)})})
 
 
 def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:
     """A checkpoint's description, checked. Nothing that it names is imported."""
-    return read_checkpoint(Path(path), prefix=None)[0]
+    return read_checkpoint(path, with_tensors=False).info
 
 
 def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_code: bool = False) -> Policy:
     """A checkpoint's network, on the CPU and ready to play `rules` (None for its own)."""
-    info, tensors = read_checkpoint(Path(path), prefix="policy.")
+    info, tensors, intact = read_checkpoint(path)
     if rules is not None and rules.tactics != info.rules.tactics:
         game, change = ("tactic", "Add") if info.rules.tactics else ("base", "Leave out")
         raise SchottenError(
@@ -141,12 +169,13 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
             f" scoring and first_player. {change} --tactics (in Python, tactics=True), or choose another checkpoint."
         )
     require_trust(path, Config(network=info.network).users_code(), trust_code)
-    with torch.random.fork_rng(devices=[]):  # the weights drawn here are thrown away, so they must not cost a draw
-        try:
-            policy = build_policy(info.network, info.rules.tactics)
-        except (SchottenError, TypeError, RuntimeError) as error:
-            raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}") from None
+    try:
+        policy = seeded_policy(info.network, info.rules.tactics, 0)
+    except (SchottenError, TypeError, RuntimeError) as error:
+        raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}") from None
     load_weights(policy, unprefixed("policy", tensors), path)
+    if intact is False:  # no error, since a user may well edit the weights
+        warn(f"{path} does not fit its checksum: it has been edited or damaged since it was saved.")
     return policy.eval()
 
 
@@ -174,24 +203,27 @@ def load_weights(policy: torch.nn.Module, weights: Tensors, path: str | os.PathL
     policy.load_state_dict(weights)
 
 
-def read_checkpoint(path: Path, prefix: str | None = "") -> tuple[CheckpointInfo, Tensors]:
-    """The description, and the tensors whose names start with `prefix` (none for None), from one reading."""
+def read_checkpoint(path: str | os.PathLike[str], with_tensors: bool = True) -> Checkpoint:
+    """The description and the tensors, from one reading."""
+    path = Path(os.path.expanduser(path))
     if not os.path.isfile(path):
         raise SchottenError(f"There is no checkpoint file at {path}.")
     try:
         with path.open("rb") as raw:
             start = raw.read(9)
         with safetensors.safe_open(path, "pt") as file:
-            info = _describe(file.metadata() or {}, path)
-            names = [name for name in file.keys() if prefix is not None and name.startswith(prefix)]  # noqa: SIM118
+            fields = _fields(file.metadata() or {}, path)
+            info = _describe(fields, path)
             # Copies, so that the file is not left mapped: Windows could not replace it.
-            return info, {name: file.get_tensor(name).clone() for name in names}
+            tensors = {name: file.get_tensor(name).clone() for name in (file.keys() if with_tensors else ())}
     except OSError as error:
         raise SchottenError(f"Cannot read {path}: {error.strerror or error}.") from None
     except safetensors.SafetensorError:
         if len(start) < 9 or start.endswith(b"\0{"):
             raise SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.") from None
         raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.") from None
+    checksum = fields.pop("checksum", None)
+    return Checkpoint(info, tensors, checksum == _checksum(fields, tensors) if with_tensors and checksum else None)
 
 
 def prefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> Tensors:
@@ -212,12 +244,23 @@ def _champion(shipped: dict[str, Path], version: str | None, tactics: bool) -> P
     return versions[wanted]
 
 
-def _describe(metadata: dict[str, str], path: Path) -> CheckpointInfo:
+def _checksum(fields: dict[str, Any], tensors: Tensors) -> str:
+    digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
+    for name, tensor in sorted(tensors.items()):
+        digest.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
+        digest.update(tensor.reshape(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()
+
+
+def _fields(metadata: dict[str, str], path: Path) -> Any:
     if _KEY not in metadata:
         raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
     if len(metadata[_KEY]) > MAX_DESCRIPTION:
         raise _damaged(path, f"it is longer than {MAX_DESCRIPTION:,} characters")
-    fields = parse_json(metadata[_KEY], f"The description in {path}")
+    return parse_json(metadata[_KEY], f"The description in {path}")
+
+
+def _describe(fields: Any, path: Path) -> CheckpointInfo:
     if isinstance(fields, dict) and type(version := fields.get("format_version")) is int and version != FORMAT_VERSION:
         raise SchottenError(
             f"{path} has checkpoint format {shown(version)}, and this release reads format {FORMAT_VERSION}."
@@ -233,7 +276,9 @@ def _describe(metadata: dict[str, str], path: Path) -> CheckpointInfo:
         rules, network = Rules.of(found.rules), NetworkConfig(**found.network | ours)
     except ValueError:
         raise _damaged(path, "its rules or its network are not ones that this release knows") from None
-    return CheckpointInfo(found.steps, rules, network, found.feature_version, found.package_version, found.run)
+    return CheckpointInfo(
+        found.steps, rules, network, found.feature_version, found.package_version, found.run, found.config
+    )
 
 
 def _damaged(path: Path, cause: str) -> SchottenError:

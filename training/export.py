@@ -10,8 +10,8 @@ import torch
 
 from schotten_env.errors import SchottenError, shown
 from schotten_env.features.view import view_sizes
-from schotten_env.files import saving
 from schotten_env.rules import Rules
+from schotten_env.saving import saving
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import load_agent
 from training.checkpoint import checkpoint_info, find_checkpoint

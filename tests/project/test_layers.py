@@ -11,7 +11,8 @@ from schotten_env.code_cache import imported_names
 LAYERS = {
     "schotten_env": [
         "errors type_aliases",
-        "files",
+        "files notices",
+        "saving",
         "rules",
         "code_cache",
         "compiling",
@@ -26,7 +27,7 @@ LAYERS = {
         "envs",
     ],
     "training": [
-        "threads user_code",
+        "malloc torch_state user_code",
         "config",
         "networks",
         "checkpoint",
@@ -37,7 +38,7 @@ LAYERS = {
         "evaluation",
         "session",
         "runs",
-        "terminal sb3",
+        "terminal sb3 warm_up",
         "cli",
         "__main__",
     ],

@@ -5,7 +5,7 @@ import dataclasses
 import os
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,16 +39,28 @@ class Entrant:
         return dataclasses.replace(self, source=self.source or source_of(self.instance))
 
 
+class Named(NamedTuple):
+    """An agent, with what results should call it."""
+
+    name: str
+    agent: Any
+
+
+def unnamed(agents: Sequence[Any]) -> list[Any]:
+    return [each.agent if isinstance(each, Named) else each for each in agents]
+
+
 def enter(agents: Sequence[Any], rules: Rules, trust_code: bool = False) -> list[Entrant]:
     """An entrant for each text or agent object. All are found before any game is played."""
-    entrants = []
-    for index, agent in enumerate(agents):
+    entrants, plain = [], unnamed(agents)
+    for index, agent in enumerate(plain):
         if isinstance(agent, str | os.PathLike):
             source = find_agent(agent, rules, trust_code)
             entrants.append(Entrant(source.name, source))
         else:
-            entrants.append(_enter_object(agent, rules, again=any(agent is other for other in agents[:index])))
-    return entrants
+            entrants.append(_enter_object(agent, rules, again=any(agent is other for other in plain[:index])))
+    named = zip(entrants, agents, strict=True)
+    return [dataclasses.replace(each, name=given.name) if isinstance(given, Named) else each for each, given in named]
 
 
 def _enter_object(agent: Any, rules: Rules, again: bool) -> Entrant:

@@ -3,13 +3,14 @@
 import importlib
 import io
 import sys
+import warnings
 from typing import Annotated, NoReturn
 
 import typer
 
 __all__ = ["main"]
 
-COMMANDS = ("train", "eval", "tournament", "exploit", "play", "replay", "export")
+COMMANDS = ("train", "eval", "tournament", "compare", "exploit", "play", "replay", "info", "export", "compile")
 USER_ERROR = 2
 
 
@@ -19,7 +20,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name must not crash a console that cannot spell it
     try:
-        build_app()(prog_name="schotten")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            build_app()(prog_name="schotten")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename and error.strerror else str(error))
     except ValueError as error:
@@ -60,8 +63,14 @@ def _program(
     """Train, judge and play against Schotten Totten agents."""
 
 
-def _fail(message: str) -> NoReturn:
-    from schotten_env.errors import printable
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    from schotten_env.notices import notify
 
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    notify(f"Warning: {message}")
+
+
+def _fail(message: str) -> NoReturn:
+    from schotten_env.notices import notify
+
+    notify(f"Error: {message}")
     sys.exit(USER_ERROR)

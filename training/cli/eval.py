@@ -1,7 +1,5 @@
 """`schotten eval`."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,15 +24,16 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Score an agent against others, each deal from both seats."""
+    from training.agents.players import unnamed
     from training.agents.sources import rules_for
     from training.cli.tables import print_json, print_results
     from training.evaluation.matches import evaluate
 
-    opponents = vs or ["heuristic"]
-    with contextlib.redirect_stdout(sys.stderr):  # what an agent prints must not mix with results
-        played = rules_for([agent, *opponents], rules)
+    entered, *opponents = options.named_agents([agent, *(vs or ["heuristic"])])
+    with options.chatter_aside():
+        played = rules_for(unnamed([entered, *opponents]), rules)
         results = evaluate(
-            agent, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **played.to_dict()
+            entered, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **played.to_dict()
         )
     if as_json:
         print_json({"agent": results[0]["agent"], "results": results, "rules": played.to_dict()}, seed)

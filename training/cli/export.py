@@ -23,5 +23,5 @@ def command(
 
     if onnx.suffix == ".safetensors":
         raise SchottenError(f"{onnx} is a checkpoint's name, and might replace one. End the name with .onnx.")
-    write_onnx(load_module(checkpoint, **rules), onnx.expanduser())
+    write_onnx(load_module(checkpoint, **rules), onnx)
     print(printable(f"Wrote {onnx}."))

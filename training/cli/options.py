@@ -1,7 +1,11 @@
 """Flags that several commands share. `Rules` checks the rule flags, and knows their defaults."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
@@ -26,6 +30,23 @@ Workers = Annotated[
     int | None,
     typer.Option("--workers", metavar="N", help="Processes to play in. Default: all cores, if the games take long."),
 ]
+
+
+@contextlib.contextmanager
+def chatter_aside() -> Iterator[None]:
+    """What a user's code prints goes to standard error, where it neither mixes with results nor needs a reader."""
+    from schotten_env.notices import unfailing
+
+    with contextlib.redirect_stderr(unfailing(sys.stderr)), contextlib.redirect_stdout(sys.stderr):
+        yield
+
+
+def named_agents(texts: Iterable[str]) -> list[Any]:
+    """`NAME=AGENT` gives an agent a name. A path such as `lr=0.1/best.safetensors` stays a path."""
+    from training.agents.players import Named
+
+    found = [(text, None if os.path.exists(text) else re.fullmatch(r"([^=:/\\]+)=(.+)", text)) for text in texts]
+    return [Named(*parts.groups()) if parts else text for text, parts in found]
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:

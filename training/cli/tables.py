@@ -1,7 +1,9 @@
 """Results as the commands print them: tables, or JSON."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -13,6 +15,10 @@ from schotten_env.errors import printable
 from schotten_env.rules import Rules
 from training.evaluation.matches import Result
 from training.evaluation.ratings import Standings, ranking, short_names
+from training.evaluation.seeds import LEAST_SEEDS
+
+if TYPE_CHECKING:  # it loads torch
+    from training.runs.compare import Comparison
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 
@@ -57,11 +63,39 @@ def print_standings(standings: Standings, seed: int) -> None:
         _print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
 
 
+def print_comparison(comparison: "Comparison", seed: int) -> None:
+    """What `schotten compare` shows."""
+    groups, rules = comparison["groups"], _describe(Rules(**comparison["rules"]))
+    _print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
+    rows = []
+    for number, group in enumerate(groups, 1):
+        seeds, scores = len(group["runs"]), group["scores"]
+        spread = [_span(group["ci95"]), _span([min(scores), max(scores)])] if seeds > 1 else ["-", "-"]
+        rows.append((f"{number} {group['name']}", str(seeds), _percent(group["score"]), *spread))
+    _print_table(("Group", "Seeds", "Score", "95% interval", "Worst to best"), rows)
+    _print_line("")
+    enough = [pair for pair in comparison["differences"] if pair["verdict"] != "too few seeds"]
+    for pair in enough:
+        ahead, behind = (index + 1 for index in pair["groups"][:: 1 if pair["difference"] >= 0 else -1])
+        bounds = sorted(math.copysign(1, pair["difference"]) * bound for bound in pair["ci95"])
+        verdict = "That could be noise." if pair["verdict"] == "noise" else "That is more than noise."
+        _print_line(
+            f"{ahead} leads {behind} by {100 * abs(pair['difference']):.1f} points ({_span(bounds)}). {verdict}"
+        )
+    if few := [str(number) for number, group in enumerate(groups, 1) if len(group["runs"]) < LEAST_SEEDS]:
+        _print_line(
+            f"Too few seeds to tell for group{'s' * (len(few) > 1)} {', '.join(few)}: each needs {LEAST_SEEDS} or more."
+        )
+
+
+def _span(bounds: Sequence[float]) -> str:
+    return " to ".join(f"{100 * bound:.1f}" for bound in bounds)
+
+
 def _score_row(result: Result) -> tuple[str, ...]:
-    interval = " to ".join(f"{100 * bound:.1f}" for bound in result["ci95"])
     counts = f"{result['wins']}-{result['draws']}-{result['losses']}"
     seats = map(_percent, result["score_by_seat"].values())
-    return result["opponent"], _percent(result["score"]), interval, counts, *seats
+    return result["opponent"], _percent(result["score"]), _span(result["ci95"]), counts, *seats
 
 
 def _detail_row(result: Result, endings: list[str]) -> tuple[str, ...]:

@@ -1,7 +1,5 @@
 """`schotten tournament`."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +12,9 @@ from training.cli import options
 def command(
     agents: Annotated[
         list[str],
-        typer.Argument(metavar="AGENT...", help="Two or more agents, or one run's folder for its checkpoints."),
+        typer.Argument(
+            metavar="AGENT...", help="Two or more, each perhaps as NAME=AGENT, or a run's folder for its checkpoints."
+        ),
     ],
     games: Annotated[int, typer.Option(metavar="N", help="Games in each pairing, over both seats.")] = 400,
     seed: options.Seed = 0,
@@ -29,8 +29,10 @@ def command(
     from training.cli.tables import print_json, print_standings
     from training.evaluation.round_robin import tournament
 
-    with contextlib.redirect_stdout(sys.stderr):  # what an agent prints must not mix with results
-        standings = tournament(agents, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)
+    with options.chatter_aside():
+        standings = tournament(
+            options.named_agents(agents), games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules
+        )
     if as_json:
         print_json(standings, seed)
     else:

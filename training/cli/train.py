@@ -26,6 +26,9 @@ def command(
     out: Out = None,
     settings: Settings = None,
     resume: Annotated[Path | None, typer.Option("--resume", metavar="DIR", help="Continue this run.")] = None,
+    auto_resume: Annotated[
+        bool, typer.Option("--auto-resume", help="Start the run in --out, or continue it if it is there.")
+    ] = False,
     *,
     rules: dict[str, Any],
     trust_code: options.TrustCode = False,
@@ -35,18 +38,21 @@ def command(
     from training.runs.train import train
 
     overrides = parse_settings(settings or []) | {f"rules.{name}": value for name, value in rules.items()}
-    with exit_when_interrupted():
-        train(config, out, overrides, resume=resume, trust_code=trust_code)
+    with training_process():
+        train(config, out, overrides, resume=resume, auto_resume=auto_resume, trust_code=trust_code)
 
 
 @contextlib.contextmanager
-def exit_when_interrupted() -> Iterator[None]:
-    """Say how to go on, and exit as the shell expects of a program that a signal has stopped."""
-    from schotten_env.errors import printable
+def training_process() -> Iterator[None]:
+    """Set up a process that only trains. If a signal stops it, say how to go on, and exit as the shell expects."""
+    from schotten_env.notices import notify, unfailing
+    from training.malloc import keep_freed_memory
     from training.runs.stopping import Interrupted
 
+    keep_freed_memory()
     try:
-        yield
+        with contextlib.redirect_stdout(unfailing(sys.stdout)), contextlib.redirect_stderr(unfailing(sys.stderr)):
+            yield
     except Interrupted as stop:
-        print(printable(str(stop)), file=sys.stderr)
+        notify(str(stop))
         raise typer.Exit(128 + stop.signal_number) from None

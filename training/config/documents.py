@@ -22,6 +22,7 @@ MAX_VALUES = 10_000
 Keys = tuple[str | int, ...]
 
 _SWITCHES = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
+_MERGE = "<<"
 _NOT_TEXT = {f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "null")}
 
 
@@ -29,6 +30,7 @@ _NOT_TEXT = {f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "null")}
 class Document:
     value: Any
     lines: dict[Keys, int]
+    aliased: frozenset[Keys] = frozenset()  # the places of the values that an alias repeats
 
 
 def parse_yaml(text: str, where: str) -> Document:
@@ -75,7 +77,8 @@ def dotted(keys: Keys) -> str:
 
 class _Representer(RoundTripRepresenter):
     def text(self, text: str) -> ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style="'" if text.lower() in _SWITCHES else None)
+        quoted = text.lower() in _SWITCHES or text == _MERGE
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style="'" if quoted else None)
 
     def null(self, _: None) -> ScalarNode:
         return self.represent_scalar("tag:yaml.org,2002:null", "null")
@@ -86,8 +89,8 @@ _Representer.add_representer(type(None), _Representer.null)
 
 
 def _syntax_message(error: MarkedYAMLError, text: str, where: str) -> str:
-    unfinished = error.context_mark and any(word in error.context for word in ("flow", "quoted", "simple key"))
-    line = (error.context_mark if unfinished else error.problem_mark).line
+    unfinished = error.context_mark and any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
+    line = (error.context_mark if unfinished else error.problem_mark or error.context_mark).line
     lines = text.split("\n")[max(line - 1, 0) : line + 1]  # the parser may notice only on the next line
     odd_spaces = any(space in "".join(lines) for space in "\t\N{NO-BREAK SPACE}")
     advice = "Use plain spaces, not tabs or no-break spaces." if odd_spaces else "Check indentation and punctuation."
@@ -100,6 +103,8 @@ class _Builder:
         self.where = where
         self.lines: dict[Keys, int] = {}
         self.anchors: dict[str, list[events.Event]] = {}
+        self.anchored: dict[str, Keys] = {}
+        self.aliased: set[Keys] = set()
         self.seen: list[events.Event] = []
         self.repeating: list[events.Event] = []  # what an alias stands for, last event first
         self.values = 0
@@ -112,7 +117,7 @@ class _Builder:
                 if found is not None and value is not None:
                     raise self._error(event, "a second document starts here. Keep one config in a file.")
                 found = found if value is None else value
-        return Document(found, self.lines)
+        return Document(found, self.lines, frozenset(self.aliased))
 
     def _next(self) -> events.Event:
         """The next event, with aliases written out in full, so that they count towards the limits."""
@@ -121,6 +126,7 @@ class _Builder:
             if event.anchor not in self.anchors:
                 raise self._error(event, f"the alias {shown(event.anchor)} names no finished anchor above it.")
             self.repeating = self.anchors[event.anchor][::-1]
+            self.aliased.add(self.anchored[event.anchor])
             return self._next()
         self.seen.append(event)
         return event
@@ -140,6 +146,7 @@ class _Builder:
             value = self._mapping(keys) if isinstance(event, events.MappingStartEvent) else self._list(keys)
         if event.anchor:
             self.anchors[event.anchor] = self.seen[start:]
+            self.anchored.setdefault(event.anchor, keys)
         return value
 
     def _list(self, keys: Keys) -> list[Any]:
@@ -150,7 +157,9 @@ class _Builder:
         return items
 
     def _mapping(self, keys: Keys) -> dict[str, Any]:
+        """Its own keys win over those that `<<` merges in, and of those the earlier win."""
         items: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         while not isinstance(event := self._next(), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
                 raise self._error(event, "a key must be a plain name.")
@@ -159,8 +168,15 @@ class _Builder:
                 first = self.lines[inner]
                 raise self._error(event, f"repeated key {shown(dotted(inner))}, first on line {first}. Keep one.")
             self.lines[inner] = _line(event)
-            items[event.value] = self._value(self._next(), inner)
-        return items
+            value = self._value(self._next(), inner)
+            if event.value != _MERGE or event.style:
+                items[event.value] = value
+                continue
+            for section in value if isinstance(value, list) else [value]:
+                if not isinstance(section, dict):
+                    raise self._error(event, "'<<' merges in a section or a list of them, as in '<<: *defaults'.")
+                merged = section | merged
+        return merged | items
 
     def _error(self, event: events.Event, cause: str) -> SchottenError:
         return SchottenError(f"{self.where}, line {_line(event)}: {cause}")

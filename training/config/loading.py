@@ -1,6 +1,7 @@
 """From a shipped name, a file or a mapping, and overrides, to a checked `Config`."""
 
 import json
+import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from schotten_env.errors import SchottenError, did_you_mean, nearest, shown, suggestion
+from schotten_env.errors import SchottenError, did_you_mean, nearest, shown, suggestion, warn
 from schotten_env.files import read_text
 from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
 from training.config.schema import Config
@@ -50,10 +51,13 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         raise SchottenError(f"{place(('version',))}: this config is of a newer format. Upgrade the package.")
     _check_keys(Config, values, (), place)
     try:
-        return Config.model_validate(values)
+        config = Config.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
         raise SchottenError(f"{place(first['loc'])}: {_cause(first)}.") from None
+    for key, cause in () if isinstance(source, Config) else config.without_effect():
+        warn(f"{place(tuple(key.split('.')))}: '{key}' has no effect {cause}.")
+    return config
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
@@ -82,6 +86,16 @@ def settings_of(model: type[BaseModel] = Config, prefix: str = "") -> Iterator[t
             yield prefix + name, field
 
 
+def changed_settings(old: Config, new: Config) -> dict[str, tuple[Any, Any]]:
+    """Both values of each dotted key in which two configs differ."""
+    pairs = {key: operator.attrgetter(key) for key, _ in settings_of()}
+    return {key: (value(old), value(new)) for key, value in pairs.items() if value(old) != value(new)}
+
+
+def describe_changes(changes: Mapping[str, tuple[Any, Any]]) -> str:
+    return ", ".join(f"{key} from {shown(old)} to {shown(new)}" for key, (old, new) in changes.items())
+
+
 def _read(source: ConfigSource) -> tuple[str, Document]:
     if isinstance(source, Config):
         source = source.model_dump()
@@ -93,6 +107,11 @@ def _read(source: ConfigSource) -> tuple[str, Document]:
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document.value, dict):
         raise SchottenError(f"{path}, line 1: a config is made of 'key: value' lines, such as 'total_steps: 1e6'.")
+    for key in (
+        keys[0] for keys in document.aliased if keys
+    ):  # a key that only holds an anchor, as `defaults: &defaults` does
+        if key not in Config.model_fields and not nearest(key, Config.model_fields, cutoff=0.8):
+            document.value.pop(key, None)
     return str(path), document
 
 
@@ -149,7 +168,7 @@ def _section(field: FieldInfo) -> type[BaseModel] | None:
 
 
 def _check_keys(model: type[BaseModel], values: dict[str, Any], prefix: Keys, place: Callable[[Keys], str]) -> None:
-    """Refuse unknown keys, and booleans that would pass for 0 or 1. A section with nothing under it becomes empty."""
+    """Refuse unknown keys, and booleans that would pass for 0 or 1. A section or list with nothing in it is empty."""
     for name, value in values.items():
         keys = (*prefix, name)
         field = model.model_fields.get(name)
@@ -158,8 +177,8 @@ def _check_keys(model: type[BaseModel], values: dict[str, Any], prefix: Keys, pl
         if isinstance(value, bool) and field.annotation is not bool:
             raise SchottenError(f"{place(keys)}: '{dotted(keys)}' is not a switch, so it cannot be true or false.")
         section = _section(field)
-        if section and value is None:
-            values[name] = {}
+        if value is None and isinstance(field.default, BaseModel | dict | tuple):
+            values[name] = [] if isinstance(field.default, tuple) else {}
         elif section and isinstance(value, dict):
             _check_keys(section, value, keys, place)
 

@@ -1,15 +1,41 @@
 """Every setting of a training run, with its default and its limits."""
 
+import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from schotten_env.rules import MAX_ROUNDS, Rules
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**20
 
-CodeName = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
+_CODE_NAME = r"^[\w.]+:[\w.]+$"
+
+
+def wrapper_parts(wrapper: Any) -> tuple[str, dict[str, Any]]:
+    """The name and the keyword arguments in `module:Class`, or in `{module:Class: {option: value}}`."""
+    [(name, options)] = wrapper.items() if isinstance(wrapper, dict) and len(wrapper) == 1 else [(wrapper, None)]
+    if not (isinstance(name, str) and re.fullmatch(_CODE_NAME, name) and isinstance(options, dict | None)):
+        raise ValueError("a wrapper should look like module:Name, or like {module:Name: {option: value}}")
+    return name, options or {}
+
+
+def _checked_wrapper(wrapper: Any) -> Any:
+    name, options = wrapper_parts(wrapper)
+    return {name: options} if options else name
+
+
+def _checked_device(device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9][0-9]?))?", device):
+        raise ValueError("the device should be 'auto', 'cpu', 'cuda', or a numbered GPU such as 'cuda:1'")
+    return device
+
+
+CodeName = Annotated[str, Field(pattern=_CODE_NAME)]
+Wrapper = Annotated[Any, AfterValidator(_checked_wrapper)]
+Device = Annotated[str, AfterValidator(_checked_device)]
 
 
 class Section(BaseModel):
@@ -56,6 +82,10 @@ class NetworkConfig(Section):
     @property
     def architecture_in_use(self) -> str:
         return "custom" if self.custom else self.architecture
+
+    @property
+    def is_users_code(self) -> bool:
+        return self.custom not in (None, SHIPPED_MLP)
 
     def in_use(self) -> dict[str, Any]:
         """The settings that apply: those of the custom network, or those of ours."""
@@ -127,15 +157,19 @@ class Config(Section):
     )
     workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
     backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")
-    device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto` is CUDA where there is one.")
+    device: Device = Field(default="auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU that works.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         default="float32",
         description="Of the network in training. `auto` is bfloat16 on hardware that has it.",
     )
-    wrappers: tuple[CodeName, ...] = Field(
-        default=(), max_length=32, description="AEC wrappers as `module:Class`, innermost first. Needs `backend: aec`."
+    wrappers: tuple[Wrapper, ...] = Field(
+        default=(),
+        max_length=32,
+        description="For `backend: aec`, innermost first: `module:Class` or `{module:Class: {option: value}}`.",
     )
-    init_from: str | None = Field(default=None, description="A checkpoint whose weights the run starts from.")
+    init_from: str | None = Field(
+        default=None, description="A checkpoint to start from. It brings its network's widths."
+    )
     rules: RulesConfig = RulesConfig()
     network: NetworkConfig = NetworkConfig()
     ppo: PPOConfig = PPOConfig()
@@ -149,14 +183,24 @@ class Config(Section):
             raise ValueError("wrappers need 'backend: aec'")
         return self
 
+    def without_effect(self) -> Iterator[tuple[str, str]]:
+        """Each setting that is not at its default and yet changes nothing, with the cause."""
+        network = self.network
+        for key in sorted(
+            network.model_dump(exclude_defaults=True).keys() - network.in_use().keys() - {"architecture"}
+        ):
+            yield f"network.{key}", f"{'with' if network.custom else 'without'} 'network.custom'"
+        if not self.opponents.past and self.opponents.past_every != OpponentsConfig().past_every:
+            yield "opponents.past_every", "without 'opponents.past'"
+
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import."""
         from schotten_env.bots.noisy import split_noisy
 
         named = (split_noisy(text)[1] for text in (*self.opponents.agents, self.evaluation.opponent))
         agents = [agent for agent in named if agent.startswith("py:")]
-        network = [self.network.custom] if self.network.custom not in (None, SHIPPED_MLP) else []
-        return [str(name) for name in (*network, *self.wrappers, *agents)]
+        network = [self.network.custom] if self.network.is_users_code else []
+        return [str(name) for name in (*network, *(wrapper_parts(each)[0] for each in self.wrappers), *agents)]
 
 
 SHIPPED_MLP = "training.networks.mlp:MLP"  # the one class that a file may name without being trusted

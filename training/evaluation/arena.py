@@ -21,7 +21,7 @@ from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.agents.names import UserName, parse_agent, without_noise
 from training.agents.players import Entrant, Player, agent_seeds
-from training.threads import one_torch_thread
+from training.torch_state import one_torch_thread
 
 NO_MOVE = -1
 
@@ -67,7 +67,7 @@ class Arena:
         """Have the built-in agents load their machine code now, or that would count as thinking."""
         opening = observe_movers(self._deal(Piece((0, 0), 0, 1))[:1], self.rules.tactics)
         for entrant in self.entrants:
-            if entrant.source and not isinstance(without_noise(parse_agent(entrant.name)), UserName):
+            if entrant.source and not isinstance(without_noise(parse_agent(entrant.source.name)), UserName):
                 entrant.source.make(0).act_batch(opening)
 
     def play(self, piece: Piece) -> Outcome:

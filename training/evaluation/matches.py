@@ -3,7 +3,7 @@
 import collections
 import contextlib
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -12,7 +12,7 @@ import numpy as np
 from schotten_env.core.notation import move_text
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
-from training.agents.players import enter
+from training.agents.players import Named, enter, unnamed
 from training.agents.sources import rules_for
 from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
@@ -57,18 +57,17 @@ def evaluate(
 ) -> list[Result]:
     """Play `games` games against each opponent, each deal from both seats. Returns a result for each opponent.
 
-    Agents are objects, or texts as for `load_agent`. Every opponent meets the same deals. `record` names a file for
-    the games. A long evaluation shows progress on stderr and, if all agents are texts, uses all cores, with the same
-    results; `progress=False` and `workers=1` turn those off.
+    Agents are objects, or texts as for `load_agent`. A mapping gives them names. Every opponent meets the same deals.
+    `record` names a file for the games. A long evaluation shows progress on stderr and, if all agents are texts, uses
+    all cores, with the same results; `progress=False` and `workers=1` turn those off.
     """
-    agents = [agent, *agent_list(opponents)]
+    agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
+    whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)
     whole_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
     check_settings(games, len(agents) - 1, seed, workers)
-    chosen = rules_for(agents, rules)
+    chosen = rules_for(unnamed(agents), rules)
     if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
         raise SchottenError(f"A record can hold {MAX_RECORDED_ROUNDS:,} rounds in all. Play fewer games to record.")
-    if record is not None and os.path.isfile(record) and os.path.getsize(record):
-        raise SchottenError(f"{record} already exists, and is never overwritten. Give the record a new name.")
     arena = Arena(enter(agents, chosen, trust_code), chosen, keep_actions=record is not None)
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
@@ -87,7 +86,9 @@ def evaluate(
 
 
 def agent_list(agents: Any) -> list[Any]:
-    """One agent, or several, as a list."""
+    """One agent, several, or a mapping from names to agents, as a list."""
+    if isinstance(agents, Mapping):
+        return [Named(str(name), agent) for name, agent in agents.items()]
     is_one = isinstance(agents, str) or hasattr(agents, "act") or not isinstance(agents, Iterable)
     return [agents] if is_one else list(agents)
 
@@ -152,4 +153,4 @@ def _write_games(path: Path, arena: Arena, played: Iterable[tuple[Piece, Outcome
                 moves = [move_text(action) for action in actions if action != NO_MOVE]
                 yield Record(rules=arena.rules, seed=piece.first_seed + game // 2, players=players, moves=moves)
 
-    write_records(path, records())
+    write_records(path, records(), overwrite=False)

@@ -14,6 +14,7 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
 
+from schotten_env.notices import unfailing
 from training.evaluation.arena import Arena, Outcome, Piece
 from training.evaluation.progress import progress_bar
 
@@ -111,7 +112,7 @@ def _main_module_hidden() -> Iterator[None]:
 def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.environ["OMP_NUM_THREADS"] = "1"
-    sys.stdout = sys.stderr  # what an agent prints must not mix with results
+    sys.stdout = sys.stderr = unfailing(sys.stderr)  # what an agent prints must not mix with results
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
 
 

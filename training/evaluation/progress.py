@@ -5,6 +5,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from schotten_env.notices import notify, unfailing
+
 SILENT_SECONDS = 2.0
 LOG_EVERY_SECONDS = 10.0
 
@@ -14,7 +16,7 @@ def progress_bar(games: int, shown: bool) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each number of games finished. Short evaluations show nothing."""
     if not shown:
         yield lambda finished: None
-    elif sys.stderr.isatty():
+    elif unfailing(sys.stderr).isatty():
         with _terminal_bar(games) as advance:
             yield advance
     else:
@@ -29,7 +31,11 @@ def _terminal_bar(games: int) -> Iterator[Callable[[int], None]]:
     columns = ("Games", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
     # No refreshing thread: its CPU time would be charged to the agents.
     bar = Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, speed_estimate_period=600
+        *columns,
+        console=Console(file=unfailing(sys.stderr)),
+        transient=True,
+        auto_refresh=False,
+        speed_estimate_period=600,
     )
     task, started = bar.add_task("", total=games), time.monotonic()
 
@@ -59,4 +65,4 @@ class _LogLines:
         if now - self.last_line >= LOG_EVERY_SECONDS:
             self.last_line = now
             left = (now - self.started) * (self.games / self.finished - 1)
-            print(f"{self.finished:,} of {self.games:,} games, about {left:,.0f} s left", file=sys.stderr, flush=True)
+            notify(f"{self.finished:,} of {self.games:,} games, about {left:,.0f} s left")

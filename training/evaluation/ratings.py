@@ -3,16 +3,14 @@
 import math
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from schotten_env.errors import printable
+from schotten_env.type_aliases import Doubles
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import Result
-
-Doubles: TypeAlias = NDArray[np.float64]
 
 ELO_PER_LOGIT = 400 / math.log(10)
 MAX_ITERATIONS = 500

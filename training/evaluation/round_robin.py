@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from schotten_env.errors import SchottenError
-from schotten_env.files import saving
 from schotten_env.rules import Rules
-from training.agents.players import enter
+from schotten_env.saving import saving
+from training.agents.players import enter, unnamed
 from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings
@@ -45,12 +45,13 @@ def tournament(
             f"and this has {len(agents)}."
         )
     check_settings(games, math.comb(len(agents), 2), seed, workers)
-    chosen = rules_for(agents, rules)
+    chosen = rules_for(unnamed(agents), rules)
     arena = Arena(enter(agents, chosen, trust_code), chosen)
     if plot is None:
         return _standings(arena, _play(arena, games, seed, workers, progress), steps)
 
-    from training.evaluation.plots import draw_standings, image_format
+    from training.evaluation.plots import draw_standings
+    from training.evaluation.plotting import image_format
 
     kind = image_format(Path(plot))
     with saving(plot) as file:  # opened first, so that a bad path costs no games

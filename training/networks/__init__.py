@@ -7,6 +7,7 @@ from training.config.schema import NetworkConfig
 from training.networks.custom import CustomPolicy
 from training.networks.pair import PairNetwork
 from training.networks.policy import Policy
+from training.torch_state import seeded_globally, seeded_privately, torch_defaults
 
 ARCHITECTURES: dict[str, type[Policy]] = {"pair": PairNetwork, "custom": CustomPolicy}
 
@@ -23,6 +24,13 @@ def build_policy(network: NetworkConfig, tactics: bool) -> Policy:
             f"and not features of version {shown(network.feature_version)}. Upgrade the package for newer ones."
         )
     return ARCHITECTURES[name](network, tactics)
+
+
+def seeded_policy(network: NetworkConfig, tactics: bool, seed: int) -> Policy:
+    """A policy whose fresh weights follow from the seed alone."""
+    seeded = seeded_globally if network.is_users_code else seeded_privately
+    with torch_defaults(), seeded(seed):
+        return build_policy(network, tactics)
 
 
 def warm_start(policy: Policy, source: Policy) -> None:

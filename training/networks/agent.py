@@ -9,7 +9,7 @@ from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.choosing import Decisions
 from training.networks.policy import Policy
-from training.threads import one_torch_thread
+from training.torch_state import torch_defaults
 
 CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
 
@@ -47,7 +47,7 @@ def require_same_game(policy: Policy, masks: Bytes) -> None:
         )
 
 
-@one_torch_thread()
+@torch_defaults()
 @torch.inference_mode()
 def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
     """The policy's view of any number of observations."""

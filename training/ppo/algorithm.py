@@ -7,7 +7,7 @@ https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -19,12 +19,15 @@ from training.config.schema import PPOConfig
 from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
-from training.ppo.backends import Backend
+from training.ppo.backends import Games
 from training.ppo.opponent_pool import OpponentPool
 from training.ppo.soap import Soap
 
 NOT_LEARNER = -1  # in place of a seat, where a member of the pool moved
 _LEAST_PRIORITY = 0.3  # in mean advantages: the critic and the entropy bonus learn from dull steps too
+
+
+Group: TypeAlias = "distributed.ProcessGroup | None"  # that gradients travel over; None is the default one
 
 
 class Rollout(NamedTuple):
@@ -63,7 +66,7 @@ class Losses(NamedTuple):
 
 @torch.no_grad()
 def collect_rollout(
-    policy: Policy, games: Backend, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
+    policy: Policy, games: Games, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
 ) -> Rollout:
     """Take `rollout_steps` steps in every game. The policy plays both seats, except where the pool has one."""
     shape = config.rollout_steps, config.games
@@ -128,6 +131,7 @@ def ppo_update(
     minibatches: int,
     rng: np.random.Generator,
     world_size: int,
+    group: Group = None,
 ) -> dict[str, float]:
     """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
     learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
@@ -139,7 +143,7 @@ def ppo_update(
             loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
             loss = loss + config.belief_coef * losses.belief
             optimizer.step(
-                clipped_gradients(loss, optimizer.parameters, config.max_grad_norm, world_size), learning_rate
+                clipped_gradients(loss, optimizer.parameters, config.max_grad_norm, world_size, group), learning_rate
             )
             totals += torch.stack(losses).detach()
     optimizer.refresh()
@@ -202,12 +206,14 @@ def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) 
     return rng.permutation(picked), (1 / (chances * steps)).astype(np.float32)
 
 
-def clipped_gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int) -> list[Tensor]:
+def clipped_gradients(
+    loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int, group: Group
+) -> list[Tensor]:
     """The gradient for each parameter, averaged over the ranks in one message and then clipped by its global norm."""
     gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
     flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
     if world_size > 1:
-        distributed.all_reduce(flat.div_(world_size))
+        distributed.all_reduce(flat.div_(world_size), group=group)
     flat *= (max_norm / (flat.norm() + 1e-8)).clamp(max=1)
     parts = flat.split([parameter.numel() for parameter in parameters])
     return [part.view_as(parameter) for part, parameter in zip(parts, parameters, strict=True)]

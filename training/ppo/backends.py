@@ -1,5 +1,8 @@
 """The two ways to play many games for training. From the same seed they give the same steps."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +13,7 @@ from schotten_env.engine.layout import HIDDEN_SIZE
 from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
-from training.config.schema import Config
+from training.config.schema import Config, wrapper_parts
 from training.user_code import import_named
 
 
@@ -23,12 +26,14 @@ class View(NamedTuple):
     hidden: Bytes  # for the critic alone
 
 
-class Backend(Protocol):
+class Games(Protocol):
     def view(self) -> View: ...
 
     def step(self, actions: Integers) -> tuple[Floats, Flags]:
         """Rewards `[games, 2]`, and which games ended. Those have started again."""
 
+
+class Backend(Games, Protocol):
     def snapshot(self) -> States | None:
         """The games, or `None` if wrappers may hold more than can be saved."""
 
@@ -64,7 +69,7 @@ class AECBackend:
     """One PettingZoo env for each game, inside the user's wrappers. A truncated game counts as ended."""
 
     def __init__(self, config: Config, seed: int) -> None:
-        wrappers = [import_named(name) for name in config.wrappers]
+        wrappers = [_wrapper(*wrapper_parts(each)) for each in config.wrappers]
         self._wrapped = bool(wrappers)
         self._shape = sizes(config.rules.tactics)[:1]
         self._envs: list[Any] = []
@@ -107,3 +112,12 @@ class AECBackend:
             env.reset(seed=int(state["seed"]))  # the games after this one follow from its seed
             env.game.set_state(np.array([state], STATE))
             env.agent_selection = env.possible_agents[env.game.to_move]
+
+
+def _wrapper(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
+    wrapper = import_named(name)
+    try:
+        inspect.signature(wrapper).bind("env", **options)
+    except TypeError as error:
+        raise SchottenError(f"Cannot call the wrapper {name}(env, **options): {error}. Mend its options.") from None
+    return functools.partial(wrapper, **options)

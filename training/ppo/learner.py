@@ -1,5 +1,6 @@
 """One process's share of a training run: its games, and the policy and optimiser that all processes hold alike."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,14 +11,15 @@ from torch import Tensor, distributed
 
 from schotten_env.engine.state import STATE
 from training.config.schema import Config
-from training.networks import build_policy, warm_start
+from training.networks import seeded_policy, warm_start
 from training.networks.policy import Policy
 from training.networks.precision import has_fast_bfloat16
-from training.ppo.algorithm import collect_rollout, ppo_update
+from training.ppo.algorithm import Group, collect_rollout, ppo_update
 from training.ppo.backends import make_backend
-from training.ppo.memory import keep_freed_memory
+from training.ppo.episodes import EpisodeStatistics
 from training.ppo.opponent_pool import OpponentPool
 from training.ppo.soap import Soap
+from training.torch_state import seeded_globally
 
 _DEALS, _SAMPLING, _OPPONENTS = range(3)
 
@@ -29,15 +31,18 @@ class Learner:
     """
 
     def __init__(
-        self, config: Config, device: torch.device, rank: int = 0, world_size: int = 1, opponents: Sequence[Any] = ()
+        self,
+        config: Config,
+        device: torch.device,
+        rank: int = 0,
+        world_size: int = 1,
+        opponents: Sequence[Any] = (),
+        group: Group = None,
     ) -> None:
-        keep_freed_memory()
         self.config = config
         self.step = 0
-        self._rank, self._world_size = rank, world_size
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(config.seed)
-            self.policy = build_policy(config.network, config.rules.tactics).to(device)
+        self._rank, self._world_size, self._group = rank, world_size, group
+        self.policy = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
         fast = config.precision == "auto" and has_fast_bfloat16(device)
         self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
@@ -58,19 +63,30 @@ class Learner:
         trained = steps * ppo.sample_share * (1 - self.config.opponents.share / 2)
         rng = np.random.default_rng(self._key(_SAMPLING))
         self._pool.begin_rollout(self._key(_OPPONENTS))
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(rng.integers(2**63))  # for a custom network's dropout
+        with self.seeding_users_code(int(rng.integers(2**63))):
             rollout = collect_rollout(self.policy.eval(), self._games, self._pool, ppo, rng)
             minibatches = math.ceil(trained / ppo.minibatch)
             metrics = ppo_update(
-                self.policy.train(), self._optimizer, rollout, ppo, progress, minibatches, rng, self._world_size
+                self.policy.train(),
+                self._optimizer,
+                rollout,
+                ppo,
+                progress,
+                minibatches,
+                rng,
+                self._world_size,
+                self._group,
             )
         self.policy.eval()
         if self._world_size > 1:
-            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer.state.values()])
+            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer.state.values()], self._group)
         self._pool.note_progress(self.policy, self.step, self.step + steps * self._world_size)
         self.step += steps * self._world_size
-        return metrics
+        return self._games.take_means() | metrics
+
+    def seeding_users_code(self, seed: int) -> contextlib.AbstractContextManager[None]:
+        """A user's network, wrapper or agent may draw from torch's generators. Ours never do."""
+        return seeded_globally(seed, self.policy.device) if self.config.users_code() else contextlib.nullcontext()
 
     def shared_state(self) -> dict[str, Tensor]:
         """What a resumed run needs besides the policy's weights, and all ranks hold alike."""
@@ -78,8 +94,9 @@ class Learner:
 
     def local_state(self) -> dict[str, Tensor]:
         """This rank's games. Empty if they cannot be saved."""
-        states = self._games.snapshot()
-        return {} if states is None else {"games": torch.from_numpy(states.view(np.uint8))}
+        if (states := self._games.backend.snapshot()) is None:
+            return {}
+        return {"games": torch.from_numpy(states.view(np.uint8)), "episodes": torch.tensor(self._games.running)}
 
     def restore(self, shared: dict[str, Tensor], local: dict[str, Tensor] | None) -> None:
         """Go on from saved state. Without `local`, deal afresh."""
@@ -88,23 +105,25 @@ class Learner:
             held.copy_(shared[name].reshape(held.shape))
         self._deal()
         if local:
-            self._games.restore(np.frombuffer(local["games"].numpy().tobytes(), STATE))
+            self._games.backend.restore(np.frombuffer(local["games"].numpy().tobytes(), STATE))
+            self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
 
     def _held(self) -> dict[str, Tensor]:
         optimizer = {f"optimizer.{name}": tensor for name, tensor in self._optimizer.state.items()}
         return optimizer | self._pool.past.state_dict(prefix="past.")
 
     def _deal(self) -> None:
-        self._games = make_backend(self.config, int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
+        backend = make_backend(self.config, int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
+        self._games = EpisodeStatistics(backend, self._pool.learners_seats)
 
     def _key(self, purpose: int) -> list[int]:
         return [purpose, self._rank, self.step, self.config.seed]
 
 
-def _broadcast_from_main(tensors: list[Tensor]) -> None:
+def _broadcast_from_main(tensors: list[Tensor], group: Group) -> None:
     """Unlike processors round differently, so the same gradients alone would let the ranks drift apart."""
     floats = [tensor for tensor in tensors if tensor.is_floating_point()]
     flat = torch.cat([tensor.reshape(-1) for tensor in floats])
-    distributed.broadcast(flat, src=0)
+    distributed.broadcast(flat, src=0, group=group)
     for tensor, part in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
         tensor.copy_(part.view_as(tensor))

@@ -29,6 +29,7 @@ class OpponentPool:
         pooled = games < round(self._settings.share * len(games))
         self._member = np.where(pooled, games // 2 % max(members, 1), _SELF)
         self._seat = games % 2
+        self.learners_seats = ~pooled[:, None] | (self._seat[:, None] != np.arange(2))  # [games, seat]
         if len(set(self._member) - {_SELF}) < members:
             raise SchottenError("The pool has more members than pairs of games. Raise ppo.games or opponents.share.")
         self._players: dict[int, Player] = {}

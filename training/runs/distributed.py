@@ -5,6 +5,7 @@ import dataclasses
 import datetime
 import os
 import pickle
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -34,6 +35,7 @@ class DistributedContext:
     rank: int = 0
     world_size: int = 1
     local_rank: int = 0
+    local_world_size: int = 1
 
     @property
     def is_main(self) -> bool:
@@ -74,44 +76,56 @@ class DistributedContext:
                 raise AgreedError(f"In process {rank}: {message}" if rank else message)
         return result
 
-    def device(self, setting: str) -> torch.device:
-        if setting == "cuda" and not torch.cuda.is_available():
-            raise SchottenError("The config has 'device: cuda', but torch finds no GPU here. Use 'auto' or 'cpu'.")
-        if setting == "cpu" or not torch.cuda.is_available():
-            return torch.device("cpu")
-        index = self.local_rank % torch.cuda.device_count()
-        torch.cuda.set_device(index)
-        return torch.device("cuda", index)
+    def gradient_group(self, device: torch.device) -> "dist.ProcessGroup | None":
+        """NCCL if every rank trains on a GPU of its own. Otherwise None, for gloo, which serves any devices."""
+        usable = device.type == "cuda" and dist.is_nccl_available()
+        gpus = self.all_gather(str(torch.cuda.get_device_properties(device).uuid) if usable else None)
+        return dist.new_group(backend="nccl", timeout=PATIENCE) if 1 < len({*gpus} - {None}) == len(gpus) else None
 
 
 @contextlib.contextmanager
-def process_group(
-    context: DistributedContext, local_world_size: int, store: "dist.Store | None" = None
-) -> Iterator[DistributedContext]:
-    """Be part of the default process group, which the learner averages its gradients over."""
+def process_group(context: DistributedContext, store: "dist.Store | None" = None) -> Iterator[DistributedContext]:
+    """Be part of the default process group. It uses gloo, since no rank knows the others' devices yet."""
     if dist.is_initialized():
         raise SchottenError("This process is already in a torch.distributed group. Training sets up its own.")
-    # NCCL needs a GPU for each process. Gloo can also average tensors of a shared GPU.
-    has_gpu_each = dist.is_nccl_available() and torch.cuda.device_count() >= local_world_size
-    backend, rank = "cpu:gloo,cuda:nccl" if has_gpu_each else "gloo", context.rank
     try:
-        dist.init_process_group(backend, timeout=PATIENCE, world_size=context.world_size, rank=rank, store=store)
+        store = store or _torchrun_store(context)
+        dist.init_process_group("gloo", timeout=PATIENCE, world_size=context.world_size, rank=context.rank, store=store)
+    except (RuntimeError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise LostContact(
+            f"The processes of this run cannot connect: {cause:.300}. Mend that, or train in one, with workers=1."
+        ) from None
+    try:
         yield context
-    except RuntimeError as error:
-        if not is_lost_contact(error):
-            raise
-        raise LostContact("Lost contact with another process of this run before it began. Start it again.") from None
     finally:
-        if dist.is_initialized():
-            dist.destroy_process_group()
+        dist.destroy_process_group()
 
 
 def torchrun_context() -> contextlib.AbstractContextManager[DistributedContext]:
-    rank, world_size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-    context = DistributedContext(rank, world_size, int(os.environ.get("LOCAL_RANK", 0)))
-    if world_size == 1:
-        return contextlib.nullcontext(context)
-    return process_group(context, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    local = int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    context = DistributedContext(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), *local)
+    return contextlib.nullcontext(context) if context.world_size == 1 else process_group(context)
+
+
+def _torchrun_store(context: DistributedContext) -> "dist.Store":
+    """torchrun's store outlives a restart, and holds the addresses of dead processes. So agree on a fresh prefix.
+
+    Each rank asks under a new name. Rank 0 answers whatever names it sees, until all have confirmed.
+    """
+    store, name = next(dist.rendezvous("env://", timeout=PATIENCE))[0], os.urandom(8).hex()
+    if not context.is_main:
+        store.set(f"schotten/asking/{context.rank}", name)
+        name = store.get(f"schotten/answer/{name}").decode()
+        store.add(f"{name}/confirmed", 1)
+    deadline = time.monotonic() + PATIENCE.total_seconds()
+    while context.is_main and store.add(f"{name}/confirmed", 0) < context.world_size - 1:
+        if time.monotonic() > deadline:
+            raise dist.DistError("not all of them have come")
+        for rank in range(1, context.world_size):
+            store.set(f"schotten/answer/{store.get(f'schotten/asking/{rank}').decode()}", name)
+        time.sleep(0.02)
+    return dist.PrefixStore(name, store)
 
 
 def _packed(value: object) -> bytes:
@@ -128,6 +142,6 @@ def _unpacked(packed: bytes) -> Any:
         raise SchottenError(f"{error}. Every process must be able to import the code that the run names.") from None
 
 
-def is_lost_contact(error: RuntimeError) -> bool:
+def is_lost_contact(error: Exception) -> bool:
     """Gloo reports a closed connection as a plain RuntimeError, so only its text tells it apart."""
     return isinstance(error, dist.DistError) or any(word in str(error) for word in ("gloo/", "gloo\\", "by peer"))

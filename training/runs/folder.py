@@ -1,18 +1,18 @@
-"""A run's folder: choosing it, holding it against other runs, and its config and metrics."""
+"""A run's folder: choosing it, holding it against other runs, and knowing whether it is still ours."""
 
 import contextlib
-import itertools
-import json
-import math
+import dataclasses
 import os
+import shutil
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import filelock
+from typing import IO
 
 from schotten_env.errors import SchottenError
-from schotten_env.files import saving, write_error
+from schotten_env.notices import notify
+from schotten_env.saving import claim, remove_drafts, writing
 from training.runs.stopping import how_to_resume
 
 CONFIG = "config.yaml"
@@ -21,80 +21,103 @@ CURVES = "curves.png"
 LOCK = ".lock"
 
 
+@dataclasses.dataclass(frozen=True)
+class HeldFolder:
+    """A lock keeps other runs out. The token in the lock's file shows if the name has come to mean another folder."""
+
+    path: Path  # as the user gave it
+    absolute: Path  # since the caller may change its current folder
+    token: bytes
+
+    def is_ours(self) -> bool:
+        try:
+            return (self.absolute / LOCK).read_bytes() == self.token
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
+
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Turn the system's refusal to write `path` into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise write_error(path, error) from None
+def held(folder: Path, numbered: bool = False, patience: float = 0.0) -> Iterator[HeldFolder]:
+    """Make the folder, and keep other runs out of it. The system lifts the lock if this process is killed.
+
+    With `numbered`, it is the first of NAME, NAME-2, ... that does not exist. A folder that is in use is waited for,
+    up to `patience` seconds. Folders made here are removed again if nothing comes to be written in them.
+    """
+    if not numbered and os.path.lexists(folder) and not os.path.isdir(folder):
+        raise SchottenError(f"{folder} is a file, and a run needs a folder. Choose another --out.")
+    made = [path.absolute() for path in folder.parents if not os.path.lexists(path)]
+    with contextlib.ExitStack() as stack:
+        stack.callback(_remove_if_empty, made)
+        with writing(folder):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            if numbered:
+                folder = claim(folder, folder=True)
+            if numbered or not folder.exists():
+                made.insert(0, folder.absolute())
+                folder.mkdir(exist_ok=True)
+            ours = HeldFolder(folder, folder.absolute(), os.urandom(16).hex().encode())
+            stack.callback(_remove_lock, ours)  # on Windows it can go only once it is closed
+            lock = stack.enter_context(_locked(folder, patience))
+            stack.callback(_remove_lock, ours)  # elsewhere it must go first, or a waiting run would lock a dying file
+            lock.truncate(0)
+            lock.write(ours.token)
+        remove_drafts(folder)
+        yield ours
 
 
-def unused_folder(name: str) -> Path:
-    """The first of runs/NAME, runs/NAME-2, ... that does not exist."""
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(path for path in map(Path("runs").joinpath, names) if not os.path.lexists(path))
+def run_files(folder: Path) -> list[str]:
+    """The names in the folder that a new run might replace."""
+    return [path.name for name in (METRICS, "*.safetensors", CONFIG, CURVES) for path in folder.glob(name)]
 
 
 def refuse_used(folder: Path) -> None:
-    """Raise unless a new run can go into `folder` without replacing anything."""
-    if os.path.lexists(folder) and not os.path.isdir(folder):
-        raise SchottenError(f"{folder} is a file, and a run needs a folder. Choose another --out.")
-    with writing(folder):
-        taken = [path.name for name in (METRICS, "*.safetensors", CONFIG, CURVES) for path in folder.glob(name)]
-    if taken:
+    if taken := run_files(folder):
         raise SchottenError(f"{folder} already holds a run ({taken[0]}). Choose another --out. {how_to_resume(folder)}")
 
 
-@contextlib.contextmanager
-def held(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep other runs out of it. The system lifts the lock if this process is killed.
-
-    Folders made here are removed again if nothing comes to be written in them.
-    """
-    made = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    with contextlib.ExitStack() as stack:
-        stack.callback(_remove_if_empty, made)
-        with writing(folder), contextlib.suppress(NotImplementedError):  # some network file systems have no locks
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                stack.enter_context(filelock.FileLock(folder / LOCK, timeout=0))
-            except filelock.Timeout:
-                raise SchottenError(f"{folder} is in use by a run that is still going. Stop that one first.") from None
-            stack.callback(_remove_lock, folder)
-        yield
+def set_aside(path: Path) -> str:
+    """Keep a copy of a file that is about to be replaced, and return the copy's name."""
+    with writing(path):
+        return Path(shutil.copyfile(path, claim(path.with_name(f"{path.name}.old")))).name
 
 
-def _remove_lock(folder: Path) -> None:
-    with contextlib.suppress(OSError):  # Windows refuses here, and removes it on release
-        (folder / LOCK).unlink()
+def _locked(folder: Path, patience: float) -> IO[bytes]:
+    deadline, said = time.monotonic() + patience, False
+    while not _try_lock(file := (folder / LOCK).open("ab", buffering=0)):
+        file.close()
+        if time.monotonic() >= deadline:
+            raise SchottenError(f"{folder} is in use by a run that is still going. Stop that one first.")
+        if not said:
+            notify(f"{folder} is in use. Waiting up to {patience:.0f} s for that run to end.")
+            said = True
+        time.sleep(0.1)
+    return file
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    """False if another process has the lock. On a file system without locks, only the token protects a run."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(1024)  # a locked byte cannot be read, so it lies beyond the token
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError | PermissionError)
+    return True
+
+
+def _remove_lock(folder: HeldFolder) -> None:
+    with contextlib.suppress(OSError):
+        if folder.is_ours():
+            (folder.absolute / LOCK).unlink()
 
 
 def _remove_if_empty(folders: list[Path]) -> None:
     with contextlib.suppress(OSError):
         for folder in folders:
             folder.rmdir()
-
-
-def append_metrics(folder: Path, row: dict[str, float]) -> None:
-    """JSON has no NaN, so a figure that is undefined is written as null."""
-    line = json.dumps({name: value if math.isfinite(value) else None for name, value in row.items()})
-    with writing(folder / METRICS), (folder / METRICS).open("ab") as file:
-        file.write(f"{line}\n".encode())
-
-
-def read_metrics(folder: Path) -> Iterator[dict[str, Any]]:
-    """The rows of a run's metrics, without any that a kill or a full disk has cut short."""
-    if (folder / METRICS).is_file():
-        with (folder / METRICS).open("rb") as file:
-            for line in file:
-                with contextlib.suppress(ValueError, RecursionError):
-                    row = json.loads(line)
-                    if isinstance(row, dict) and isinstance(row.get("step"), int):
-                        yield row
-
-
-def trim_metrics(folder: Path, step: int) -> None:
-    """Forget the updates after `step`, which a resumed run makes again."""
-    with saving(folder / METRICS) as file:
-        file.writelines(f"{json.dumps(row)}\n".encode() for row in read_metrics(folder) if row["step"] <= step)

@@ -1,5 +1,6 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
+import contextlib
 import functools
 import time
 from pathlib import Path
@@ -7,84 +8,131 @@ from typing import cast
 
 import torch
 
-from training.agents.players import Entrant, agent_seeds
+from schotten_env.bots.base import remembers
+from schotten_env.errors import SchottenError, warn
+from training.agents.players import agent_seeds
 from training.checkpoint import LATEST
-from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import PairedScore
-from training.networks.agent import NetworkAgent
-from training.networks.policy import Policy
+from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
+from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ
+from training.runs import resuming
+from training.runs.devices import choose_device
+from training.runs.display import Display
 from training.runs.distributed import AgreedError, DistributedContext, LostContact, is_lost_contact
-from training.runs.logger import Display, Logger
+from training.runs.logger import Logger
 from training.runs.request import Request
-from training.runs.resuming import RunProgress, learner_tensors, restore
-from training.runs.spec import RunSpec, make_spec
+from training.runs.saves import RunProgress
+from training.runs.scoring import current_score
+from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
-from training.threads import one_torch_thread
+from training.torch_state import torch_defaults
 
 _GRACE = 0.2  # the share of `max_seconds` that steers nothing, so that a slow start leaves a run repeatable
-
-# Not the stream of `schotten eval`, so that it never judges `best` on the deals that picked it.
-TRAINING_STREAM = 2**31
 
 
 def run(context: DistributedContext, request: Request | None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
-    with one_torch_thread():
-        spec = context.from_main(lambda: make_spec(cast(Request, request), context.world_size))
-        display = Display(spec.eval_opponent.name, quiet=request is None or not request.progress)
-        loop = context.together(lambda: _Loop(spec, context, display))
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(torch_defaults())
+        stack.enter_context(torch.inference_mode(False))  # which also turns gradients on
+        loop = None
         try:
-            with stop_requests() as stop, display.showing():
-                loop.run(stop)
-        except RuntimeError as error:
-            if context.world_size == 1 or not is_lost_contact(error):
-                raise
-            advice = how_to_resume(spec.folder) if loop.saved_step else "Nothing had been saved yet."
-            raise LostContact(f"Another process of this run has ended or cannot be reached. {advice}") from None
-    return spec.folder
+            spec = context.from_main(lambda: make_spec(cast(Request, request), context.world_size))
+            device = context.together(lambda: choose_device(spec.config.device, context.local_rank))
+            if device.type == "cuda":
+                stack.enter_context(torch.cuda.device(device))
+            group = context.gradient_group(device)
+            loop = context.together(lambda: _Loop(spec, context, request, _make_learner(spec, context, device, group)))
+            with stop_requests() as stop, loop.display.showing():
+                reason_to_stop = loop.run(stop)
+        except (RuntimeError, MemoryError) as error:
+            if explained := _explained(error, context, loop.spec.folder.path if loop and loop.saved_step else None):
+                raise explained from None
+            raise
+    if reason_to_stop is not None:
+        raise reason_to_stop
+    return spec.folder.path
+
+
+def _explained(error: Exception, context: DistributedContext, saved_in: Path | None) -> SchottenError | None:
+    advice = how_to_resume(saved_in) if saved_in else "Nothing had been saved yet."
+    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+        return SchottenError(f"The run is out of memory. {LESS_MEMORY} {advice}")
+    if context.world_size > 1 and is_lost_contact(error):
+        return LostContact(f"Another process of this run has ended or cannot be reached. {advice}")
+    return None
+
+
+def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
+    config = spec.config
+    seeds = agent_seeds([config.seed, context.rank], len(spec.opponents))
+    opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
+    learner = Learner(config, device, context.rank, context.world_size, opponents, group)
+    if spec.start is not None:
+        learner.start_from(spec.start)
+    if spec.save:
+        resuming.restore(learner, context.rank, spec.save, config)
+    refuse_oversized(learner.policy, config, context.local_world_size)
+    if context.is_main and config.network.is_users_code:
+        warn_if_modes_differ(learner.policy, config)
+    return learner
 
 
 class _Loop:
-    def __init__(self, spec: RunSpec, context: DistributedContext, display: Display) -> None:
-        self.spec, self.config, self.context, self.display = spec, spec.config, context, display
-        seeds = agent_seeds([self.config.seed, context.rank], len(spec.opponents))
-        opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
-        self.device = context.device(self.config.device)
-        self.learner = Learner(self.config, self.device, context.rank, context.world_size, opponents)
-        if spec.start is not None:
-            self.learner.start_from(spec.start)
-        if spec.saved:
-            restore(self.learner, context.rank, spec.saved, self.config)
-        self.run_progress = spec.saved.run_progress if spec.saved else RunProgress()
-        self.first_step = self.saved_step = self.learner.step
+    def __init__(self, spec: RunSpec, context: DistributedContext, request: Request | None, learner: Learner) -> None:
+        self.spec, self.config, self.context, self.learner = spec, spec.config, context, learner
+        self.display = Display(spec.eval_opponent.name, quiet=request is None or not request.progress)
+        self.callback = request.callback if request else None
+        self.fingerprints = fingerprints(self.config, learner.policy.device) if context.is_main else {}
+        self.run_progress, self.saved_bytes = RunProgress(), None
+        if spec.save:
+            self.run_progress = resuming.progress_so_far(spec.save, self.config, self.fingerprints)
+        if spec.save and context.is_main:
+            self.saved_bytes = spec.save.path.read_bytes()
+            resuming.mend(spec.folder.path, spec.save)
+        self.first_step = self.saved_step = learner.step
         self.score: PairedScore | None = None
 
     @functools.cached_property
     def logger(self) -> Logger:
-        """Made on first use, so that a wrapper or network that fails in the first update leaves no folder."""
-        return Logger(self.spec.folder, self.config, self.first_step)
+        """Made on first use, so that a run which trains nothing changes nothing."""
+        return Logger(self.spec.folder, self.config, self.first_step, self.saved_bytes)
 
-    def run(self, stop: StopRequest) -> None:
-        self.display.say(self._opening())
+    def run(self, stop: StopRequest) -> BaseException | None:
+        """Train until the end, or until there is a reason to stop. That is returned, once the run has been saved."""
+        if (progress := self._progress()) >= 1:
+            self.display.say(
+                "The run had already finished. To train on, raise total_steps (or max_seconds) with --set."
+            )
+            return None
+        self._announce()
         started = time.monotonic() - self.run_progress.elapsed_seconds
-        signal_number, progress = 0.0, self._progress()
-        while progress < 1 and not signal_number:
-            before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
-            figures = self.learner.update(progress)
-            self._refuse_divergence()
-            signal_number, seconds = self.context.all_reduce_max(stop.signal_number, time.monotonic() - started)
-            self.run_progress.elapsed_seconds = seconds
-            speed = (self.learner.step - before) / max(seconds - seconds_before, 1e-6)
+        reason = None
+        while progress < 1 and reason is None:
+            before = self.learner.step
+            row = self._update(progress, started)
             progress = self._progress()
-            row = {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **figures}
-            self._record(row, before, finished=progress >= 1, stopping=bool(signal_number))
-            self.display.update(progress, self.learner.step, seconds, self.run_progress.score)
-        if signal_number or stop.signal_number:
-            raise Interrupted(self.spec.folder, self.learner.step, int(signal_number or stop.signal_number))
-        if self.context.is_main and self.learner.step == self.first_step:
-            self.logger.draw(now=True)  # a kill may have come between the last save and the picture
-        self.display.say(self._closing())
+            self._record(row, before, finished=progress >= 1)
+            self.display.update(progress, self.learner.step, row["elapsed_seconds"], self.run_progress.score)
+            reason = self._reason_to_stop(self._call_back(row), stop)
+        if reason is None:
+            self.display.say(self._closing())
+            return None
+        if self.context.all_reduce_max(self.saved_step != self.learner.step or self._has_moved())[0]:
+            self._save()
+        if self.context.is_main:
+            self.logger.draw(now=progress < 1)
+        return self._moved() if self._has_moved() else reason
+
+    def _update(self, progress: float, started: float) -> dict[str, float]:
+        before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
+        figures = self.learner.update(progress)
+        self._refuse_divergence()
+        [seconds] = self.context.all_reduce_max(time.monotonic() - started)
+        self.run_progress.elapsed_seconds = seconds
+        speed = (self.learner.step - before) / max(seconds - seconds_before, 1e-6)
+        return {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **figures}
 
     def _progress(self) -> float:
         budget = self.config.max_seconds
@@ -99,7 +147,7 @@ class _Loop:
                 "Lower the learning rate, or check the rewards and the network."
             )
 
-    def _record(self, row: dict[str, float], before: int, finished: bool, stopping: bool) -> None:
+    def _record(self, row: dict[str, float], before: int, finished: bool) -> None:
         """`latest` is written last, so all that a kill can leave behind is made again by the resumed run."""
         step, policy = self.learner.step, self.learner.policy
         evaluating, numbering = (
@@ -107,64 +155,83 @@ class _Loop:
             for every in (self.config.evaluation.every, self.config.checkpoints.every)
         )
         is_best = evaluating and self._evaluate(row)
-        saving = evaluating or numbering or stopping or before == self.first_step
-        states = self.context.all_gather(self.learner.local_state()) if saving else []
         if self.context.is_main:
             self.logger.log(row)
             if is_best:
                 self.logger.save_best(policy, step)
             if numbering:
                 self.logger.save_numbered(policy, step)
-            if saving:
-                self.logger.save_latest(policy, step, self.run_progress, learner_tensors(self.learner, states))
-                self.logger.draw(now=finished or stopping)
-        if saving:
-            self.saved_step = step
+            self.logger.draw(now=finished)
+        if evaluating or numbering or before == self.first_step:
+            self._save()
+
+    def _save(self) -> None:
+        states = self.context.all_gather(self.learner.local_state())
+        if self.context.is_main:
+            run = resuming.describe_run(self.config, self.run_progress, self.fingerprints)
+            tensors = resuming.learner_tensors(self.learner, states)
+            self.logger.save_latest(self.learner.policy, self.learner.step, run, tensors)
+        self.saved_step = self.learner.step
 
     def _evaluate(self, row: dict[str, float]) -> bool:
         """Add the score to the row, and say whether it is the best so far. Of equal scores the later counts."""
-        self.score = current_score(self.learner.policy, self.spec, self.context)
+        with self.learner.seeding_users_code(self.config.seed):
+            self.score = current_score(self.learner.policy, self.spec, self.context)
         row["eval_score"] = self.run_progress.score = self.score.mean
+        row["eval_score_low"], row["eval_score_high"] = self.score.interval()
         self.run_progress.best_score = max(self.score.mean, self.run_progress.best_score or 0.0)
         return self.score.mean == self.run_progress.best_score
 
-    def _opening(self) -> str:
-        processes = self.context.world_size
-        where = f"{self.spec.folder} ({self.device.type}, {processes} process{'es' * (processes > 1)})"
-        if not self.spec.saved:
-            return f"Training in {where}."
-        afresh = "" if self.spec.saved.continues_exactly(self.config) else " The games in progress are dealt afresh."
-        return f"Resuming {where} from step {self.first_step:,}.{afresh}"
+    def _call_back(self, row: dict[str, float]) -> BaseException | None:
+        try:
+            if self.callback is not None:
+                self.callback(dict(row))
+        except BaseException as error:  # even sys.exit() waits until the run is saved
+            return error
+        return None
+
+    def _reason_to_stop(self, raised: BaseException | None, stop: StopRequest) -> BaseException | None:
+        """If any rank has one, all get one. A signal comes first, since it is meant for the whole program."""
+        signal_number, halted = self.context.all_reduce_max(stop.signal_number, raised is not None or self._has_moved())
+        if signal_number:
+            return Interrupted(self.spec.folder.path, self.learner.step, int(signal_number))
+        if raised is None and halted:
+            return AgreedError("Process 0 has stopped the run, and gives the cause.")
+        return raised
+
+    def _has_moved(self) -> bool:
+        return self.context.is_main and self.logger.has_moved
+
+    def _moved(self) -> SchottenError:
+        return SchottenError(
+            f"{self.spec.folder.path} has been moved, deleted or taken by another run. This run is saved in "
+            f"{self.logger.folder} instead, at step {self.learner.step:,}. {how_to_resume(self.logger.folder)}"
+        )
+
+    def _announce(self) -> None:
+        processes, save = self.context.world_size, self.spec.save
+        where = (
+            f"{self.spec.folder.path} ({self.learner.policy.device.type}, {processes} process{'es' * (processes > 1)})"
+        )
+        if save is None:
+            start = f", from the network and weights of {self.config.init_from}" if self.spec.start else ""
+            self.display.say(f"Training in {where}{start}.")
+            return
+        self.display.say(f"Resuming {where} from step {self.first_step:,}.")
+        if cause := resuming.why_dealt_afresh(save, self.config):
+            self.display.say(f"The games in progress are dealt afresh, since {cause}.")
+        if {"total_steps", "max_seconds"} & {*resuming.changed_keys(save, self.config)}:
+            self.display.say("The schedules now follow the new length.")
+        if forgetful := [source.name for source in self.spec.opponents if remembers(source.make(0))]:
+            self.display.say(f"What {', '.join(forgetful)} remembered of its games is lost.")
+        for name in resuming.changed_inputs(save, self.fingerprints):
+            warn(f"Since the last save, {name} has changed. The run will differ from an unbroken one.")
 
     def _closing(self) -> str:
-        if self.score is None:
-            return "The run had already finished. To train on, raise total_steps (or max_seconds) with --set."
+        assert self.score is not None
         low, high = self.score.interval()
         return (
             f"Trained {self.learner.step:,} steps in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
             f"{self.spec.eval_opponent.name}: {self.score.mean:.1%} (95% interval {low:.1%} to {high:.1%}).\n"
-            f"The agent is {self.spec.folder / LATEST}."
+            f"The agent is {self.spec.folder.path / LATEST}."
         )
-
-
-def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) -> PairedScore:
-    """How the policy's best moves do against the run's evaluation opponent, on the same deals every time.
-
-    The deals are shared out, so that no rank waits idle.
-    """
-    deals = spec.config.evaluation.games // 2
-    start, end = (deals * rank // context.world_size for rank in (context.rank, context.rank + 1))
-    first_seed = first_deal_seed(spec.config.seed, TRAINING_STREAM) + start
-    share = context.together(lambda: _play_deals(policy, spec, first_seed, end - start))
-    return PairedScore(sum((other.counts for other in context.all_gather(share)), PairedScore().counts))
-
-
-def _play_deals(policy: Policy, spec: RunSpec, first_seed: int, deals: int) -> PairedScore:
-    score, was_training = PairedScore(), policy.training
-    with torch.random.fork_rng(devices=[]):  # evaluating more or less often must not change what is learnt
-        opponent = Entrant(spec.eval_opponent.name, spec.eval_opponent)
-        arena = Arena([Entrant("learner", None, NetworkAgent(policy.eval())), opponent], spec.config.rules.value())
-        for piece in arena.pieces((0, 1), 2 * deals, first_seed):
-            score.add(arena.play(piece).results)
-    policy.train(was_training)
-    return score

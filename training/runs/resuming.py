@@ -1,64 +1,31 @@
 """What `latest.safetensors` keeps beside the weights, and how a run carries on from it."""
 
-import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pydantic
 
 import schotten_env
-from schotten_env.errors import SchottenError
-from training.checkpoint import Tensors, load_weights, prefixed, read_checkpoint, unprefixed
+from schotten_env.errors import SchottenError, warn
+from schotten_env.files import read_text
+from schotten_env.saving import saving
+from training.checkpoint import BEST, LATEST, SUFFIX, Tensors, checkpoint_info, load_weights, prefixed, unprefixed
+from training.config.loading import MAX_BYTES, changed_settings, config_text, describe_changes, load_config
 from training.config.schema import Config
 from training.ppo.learner import Learner
+from training.runs.folder import CONFIG, METRICS, set_aside
+from training.runs.metrics import read_history
+from training.runs.saves import RunDescription, RunProgress, Save, damage_in
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
 
 
-class RunProgress(pydantic.BaseModel):
-    """How far a run has come, apart from what the learner knows."""
-
-    elapsed_seconds: pydantic.FiniteFloat = 0.0
-    score: pydantic.FiniteFloat | None = None
-    best_score: pydantic.FiniteFloat | None = None
-
-
-@dataclasses.dataclass(frozen=True)
-class Saved:
-    path: Path
-    tensors: Tensors
-    run_progress: RunProgress
-    settings: Any
-    package_version: str
-
-    def continues_exactly(self, config: Config) -> bool:
-        """Whether the games in progress can go on. Otherwise they are dealt afresh."""
-        same = self.package_version == schotten_env.__version__ and _with_defaults(self.settings) == _settings(config)
-        return same and any(name.startswith("local.") for name in self.tensors)
-
-
-def run_description(config: Config, run_progress: RunProgress) -> dict[str, Any]:
-    """`standing` is the file's key for the `RunProgress`."""
-    return {"standing": run_progress.model_dump(), "settings": _settings(config), "measure": _measure(config)}
-
-
-def read_saved(path: Path, config: Config) -> Saved:
-    info, tensors = read_checkpoint(path)
-    try:
-        run_progress, settings = RunProgress.model_validate((info.run or {})["standing"]), (info.run or {})["settings"]
-    except (KeyError, pydantic.ValidationError):
-        raise SchottenError(
-            f"{path} holds weights but no run to resume. Start a new run with it as init_from."
-        ) from None
-    if info.network.in_use() != config.network.in_use() or info.rules.tactics != config.rules.tactics:
-        raise SchottenError(
-            f"The 'network' and 'rules.tactics' of {path} cannot change on resuming. Start a new run to change them."
-        )
-    if (info.run or {}).get("measure") != _measure(config):
-        run_progress = RunProgress(elapsed_seconds=run_progress.elapsed_seconds)
-    return Saved(path, tensors, run_progress, settings, info.package_version)
+def describe_run(config: Config, run_progress: RunProgress, fingerprints: dict[str, str]) -> dict[str, Any]:
+    settings = config.model_dump(mode="json", exclude=_ADJUSTABLE)
+    run = RunDescription(standing=run_progress, settings=settings, measure=_measure(config), fingerprints=fingerprints)
+    return run.model_dump()
 
 
 def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensors:
@@ -69,30 +36,114 @@ def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensor
     return tensors
 
 
-def restore(learner: Learner, rank: int, saved: Saved, config: Config) -> None:
-    load_weights(learner.policy, unprefixed("policy", saved.tensors), saved.path)
-    local = unprefixed(f"local.{rank}", saved.tensors) if saved.continues_exactly(config) else None
+def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] | None) -> Config:
+    """The run's config.yaml with the overrides. An edited file counts, and one that has lost a part is refused."""
+    path, has_own = folder / CONFIG, save is not None and save.info.config is not None
+    if save and save.info.config and not path.exists():
+        return load_config(save.info.config, overrides)
+    way_on = f" Or delete {CONFIG}, to go on with the settings in {LATEST}." * has_own
     try:
-        learner.restore(unprefixed("shared", saved.tensors), local)
+        config = load_config(path, overrides)
+    except SchottenError as error:
+        raise SchottenError(f"{error}{way_on * str(error).startswith(str(path))}") from None
+    if save is None:
+        return config
+    trained = _trained_with(save, config)
+    if edits := changed_settings(load_config(trained, overrides), config):
+        lost = [key for key in edits if not _is_given(config, key)]
+        if lost or config_text(trained).startswith(read_text(path, MAX_BYTES)):
+            raise SchottenError(
+                f"{path} is cut short or damaged: it would change {describe_changes(edits):.300}. Mend it.{way_on}"
+            )
+        warn(f"{path} has been edited since the last save. It changes {describe_changes(edits):.300}.")
+    return config
+
+
+def refuse_lost_history(folder: Path, first_update: int) -> None:
+    """A run without a save may start again only if it never got beyond its first update."""
+    steps = [row["step"] for row in read_history(folder).rows]
+    steps += [checkpoint_info(path).steps for path in folder.glob(f"*{SUFFIX}")]
+    if max(steps, default=0) > first_update:
+        raise SchottenError(
+            f"{folder} has lost its {LATEST}, and starting again would replace its history. "
+            "Start a new run in another folder, with any checkpoint that is left as init_from."
+        )
+
+
+def refuse_other_network(save: Save, config: Config) -> None:
+    if save.info.network.in_use() != config.network.in_use() or save.info.rules.tactics != config.rules.tactics:
+        raise SchottenError(
+            f"The 'network' and 'rules.tactics' of {save.path} cannot change on resuming. "
+            "Start a new run to change them."
+        )
+
+
+def progress_so_far(save: Save, config: Config, fingerprints: dict[str, str]) -> RunProgress:
+    """Scores from before a change of the rules or the opponent cannot be compared, and are dropped."""
+    if save.run.measure == _measure(config) and config.evaluation.opponent not in changed_inputs(save, fingerprints):
+        return save.run.standing.model_copy()
+    return RunProgress(elapsed_seconds=save.run.standing.elapsed_seconds)
+
+
+def changed_inputs(save: Save, fingerprints: dict[str, str]) -> list[str]:
+    return [name for name, now in fingerprints.items() if save.run.fingerprints.get(name, now) != now]
+
+
+def why_dealt_afresh(save: Save, config: Config) -> str | None:
+    """Why the games in progress cannot go on, if they cannot."""
+    if save.info.package_version != schotten_env.__version__:
+        return f"they were saved by version {save.info.package_version}"
+    if changed := [key for key in changed_keys(save, config) if key.partition(".")[0] not in _ADJUSTABLE]:
+        return f"{', '.join(changed)} changed"
+    if not any(name.startswith("local.") for name in save.tensors):
+        return "games inside wrappers cannot be saved"
+    return f"those in {save.path} are damaged" if save.games_damaged else None
+
+
+def changed_keys(save: Save, config: Config) -> list[str]:
+    return list(changed_settings(_trained_with(save, config), config))
+
+
+def restore(learner: Learner, rank: int, save: Save, config: Config) -> None:
+    load_weights(learner.policy, unprefixed("policy", save.tensors), save.path)
+    local = None if why_dealt_afresh(save, config) else unprefixed(f"local.{rank}", save.tensors)
+    try:
+        learner.restore(unprefixed("shared", save.tensors), local)
     except (LookupError, RuntimeError, TypeError, ValueError) as error:
         raise SchottenError(
-            f"The training state in {saved.path} does not fit this run ({error!r:.120}). "
+            f"The training state in {save.path} does not fit this run ({error!r:.120}). "
             "Start a new run with it as init_from."
         ) from None
 
 
-def _measure(config: Config) -> dict[str, Any]:
-    """What a score depends on besides the agent. Scores from before a change cannot be compared."""
-    return config.model_dump(mode="json", include={"rules": True, "evaluation": {"opponent"}})
+def mend(folder: Path, save: Save) -> None:
+    """Name what is damaged, and put `previous` in the place of a `latest` that will not do."""
+    if (folder / BEST).exists() and (damage := damage_in(folder / BEST)):
+        warn(f"{damage} The run does not need it.")
+    if save.games_damaged:
+        warn(f"The games in {save.path} are damaged, so new ones are dealt.")
+    if save.latest_fault:
+        kept = [set_aside(folder / name) for name in (LATEST, METRICS) if (folder / name).exists()]
+        with saving(folder / LATEST) as file:
+            file.write(save.path.read_bytes())
+        warn(
+            f"{save.latest_fault} The run goes on from {save.path.name}, at step {save.info.steps:,}."
+            + f" What was there is kept as {' and '.join(kept)}." * bool(kept)
+        )
 
 
-def _settings(config: Config) -> dict[str, Any]:
-    return config.model_dump(mode="json", exclude=_ADJUSTABLE)
-
-
-def _with_defaults(settings: Any) -> dict[str, Any] | None:
-    """Saved settings as this release would write them. An earlier one knew fewer keys."""
+def _trained_with(save: Save, config: Config) -> Config:
+    """Version 0.1.0 saved only some settings. `config` stands in for the others."""
     try:
-        return _settings(Config.model_validate(settings))
+        return Config.model_validate(save.info.config or config.model_dump() | save.run.settings)
     except pydantic.ValidationError:
-        return None
+        raise SchottenError(f"{save.path} holds settings that this release does not know. Upgrade it.") from None
+
+
+def _is_given(config: Config, key: str) -> bool:
+    section, _, name = key.rpartition(".")
+    return name in (getattr(config, section) if section else config).model_fields_set
+
+
+def _measure(config: Config) -> dict[str, Any]:
+    return config.model_dump(mode="json", include={"rules": True, "evaluation": {"opponent"}})

@@ -1,47 +1,89 @@
 """All that a run reads from files. Rank 0 reads it and sends it to the others."""
 
 import dataclasses
+import hashlib
+import sys
 from pathlib import Path
+from typing import Any
+
+import torch
 
 from schotten_env.errors import SchottenError
+from training.agents.names import checkpoint_of
 from training.agents.sources import AgentSource, find_agent, lasting_text
-from training.checkpoint import LATEST, SUFFIX, find_checkpoint, lasting_name, load_policy, require_trust
-from training.config.loading import load_config
+from training.checkpoint import checkpoint_info, find_checkpoint, lasting_name, load_policy
+from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
-from training.runs.folder import CONFIG
+from training.runs.folder import HeldFolder
 from training.runs.request import Request
-from training.runs.resuming import Saved, read_saved
+from training.runs.resuming import refuse_lost_history, refuse_other_network
+from training.runs.saves import Save
+from training.runs.stopping import how_to_resume
 
 
 @dataclasses.dataclass(frozen=True)
 class RunSpec:
     config: Config  # with every name and path made to mean the same later, and from any folder
-    folder: Path
+    folder: HeldFolder
     opponents: list[AgentSource]
     eval_opponent: AgentSource
     start: Policy | None
-    saved: Saved | None
+    save: Save | None
 
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
-    config, folder, rules = request.config, request.folder, request.config.rules.value()
-    resumable = request.resuming and (folder / LATEST).exists()
-    if request.resuming:
-        require_trust(folder / CONFIG, config.users_code(), request.trust_code)
-        if not resumable and any(folder.glob(f"*{SUFFIX}")):
-            raise SchottenError(f"{folder} has lost its {LATEST}. Start a new run from a checkpoint, with init_from.")
+    config, folder, save, rules = request.config, request.folder, request.save, request.config.rules.value()
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
     eval_opponent = find_agent(config.evaluation.opponent, rules, request.trust_code)
-    resolved = {
-        "workers": world_size,
+    resolved: dict[str, Any] = {
         "opponents.agents": [lasting_text(source.name, rules) for source in opponents],
         "evaluation.opponent": lasting_text(eval_opponent.name, rules),
     }
-    saved = read_saved(folder / LATEST, load_config(config, resolved)) if resumable else None
-    start = None
-    if config.init_from is not None and saved is None:
+    config, start = load_config(config, resolved), None
+    if config.init_from is not None and save is None:
         path = find_checkpoint(config.init_from, rules)
-        start = load_policy(path, None, request.trust_code)
-        resolved["init_from"] = lasting_name(path, rules)
-    return RunSpec(load_config(config, resolved), folder, opponents, eval_opponent, start, saved)
+        config, start = _starting_from(config, path), load_policy(path, None, request.trust_code)
+    if request.must_match is not None:
+        config = _matching(config, request.must_match, folder.path)
+    if save is not None:
+        refuse_other_network(save, config)
+    elif request.resuming:
+        refuse_lost_history(folder.path, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
+    return RunSpec(load_config(config, {"workers": world_size}), folder, opponents, eval_opponent, start, save)
+
+
+def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
+    """Of all outside the run's folder that decides what it learns. A user's modules have been imported by now."""
+    files: dict[str, Any] = {}
+    for name in config.users_code():
+        files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)
+    for name in (*config.opponents.agents, config.evaluation.opponent):
+        if (checkpoint := checkpoint_of(name)) is not None:
+            files[name] = find_checkpoint(checkpoint, config.rules.value())
+    found = {name: Path(path) for name, path in files.items() if path and Path(path).is_file()}
+    digests = {name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for name, path in found.items()}
+    return digests | {"torch": str(torch.__version__), "the device": device.type}
+
+
+def _starting_from(config: Config, path: Path) -> Config:
+    """Between two of the package's own networks, the weights decide the shape."""
+    network = checkpoint_info(path).network
+    adopted = config.network if config.network.custom or network.custom else network
+    return config.model_copy(update={"init_from": lasting_name(path, config.rules.value()), "network": adopted})
+
+
+def _matching(wanted: Config, stored: Config, folder: Path) -> Config:
+    """The folder's config, if it is what the caller's gave at the start."""
+    if wanted.init_from is not None:
+        try:
+            wanted = _starting_from(wanted, find_checkpoint(wanted.init_from, wanted.rules.value()))
+        except SchottenError:  # the run no longer needs that file
+            network = wanted.network if wanted.network.custom else stored.network
+            wanted = wanted.model_copy(update={"init_from": stored.init_from or wanted.init_from, "network": network})
+    if changes := changed_settings(stored, wanted):
+        raise SchottenError(
+            f"{folder} holds a run with a different config: this one would change {describe_changes(changes):.300}. "
+            f"Choose another --out. {how_to_resume(folder)}, and add --set to change a setting."
+        )
+    return stored

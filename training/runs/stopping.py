@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM as requests to stop, which the training loop meets once it has saved."""
+"""Signals as requests to stop, which the training loop meets once it has saved."""
 
 import contextlib
 import signal
@@ -41,7 +41,10 @@ class StopRequest:
 def stop_requests() -> Iterator[StopRequest]:
     request = StopRequest()
     may_handle = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if may_handle else ()
+    # A dropped connection, and a scheduler's warning. One that is ignored, as under nohup, or handled, stays so.
+    others = [getattr(signal, name) for name in ("SIGHUP", "SIGUSR1") if hasattr(signal, name)]
+    fatal = [number for number in others if signal.getsignal(number) == signal.SIG_DFL]
+    numbers = (signal.SIGINT, signal.SIGTERM, *fatal) if may_handle else ()
     before = {number: signal.signal(number, request.receive) for number in numbers}
     try:
         yield request

@@ -6,15 +6,18 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, shown
 from training.config.loading import ConfigSource, load_config
-from training.runs.folder import CONFIG, held, refuse_used, unused_folder
-from training.runs.request import Request
+from training.runs.folder import CONFIG, HeldFolder, held, refuse_used, run_files
+from training.runs.launcher import following_torchrun, under_torchrun
+from training.runs.request import Callback, Request
 from training.runs.workers import local_workers
 
 __all__ = ["train"]
 
 Folder = str | os.PathLike[str]
+
+PATIENCE_SECONDS = 30.0  # for the job before a requeued one, which may still be saving
 
 
 def train(
@@ -23,22 +26,50 @@ def train(
     overrides: Mapping[str, Any] | None = None,
     *,
     resume: Folder | None = None,
+    auto_resume: bool = False,
+    callback: Callback | None = None,
     trust_code: bool = False,
     progress: bool = True,
 ) -> Path:
     """Train an agent, and return the run's folder.
 
     `config` is a shipped name, a YAML file or a mapping, and `overrides` has dotted keys such as `"ppo.gamma"`. `out`
-    defaults to a new folder under `runs`. `resume` names a run to continue, in place of both. Ctrl-C and SIGTERM save
-    the run and then raise `KeyboardInterrupt`.
+    defaults to a new folder under `runs`. `resume` names a run to continue, in place of both. With `auto_resume`, the
+    same call starts the run in `out` or continues it.
+
+    `callback(row)` gets each update's metrics. If it raises, the run saves, stops and raises that. Ctrl-C, SIGTERM,
+    SIGHUP and SIGUSR1 save the run and then raise `KeyboardInterrupt`.
     """
-    return launch(lambda stack: _request(stack, config, out, overrides, resume, trust_code, progress))
+
+    def request(stack: contextlib.ExitStack) -> Request:
+        if callback is not None and not callable(callback):
+            raise SchottenError(f"'callback' must be a function of one row of metrics, not {shown(callback)}.")
+        if auto_resume and (out is None or config is None or resume is not None):
+            raise SchottenError("--auto-resume needs a config and --out DIR, and takes the place of --resume.")
+        if resume is not None:
+            if config is not None or out is not None:
+                raise SchottenError(
+                    "--resume takes no config and no --out: the run has its own. Change settings with --set."
+                )
+            return _resumed(stack, Path(os.path.expanduser(resume)), overrides, options)
+        if config is None:
+            raise SchottenError("Name a config, such as 'quick', or continue a run with --resume DIR.")
+        wanted = load_config(config, overrides)
+        if auto_resume and out is not None:
+            folder = stack.enter_context(held(Path(os.path.expanduser(out)), patience=PATIENCE_SECONDS))
+            return _started_or_resumed(Request(wanted, folder, **options))
+        name = Path(config).stem if isinstance(config, str | os.PathLike) else "run"
+        return Request(wanted, new_folder(stack, out, name), **options)
+
+    options: dict[str, Any] = {"trust_code": trust_code, "progress": progress, "callback": callback}
+    return launch(request)
 
 
 def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
     """Run what `make_request` asks for. Only rank 0 calls it, so the other machines need none of its files."""
     with contextlib.ExitStack() as stack:
         if under_torchrun():
+            stack.enter_context(following_torchrun())
             from training.runs.distributed import torchrun_context
 
             context = stack.enter_context(torchrun_context())
@@ -51,38 +82,37 @@ def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
         return run(context, request)
 
 
-def under_torchrun() -> bool:
-    return all(name in os.environ for name in ("RANK", "WORLD_SIZE", "MASTER_ADDR"))
-
-
-def new_folder(stack: contextlib.ExitStack, out: Folder | None, name: str) -> Path:
+def new_folder(stack: contextlib.ExitStack, out: Folder | None, name: str) -> HeldFolder:
     """Take `out`, or a new folder called after `name`, for as long as the stack lasts."""
-    folder = unused_folder(name) if out is None else Path(os.path.expanduser(out))
-    refuse_used(folder)
-    stack.enter_context(held(folder))
+    path = Path("runs", name) if out is None else Path(os.path.expanduser(out))
+    folder = stack.enter_context(held(path, numbered=out is None))
+    refuse_used(folder.path)
     return folder
 
 
-def _request(
-    stack: contextlib.ExitStack,
-    source: ConfigSource | None,
-    out: Folder | None,
-    overrides: Mapping[str, Any] | None,
-    resume: Folder | None,
-    trust_code: bool,
-    progress: bool,
+def _resumed(
+    stack: contextlib.ExitStack, path: Path, overrides: Mapping[str, Any] | None, options: dict[str, Any]
 ) -> Request:
-    if resume is None:
-        if source is None:
-            raise SchottenError("Name a config, such as 'quick', or continue a run with --resume DIR.")
-        config = load_config(source, overrides)
-        name = Path(source).stem if isinstance(source, str | os.PathLike) else "run"
-        return Request(config, new_folder(stack, out, name), False, trust_code, progress)
-    if source is not None or out is not None:
-        raise SchottenError("--resume takes no config and no --out: the run has its own. Change settings with --set.")
-    folder = Path(os.path.expanduser(resume))
-    if not os.path.isfile(folder / CONFIG):
-        raise SchottenError(f"There is no run to resume at {folder}: it has no {CONFIG}. Name the run's folder.")
-    config = load_config(folder / CONFIG, overrides)
-    stack.enter_context(held(folder))
-    return Request(config, folder, True, trust_code, progress)
+    if not run_files(path):
+        raise SchottenError(f"There is no run to resume at {path}: it has no {CONFIG}. Name the run's folder.")
+    folder = stack.enter_context(held(path))
+    from training.checkpoint import require_trust
+    from training.runs.resuming import stored_config
+    from training.runs.saves import find_save
+
+    config = stored_config(path, save := find_save(path), overrides)
+    require_trust(path / CONFIG, config.users_code(), options["trust_code"])
+    return Request(config, folder, resuming=True, save=save, **options)
+
+
+def _started_or_resumed(request: Request) -> Request:
+    """The config is the caller's own, so the code that it names needs no trust."""
+    if not run_files(path := request.folder.path):
+        return request
+    from training.runs.resuming import stored_config
+    from training.runs.saves import find_save
+
+    stored = stored_config(path, save := find_save(path), None)
+    if under_torchrun():  # which decides the number of processes
+        request = request._replace(config=request.config.model_copy(update={"workers": stored.workers}))
+    return request._replace(resuming=True, save=save, must_match=stored)

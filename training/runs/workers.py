@@ -6,18 +6,21 @@ They are started as commands, not by `multiprocessing`, so the caller's script i
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, warn
+from schotten_env.notices import notify, unfailing
+from training.malloc import keep_freed_memory
+from training.runs.launcher import POLL_SECONDS, following
 
 if TYPE_CHECKING:
     from training.runs.distributed import DistributedContext
@@ -45,8 +48,8 @@ def _start(rank: int, world_size: int, meeting: str) -> subprocess.Popen[bytes]:
     # With the caller's import path a worker finds the same package, and the same classes that the config names.
     imports = os.pathsep.join(os.path.abspath(folder) for folder in [*sys.path, os.curdir])
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(world_size), meeting],
-        stdin=subprocess.PIPE,
+        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(world_size), meeting, str(os.getpid())],
+        stdin=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": imports, "OMP_NUM_THREADS": "1"},
         # Out of reach of the terminal's Ctrl-C: rank 0 passes it on when all can save.
         start_new_session=True,
@@ -58,7 +61,7 @@ def _end(workers: list[subprocess.Popen[bytes]]) -> None:
     for worker in workers:
         worker.kill()
     for worker in workers:
-        worker.communicate()
+        worker.wait()
 
 
 @contextlib.contextmanager
@@ -77,7 +80,7 @@ def _process_group(
                 raise SchottenError(f"Worker {other} ended while starting, with status {worker.returncode}.")
             time.sleep(0.02)
     store = FileStore(str(meeting / "store"), world_size)
-    with process_group(DistributedContext(rank, world_size, rank), world_size, store) as context:
+    with process_group(DistributedContext(rank, world_size, rank, world_size), store) as context:
         yield context
 
 
@@ -85,6 +88,8 @@ def _process_group(
 def _loopback_only() -> Iterator[None]:
     """Gloo and NCCL would otherwise listen on the address of the machine's name."""
     loopback = next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), None)
+    if loopback is None:
+        warn("No loopback interface has a name that gloo knows, so the workers listen on this machine's own address.")
     chosen = {name: loopback for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME") if loopback}
     before = {name: os.environ[name] for name in chosen if name in os.environ}
     os.environ.update(chosen)
@@ -96,14 +101,13 @@ def _loopback_only() -> Iterator[None]:
         os.environ.update(before)
 
 
-def _end_with_the_caller() -> None:
-    """Standard input is a pipe that only the caller holds, so it closes however the caller dies."""
-    os.read(sys.stdin.fileno(), 1)
+def _abandon(meeting: Path) -> None:
+    """The caller has been killed, and cannot clear up."""
+    shutil.rmtree(meeting, ignore_errors=True)
     os._exit(1)
 
 
 def _work(rank: int, world_size: int, meeting: Path) -> int:
-    threading.Thread(target=_end_with_the_caller, daemon=True).start()
     from training.runs.distributed import AgreedError, LostContact
     from training.runs.loop import run
 
@@ -115,7 +119,7 @@ def _work(rank: int, world_size: int, meeting: Path) -> int:
                 return 1  # rank 0 knows, and tells the user
             except SchottenError as error:
                 # Said before leaving the group, because rank 0 ends this process as soon as it has left.
-                print(f"Error in process {rank}: {error}", file=sys.stderr, flush=True)
+                notify(f"Error in process {rank}: {error}")
                 return 2
             except Exception:
                 traceback.print_exc()
@@ -125,5 +129,14 @@ def _work(rank: int, world_size: int, meeting: Path) -> int:
     return 0
 
 
+def _main(rank: str, world_size: str, meeting: str, caller: str) -> int:
+    sys.stdout, sys.stderr = unfailing(sys.stdout), unfailing(sys.stderr)
+    keep_freed_memory()
+    with following(int(caller), lambda: _abandon(Path(meeting))):
+        status = _work(int(rank), int(world_size), Path(meeting))
+        time.sleep(2 * POLL_SECONDS * bool(status))  # if the cause is the caller's death, that is noticed now
+    return status
+
+
 if __name__ == "__main__":
-    sys.exit(_work(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])))
+    sys.exit(_main(*sys.argv[1:]))

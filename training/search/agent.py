@@ -20,7 +20,7 @@ from training.networks.agent import decide, require_same_game
 from training.networks.policy import Policy
 from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
-from training.threads import one_torch_thread
+from training.torch_state import torch_defaults
 
 DEFAULT_WORLDS = 64
 SMALL_NETWORK = 100_000  # weights; below this, twice the worlds take about the same time
@@ -46,7 +46,7 @@ class SearchAgent(CheckedAgent):
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
         self._seed = int(seeded_generator(seed).integers(2**63))
 
-    @one_torch_thread()
+    @torch_defaults()
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         require_same_game(self.policy, masks)
         actions, outcomes = solve_unchecked(observations, _ENDGAME_NODES)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from schotten_env.errors import SchottenError, nearest, suggestion
-from schotten_env.files import write_error
 from schotten_env.records import write_records
+from schotten_env.saving import writing
 from training.session.history import Step
 from training.session.session import Session
 from training.terminal.answers import list_moves, prompt_for, understand
@@ -21,16 +21,12 @@ _HINTED_MOVES = 3
 
 def new_record_file(wanted: Path | None) -> Path:
     """Create the file for a game's record: `wanted`, or the first free `game-N.jsonl` here. Never an existing one."""
-    for path in [wanted] if wanted else (Path(f"game-{number}.jsonl") for number in itertools.count(1)):
-        try:
+    for path in [wanted.expanduser()] if wanted else (Path(f"game-{number}.jsonl") for number in itertools.count(1)):
+        with writing(path), contextlib.suppress(FileExistsError):
             if not path.parent.exists():
                 path.parent.mkdir(parents=True)
             path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise write_error(path, error) from None
-        return path
+            return path
     raise SchottenError(f"{wanted} already exists, and a record is never overwritten. Give --record a new name.")
 
 

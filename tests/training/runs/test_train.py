@@ -19,8 +19,8 @@ from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
 from training.ppo.learner import Learner
 from training.runs import logger, loop
+from training.runs.display import Display
 from training.runs.folder import held
-from training.runs.logger import Display
 
 ALL_STEPS = [UPDATE * updates for updates in range(1, 7)]
 

@@ -1,4 +1,4 @@
-"""Keeping freed memory in the process."""
+"""Keeping freed memory in the process. This cannot be undone, so only processes that are wholly ours ask for it."""
 
 import ctypes
 import platform

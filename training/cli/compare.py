@@ -1,0 +1,35 @@
+"""`schotten compare`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from training.cli import options
+
+
+@options.with_rule_flags
+def command(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs' folders, or folders that hold runs.")],
+    vs: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="The opponent. Default: the runs' own, or else heuristic.")
+    ] = None,
+    games: Annotated[int, typer.Option(metavar="N", help="Games for each run, over both seats.")] = 2000,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves: .png, .svg or .pdf.")] = None,
+    workers: options.Workers = None,
+    *,
+    rules: dict[str, Any],
+    trust_code: options.TrustCode = False,
+) -> None:
+    """Group runs by config, and say whether the groups really differ."""
+    from training.cli.tables import print_comparison, print_json
+    from training.runs.compare import compare
+
+    with options.chatter_aside():
+        found = compare(runs, vs, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)
+    if as_json:
+        print_json(found, seed)
+    else:
+        print_comparison(found, seed)

@@ -1,0 +1,35 @@
+"""The return and the length of the training games, which mostly span several rollouts."""
+
+import numpy as np
+
+from schotten_env.type_aliases import Doubles, Flags, Floats, Integers
+from training.ppo.backends import Backend, View
+
+_RETURN, _LENGTH = range(2)
+
+
+class EpisodeStatistics:
+    """Stands around a backend, and adds up what passes through."""
+
+    def __init__(self, backend: Backend, learners_seats: Flags) -> None:
+        self.backend = backend
+        self.running: Doubles = np.zeros((len(learners_seats), 2))  # NaN for a game whose start is not known
+        self._weights = learners_seats / learners_seats.sum(1, keepdims=True)  # [games, seat]
+        self._finished: list[Doubles] = []
+
+    def view(self) -> View:
+        return self.backend.view()
+
+    def step(self, actions: Integers) -> tuple[Floats, Flags]:
+        rewards, done = self.backend.step(actions)
+        self.running[:, _RETURN] += (rewards * self._weights).sum(1)
+        self.running[:, _LENGTH] += 1
+        self._finished.extend(self.running[done & ~np.isnan(self.running[:, _LENGTH])])
+        self.running[done] = 0
+        return rewards, done
+
+    def take_means(self) -> dict[str, float]:
+        """Over the games that have ended since the last call, if any have."""
+        finished, self._finished = self._finished, []
+        names = ("episode_return", "episode_length")
+        return dict(zip(names, np.mean(finished, 0).tolist(), strict=True)) if finished else {}

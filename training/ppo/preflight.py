@@ -1,0 +1,68 @@
+"""What is wrong with a run and can be seen before it starts: a rollout too large, and a network with two minds."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from schotten_env.errors import SchottenError, warn
+from training.config.schema import Config
+from training.networks.inputs import Inputs
+from training.networks.policy import Policy
+from training.ppo.backends import BatchBackend
+from training.torch_state import seeded_globally
+
+LESS_MEMORY = "Lower ppo.games, ppo.rollout_steps or ppo.minibatch."
+
+_SAMPLE_GAMES, _SAMPLE_STEPS = 8, 64
+
+
+def refuse_oversized(policy: Policy, config: Config, processes: int) -> None:
+    """A rollout's inputs are held twice while they are joined. That is most of the memory, and so a lower bound."""
+    sample = Inputs.join(list(_sample_inputs(policy, config)))
+    size = sum(tensor.nbytes for tensor in (sample.game_of_move, *sample.per_game.values(), *sample.per_move.values()))
+    steps = config.ppo.games * config.ppo.rollout_steps * (1 - config.opponents.share / 2)
+    on_gpu = policy.device.type == "cuda"
+    needed = 2 * steps * size / len(sample.counts) * (1 if on_gpu else processes)
+    there = torch.cuda.get_device_properties(policy.device).total_memory if on_gpu else usable_memory()
+    if needed > there:
+        raise SchottenError(
+            f"The rollouts of {config.ppo.games:,} games by {config.ppo.rollout_steps:,} steps need about "
+            f"{needed / 1e9:.1f} GB of memory, and there is {there / 1e9:.1f} GB. {LESS_MEMORY}"
+        )
+
+
+def warn_if_modes_differ(policy: Policy, config: Config) -> None:
+    """Games are played in eval mode and learnt from in train mode, and PPO takes the two for one policy."""
+    inputs = next(_sample_inputs(policy, config)).to(policy.device)
+    before = {name: tensor.clone() for name, tensor in policy.state_dict().items()}
+    with torch.no_grad(), seeded_globally(0, policy.device):
+        playing, learning = policy.eval()(inputs), policy.train()(inputs)
+    policy.load_state_dict(before)  # batch norm has moved its statistics
+    if not torch.allclose(playing.logits, learning.logits, atol=1e-4, equal_nan=True):
+        warn(
+            f"The network {config.network.custom} answers differently while it learns, as dropout and batch norm do. "
+            "That puts PPO's ratio off 1 before any update, so steps are clipped for nothing. LayerNorm is safe."
+        )
+
+
+def usable_memory() -> float:
+    """The machine's bytes, or fewer in a container or a scheduler's job. Infinite where the system does not say."""
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else np.inf]
+    if (membership := Path("/proc/self/cgroup")).exists():
+        group = Path(membership.read_text().rpartition(":/")[2].strip())
+        files = [Path("/sys/fs/cgroup", each, "memory.max") for each in (group, *group.parents)]
+        limits += [int(text) for file in files if os.access(file, os.R_OK) and (text := file.read_text())[0].isdigit()]
+    return min(limits)
+
+
+def _sample_inputs(policy: Policy, config: Config) -> Iterator[Inputs]:
+    """The first steps of a few games of random moves."""
+    few = config.model_copy(update={"ppo": config.ppo.model_copy(update={"games": _SAMPLE_GAMES})})
+    games, rng = BatchBackend(few, 0), np.random.default_rng(0)
+    for _ in range(min(config.ppo.rollout_steps, _SAMPLE_STEPS)):
+        view = games.view()
+        yield policy.encode(view.observations, view.masks, view.hidden)
+        games.step((view.masks * (1 + rng.random(view.masks.shape))).argmax(1))

@@ -1,0 +1,163 @@
+"""Whether two configs really differ: `compare`."""
+
+import contextlib
+import itertools
+import json
+import os
+import statistics
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypedDict
+
+from schotten_env.errors import SchottenError
+from schotten_env.rules import Rules
+from schotten_env.saving import saving
+from training.agents.players import enter
+from training.checkpoint import LATEST, require_trust
+from training.config.schema import Config, EvaluationConfig
+from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.intervals import Z95, PairedScore
+from training.evaluation.matches import check_settings
+from training.evaluation.parallel import play_pieces
+from training.evaluation.seeds import SeedMean, Verdict, difference
+from training.runs.groups import Run, distinguishing_settings, find_runs, grouped
+from training.runs.scoring import TRAINING_STREAM
+
+__all__ = ["Comparison", "Difference", "Group", "compare"]
+
+Folder = str | os.PathLike[str]
+
+
+class Group(TypedDict):
+    """Runs that differ only in their seed. The lists have an entry for each."""
+
+    name: str
+    settings: dict[str, Any]  # its values of the keys in which the groups differ
+    runs: list[str]
+    seeds: list[int]
+    steps: list[int]
+    scores: list[float]
+    score: float
+    ci95: list[float]  # over seeds; 0 to 1 for a single run
+
+
+class Difference(TypedDict):
+    """The first group's score less the second's. The intervals of all pairs hold together, 95% of the time."""
+
+    groups: list[int]  # two indices
+    difference: float
+    ci95: list[float]
+    verdict: Verdict
+
+
+class Comparison(TypedDict):
+    """A comparison of runs, as plain JSON."""
+
+    groups: list[Group]
+    differences: list[Difference]
+    opponent: str
+    games: int  # of each run
+    rules: dict[str, Any]
+
+
+def compare(
+    runs: Folder | Iterable[Folder],
+    opponent: Any = None,
+    games: int = 2000,
+    seed: int = 0,
+    *,
+    plot: Folder | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+    trust_code: bool = False,
+    **rules: Any,
+) -> Comparison:
+    """Group the runs by their configs, score each one's final weights on fresh deals, and judge the differences.
+
+    A folder that is no run stands for all the runs below it. The opponent and the rules default to those that all the
+    runs share, and otherwise to `heuristic` and the usual rules. The rest is as for `tournament`.
+    """
+    groups = grouped(find_runs([runs] if isinstance(runs, str | os.PathLike) else runs))
+    every = [run for group in groups for run in group]
+    check_settings(games, len(every), seed, workers)
+    if opponent is None:
+        opponent = _shared([run.config.evaluation.opponent for run in every], "heuristic")
+        require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
+    chosen = Rules.of(_shared_rules(every) | rules)
+    arena = Arena(enter([opponent, *(run.folder / LATEST for run in every)], chosen, trust_code), chosen)
+    with contextlib.ExitStack() as stack:
+        if plot is not None:  # opened first, so that a bad path costs no games
+            from training.evaluation.plotting import image_format
+            from training.runs.group_plots import draw_comparison
+
+            kind, file = image_format(Path(plot)), stack.enter_context(saving(plot))
+        scores = _play(arena, every, games, seed, workers, progress)
+        found = _comparison(groups, dict(zip((run.folder for run in every), scores, strict=True)), arena, games)
+        if plot is not None:
+            draw_comparison(found, groups).savefig(file, format=kind)
+    return found
+
+
+def _shared(values: list[Any], otherwise: Any) -> Any:
+    return values[0] if len(set(values)) == 1 else otherwise
+
+
+def _shared_rules(runs: list[Run]) -> dict[str, Any]:
+    if len({run.config.rules.tactics for run in runs}) > 1:
+        raise SchottenError("Some of these runs play the base game and some the tactic game. Compare each kind apart.")
+    usual = Rules().to_dict()
+    return {key: _shared([getattr(run.config.rules, key) for run in runs], value) for key, value in usual.items()}
+
+
+def _play(
+    arena: Arena, runs: list[Run], games: int, seed: int, workers: int | None, progress: bool
+) -> list[PairedScore]:
+    """Each training seed has deals of its own, so that the spread of a group's scores includes their luck."""
+    scores, pieces = [PairedScore() for _ in runs], []
+    for entrant, run in enumerate(runs, 1):
+        pieces += arena.pieces((entrant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
+    for piece, outcome in play_pieces(arena, pieces, workers, progress):
+        scores[piece.entrants[0] - 1].add(outcome.results)
+    return scores
+
+
+def _comparison(groups: list[list[Run]], scores: dict[Path, PairedScore], arena: Arena, games: int) -> Comparison:
+    means = [seed_mean([scores[run.folder] for run in group]) for group in groups]
+    described = [
+        Group(
+            name=", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs",
+            settings=json.loads(json.dumps(settings)),
+            runs=[str(run.folder) for run in group],
+            seeds=[run.config.seed for run in group],
+            steps=[run.steps for run in group],
+            scores=[scores[run.folder].mean for run in group],
+            score=mean.mean,
+            ci95=mean.interval(),
+        )
+        for group, mean, settings in zip(groups, means, distinguishing_settings(groups), strict=True)
+    ]
+    return Comparison(
+        groups=described,
+        differences=differences(means),
+        opponent=arena.entrants[0].name,
+        games=games,
+        rules=arena.rules.to_dict(),
+    )
+
+
+def seed_mean(scores: list[PairedScore]) -> SeedMean:
+    widths = [high - low for low, high in (score.interval() for score in scores)]
+    return SeedMean.of([score.mean for score in scores], statistics.fmean((width / 2 / Z95) ** 2 for width in widths))
+
+
+def differences(means: list[SeedMean]) -> list[Difference]:
+    pairs, found = list(itertools.combinations(range(len(means)), 2)), []
+    for one, other in pairs:
+        interval, verdict = difference(means[one], means[other], len(pairs))
+        gap = means[one].mean - means[other].mean
+        found.append(Difference(groups=[one, other], difference=gap, ci95=interval, verdict=verdict))
+    return found
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

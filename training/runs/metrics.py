@@ -1,0 +1,43 @@
+"""A run's metrics.jsonl: a JSON object for each update, in the order of their steps."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from training.runs.folder import METRICS
+
+Row = dict[str, Any]
+
+
+class History(NamedTuple):
+    rows: list[Row]
+    whole: bool  # no line had to be left out, but for a last one that a kill or a full disk has cut short
+
+
+def metrics_line(row: Row) -> bytes:
+    """JSON has no NaN, so a figure that is undefined is written as null."""
+    undefined = {name: None for name, value in row.items() if isinstance(value, float) and not math.isfinite(value)}
+    return f"{json.dumps(row | undefined)}\n".encode()
+
+
+def read_history(folder: Path) -> History:
+    lines = (folder / METRICS).read_bytes().splitlines(keepends=True) if (folder / METRICS).is_file() else []
+    rows = [row for line in lines if (row := _parse(line)) is not None]
+    steps = [row["step"] for row in rows]
+    unreadable = [line for line in lines if line.strip() and line.endswith(b"\n") and _parse(line) is None]
+    return History(rows, not unreadable and steps == sorted(set(steps)))
+
+
+def curve(rows: list[Row], *names: str) -> list[tuple[float, ...]]:
+    """The step and these figures, from each row that has them all."""
+    points = (tuple(row.get(name) for name in ("step", *names)) for row in rows)
+    return [point for point in points if all(isinstance(value, int | float) for value in point)]  # type: ignore[misc]
+
+
+def _parse(line: bytes) -> Row | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) and isinstance(row.get("step"), int) else None

@@ -1,0 +1,34 @@
+"""A run's own evaluations."""
+
+from training.agents.players import Entrant
+from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.intervals import PairedScore
+from training.networks.agent import NetworkAgent
+from training.networks.policy import Policy
+from training.runs.distributed import DistributedContext
+from training.runs.spec import RunSpec
+
+# Not the stream of `schotten eval`, so that it never judges `best` on the deals that picked it.
+TRAINING_STREAM = 2**31
+
+
+def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) -> PairedScore:
+    """How the policy's best moves do against the run's evaluation opponent, on the same deals every time.
+
+    The deals are shared out, so that no rank waits idle.
+    """
+    deals = spec.config.evaluation.games // 2
+    start, end = (deals * rank // context.world_size for rank in (context.rank, context.rank + 1))
+    first_seed = first_deal_seed(spec.config.seed, TRAINING_STREAM) + start
+    share = context.together(lambda: _play_deals(policy, spec, first_seed, end - start))
+    return PairedScore(sum((other.counts for other in context.all_gather(share)), PairedScore().counts))
+
+
+def _play_deals(policy: Policy, spec: RunSpec, first_seed: int, deals: int) -> PairedScore:
+    score, was_training = PairedScore(), policy.training
+    opponent = Entrant(spec.eval_opponent.name, spec.eval_opponent)
+    arena = Arena([Entrant("learner", None, NetworkAgent(policy.eval())), opponent], spec.config.rules.value())
+    for piece in arena.pieces((0, 1), 2 * deals, first_seed):
+        score.add(arena.play(piece).results)
+    policy.train(was_training)
+    return score
