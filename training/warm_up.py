@@ -16,7 +16,7 @@ from training.torch_state import torch_defaults
 def use_environments() -> None:
     for tactics in (False, True):
         for view in ("cards", "features"):
-            options = {"tactics": tactics, "view": view, "reward": "stones"}
+            options: dict[str, Any] = {"tactics": tactics, "view": view, "reward": "stones"}
             _play_aec(schotten_env.env(**options))
             _play_batch(schotten_env.BatchEnv(2, seed=0, **options))
             envs = gym.make_vec("schotten_env:SchottenTotten-v0", 2, opponent="noisy:0.5:heuristic", **options)

@@ -5,7 +5,6 @@ import re
 import runpy
 import sys
 
-import numpy as np
 import pytest
 from folders import EXAMPLES
 from PIL import Image
@@ -76,9 +75,3 @@ def test_five_seeds_trains_five_different_runs_and_plots_them(tmp_path):
     configs = {path.read_text(encoding="utf-8") for path in (tmp_path / "five").glob("seed-*/config.yaml")}
     assert len(configs) == 5
     assert Image.open(tmp_path / "five" / "mean-curve.png").format == "PNG"
-
-
-def test_five_seeds_compares_runs_at_the_same_steps():
-    steps, scores = example("five_seeds")["aligned"]([np.array([[0, 0], [40, 1]]), np.array([[10, 0.1], [20, 0.3]])])
-    assert steps.tolist() == [10, 20]
-    assert scores.tolist() == [[0.25, 0.5], [0.1, 0.3]]

@@ -15,7 +15,7 @@ from schotten_env.saving import saving
 from training.agents.players import enter
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
-from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.arena import Arena, Piece, first_deal_seed
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_pieces
@@ -113,7 +113,8 @@ def _play(
     arena: Arena, runs: list[Run], games: int, seed: int, workers: int | None, progress: bool
 ) -> list[PairedScore]:
     """Each training seed has deals of its own, so that the spread of a group's scores includes their luck."""
-    scores, pieces = [PairedScore() for _ in runs], []
+    scores = [PairedScore() for _ in runs]
+    pieces: list[Piece] = []
     for entrant, run in enumerate(runs, 1):
         pieces += arena.pieces((entrant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
     for piece, outcome in play_pieces(arena, pieces, workers, progress):

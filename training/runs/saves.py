@@ -57,7 +57,7 @@ class Save:
 
 def find_save(folder: Path) -> Save | None:
     """None if the folder has neither file. If neither will do, the error is about the first that is there."""
-    faults = []
+    faults: list[tuple[Path, SchottenError]] = []
     for path in (folder / LATEST, folder / PREVIOUS):
         try:
             return dataclasses.replace(_read_save(path), latest_fault=str(faults[0][1]) if faults else None)
