@@ -30,3 +30,22 @@ class Scorer(MoveScorer):
 
     def __init__(self, observation_size, actions):
         super().__init__(tactics=actions == 64)
+
+
+class WithDropout(MLP):
+    def __init__(self, observation_size, actions):
+        super().__init__(observation_size, actions, width=8, layers=1)
+        self.body.append(torch.nn.Dropout(0.5))
+
+
+class Wage(BaseWrapper):
+    """Pays both players at every step."""
+
+    def __init__(self, env, amount):
+        super().__init__(env)
+        self.amount = amount
+
+    def step(self, action):
+        super().step(action)
+        for agent in self.env.rewards:
+            self.env.rewards[agent] += self.amount

@@ -40,3 +40,9 @@ def test_the_benchmark_compares_both_games_with_both_peers(tmp_path):
     output = run("benchmarks/environments.py", "--seconds", "0", "--only", "peers", "scaling", folder=tmp_path)
     assert len(re.findall(r"`connect_four` \| [\d,]+ \| \d+\.\d\dx \|", output)) == 4
     assert "| 10,000 |" in output
+
+
+def test_the_sweep_prunes_and_a_pruned_run_is_saved(tmp_path):
+    output = run("examples/optuna_sweep.py", "--trials", "7", "--steps", "25000", folder=tmp_path)
+    assert int(re.search(r"Pruned (\d+) of 7", output)[1]) > 0
+    assert len(list(tmp_path.glob("runs/sweep/*/latest.safetensors"))) == 7

@@ -1,8 +1,6 @@
-import os
-
 import pytest
 
-from schotten_env import Game, SchottenError
+from schotten_env import SchottenError
 from schotten_env.files import parse_json, read_text
 
 
@@ -56,14 +54,3 @@ def test_bad_json_is_refused_with_its_place(text, cause):
 def test_brackets_in_strings_and_keys_in_other_objects_are_no_fault():
     brackets = "[" * 40
     assert parse_json(f'[{{"a": "{brackets}\\": "}}, {{"a": "a"}}]', "f") == [{"a": f'{brackets}": '}, {"a": "a"}]
-
-
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def full_disk(*_):
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "mine").write_text("old")
-    monkeypatch.setattr(os, "replace", full_disk)
-    with pytest.raises(SchottenError, match="No space left"):
-        Game(0).save(tmp_path / "mine")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

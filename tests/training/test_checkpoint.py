@@ -141,3 +141,15 @@ def test_a_runs_checkpoints_come_by_step(tmp_path):
     for name in ("step-10", "step-9", "step-x", "latest"):
         (tmp_path / f"{name}.safetensors").touch()
     assert [path.stem for path in run_checkpoints(tmp_path)] == ["step-9", "step-10"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"steps": 43}, {"change_tensors": lambda parts: {k: v * 2 for k, v in parts.items()}}]
+)
+def test_an_edited_checkpoint_loads_with_a_warning(saved, change, recwarn):
+    rewrite(saved)
+    load_policy(saved)
+    assert not recwarn
+    rewrite(saved, **change)
+    with pytest.warns(UserWarning, match="does not fit its checksum"):
+        load_policy(saved)

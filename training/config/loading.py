@@ -197,7 +197,7 @@ def _advice(model: type[BaseModel], keys: Keys) -> str:
 
 def _cause(error: Mapping[str, Any]) -> str:
     key = dotted(error["loc"])
-    if error["type"] == "value_error":
+    if error["type"] == "value_error" and not str(error["ctx"]["error"]).startswith("should"):
         return f"in '{key}', {error['ctx']['error']}" if key else str(error["ctx"]["error"])
     wanted = _PLAIN_WORDS.get(error["type"], "should" + error["msg"].partition("should")[2])
     given = "empty" if error["input"] is None else f"{json.dumps(error['input'], ensure_ascii=False):.60}"

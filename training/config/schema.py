@@ -18,7 +18,7 @@ def wrapper_parts(wrapper: Any) -> tuple[str, dict[str, Any]]:
     """The name and the keyword arguments in `module:Class`, or in `{module:Class: {option: value}}`."""
     [(name, options)] = wrapper.items() if isinstance(wrapper, dict) and len(wrapper) == 1 else [(wrapper, None)]
     if not (isinstance(name, str) and re.fullmatch(_CODE_NAME, name) and isinstance(options, dict | None)):
-        raise ValueError("a wrapper should look like module:Name, or like {module:Name: {option: value}}")
+        raise ValueError("should look like module:Name, or like {module:Name: {option: value}}")
     return name, options or {}
 
 
@@ -29,7 +29,7 @@ def _checked_wrapper(wrapper: Any) -> Any:
 
 def _checked_device(device: str) -> str:
     if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9][0-9]?))?", device):
-        raise ValueError("the device should be 'auto', 'cpu', 'cuda', or a numbered GPU such as 'cuda:1'")
+        raise ValueError("should be 'auto', 'cpu', 'cuda', or a numbered GPU such as 'cuda:1'")
     return device
 
 

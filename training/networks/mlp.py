@@ -19,5 +19,6 @@ class MLP(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """Logits `[games, actions]`, which the trainer masks, and a value `[games]`."""
-        features = self.body(observations.log1p())  # most entries are 0 or 1, but some count to 64
+        # Most entries are 0 or 1, but some count to 64, and the feature view has negative ones.
+        features = self.body(observations.abs().log1p().copysign(observations))
         return self.policy(features), self.value(features).squeeze(-1)

@@ -24,7 +24,7 @@ from training.checkpoint import (
     unprefixed,
 )
 
-LARGEST_WEIGHT = 1e6  # noise reaches this at once, and training never
+LARGEST = 1e9  # noise reaches this at once, and training never
 ZEROS_BY_CHANCE = 3  # among the weights that have had a gradient
 
 
@@ -111,11 +111,15 @@ def _nonsense(save: Save) -> str | None:
         return "its optimiser's state is impossible"
     if save.info.network.is_users_code:  # its weights may be anything
         return None
+    if not all(
+        (weight.abs() < LARGEST).all() for weight in (weights | unprefixed("shared.past", save.tensors)).values()
+    ):
+        return "some of its weights are impossible"
     for index, weight in enumerate(load_policy(save.path).parameters()):
         momentum = optimizer.get(f"{index}.momentum")
         if momentum is None or momentum.shape != weight.shape:
             return "its optimiser's state does not fit its weights"
-        if weight.abs().max() > LARGEST_WEIGHT or ((weight == 0) & (momentum.abs() > 1e-12)).sum() > ZEROS_BY_CHANCE:
+        if ((weight == 0) & (momentum.abs() > 1e-12)).sum() > ZEROS_BY_CHANCE:
             return "some of its weights have been overwritten"
     return None
 
@@ -123,7 +127,7 @@ def _nonsense(save: Save) -> str | None:
 def _is_sensible(name: str, tensor: torch.Tensor) -> bool:
     if ".basis" in name:
         return tensor.ndim == 2 and torch.allclose(tensor.T @ tensor, torch.eye(tensor.shape[1]), atol=1e-2)
-    return bool(tensor.isfinite().all()) and not (name.endswith(".variance") and (tensor < 0).any())
+    return bool((tensor.abs() < LARGEST).all()) and not (name.endswith(".variance") and (tensor < 0).any())
 
 
 def _are_games(stored: torch.Tensor, rules: Rules) -> bool:

@@ -138,3 +138,38 @@ def test_an_error_of_the_system_is_short_and_a_bug_keeps_its_traceback(capsys, m
     failing(ValueError("a bug"))
     with pytest.raises(ValueError, match="a bug"):
         schotten(capsys, "eval", "random")
+
+
+AFTER_COMPILING = """
+import contextlib, io, pkgutil, sys
+import gymnasium as gym, schotten_env, training
+from schotten_env.compiling import notice
+from training.cli import main
+
+def schotten(*arguments):
+    sys.argv = ["schotten", *arguments]
+    with contextlib.suppress(SystemExit):
+        main()
+
+def compiled():
+    return {(each.__name__, str(signature)) for each in notice.dispatchers for signature in each.signatures}
+
+schotten("compile")
+before = compiled()
+brief = {"total_steps": 1, "ppo": {"games": 4, "rollout_steps": 4}, "evaluation": {"games": 2}}
+training.train(brief | {"rules": {"tactics": True}, "opponents": {"share": 1, "agents": ["ismcts:1"], "past": 1}}, "a")
+training.train(brief | {"network": {"custom": "training.networks.mlp:MLP", "view": "features"}}, "b")
+schotten("eval", "b", "--vs", "search:1:champion", "--games", "2", "--record", "games.jsonl", "--rounds", "2")
+schotten("replay", "games.jsonl", "--png", "board.png")
+sys.stdin = io.StringIO("hint\\nquit\\n")
+schotten("play", "--tactics")
+env = gym.make("schotten_env:SchottenTotten-v0", opponent=["champion", "random"], view="features")
+env.step(env.reset(seed=0)[0]["action_mask"].argmax())
+print("NEW", compiled() - before, "UNUSED", [each.__name__ for each in notice.dispatchers if not each.signatures])
+"""
+
+
+def test_nothing_is_left_to_compile_after_compile(tmp_path):
+    done = subprocess.run([sys.executable, "-c", AFTER_COMPILING], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.endswith("NEW set() UNUSED []\n"), done.stdout[-2000:] + done.stderr
+    assert "Error" not in done.stderr

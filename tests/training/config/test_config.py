@@ -144,3 +144,56 @@ def test_the_docs_give_every_key_with_its_default():
     page = (ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
     assert page == with_current_keys(page), "Run: python -m training.config.reference docs/configuration.md"
     assert all(field.description and f"| `{key}` |" in page for key, field in settings_of())
+
+
+def test_merge_keys_work_as_in_other_yaml(read):
+    config = read(
+        "defaults: &defaults {every: 7, keep: 1}\n"
+        "checkpoints:\n  keep: 2\n  <<: [*defaults, {every: 8}]\n"
+        "network:\n  custom: a:B\n  options: {<<: *defaults, '<<': 3}\n"
+    )
+    assert (config.checkpoints.every, config.checkpoints.keep) == (7, 2)
+    assert config.network.options == {"every": 7, "keep": 1, "<<": 3}
+    assert read(config_text(config)) == config
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("ppo:\n  <<: 3\n", "line 2: '<<' merges in a section"),
+        ("defaults: &unused {games: 1}\n", "unknown key 'defaults'"),
+        ("evalution: &a {every: 1}\ncheckpoints: *a\n", "Did you mean 'evaluation'"),
+        ("init_from: |\n      \n  a\n", "line 3: not valid YAML"),
+        ("device: cuda:x\n", "'device' should be 'auto'"),
+        ("backend: aec\nwrappers: [{a:B: 3}]\n", r"'wrappers\[0\]' should look like"),
+    ],
+)
+def test_near_misses_of_those_are_refused(read, content, message):
+    with pytest.raises(SchottenError, match=message):
+        read(content)
+
+
+@pytest.mark.filterwarnings("error")
+def test_ordinary_settings_are_taken(read):
+    assert read("wrappers:\nopponents:\n  agents:\nnetwork:\n  options:\n") == Config()
+    config = read("device: cuda:1\nbackend: aec\nwrappers:\n  - a:B:\n  - c:D:\n      bonus: 0.1\n")
+    assert (config.device, config.wrappers, config.users_code()) == (
+        "cuda:1",
+        ("a:B", {"c:D": {"bonus": 0.1}}),
+        ["a:B", "c:D"],
+    )
+    assert read(config_text(config)) == config
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "network: {options: {a: 1}}",
+        "network: {view: features}",
+        "network: {custom: a:B, blocks: 2}",
+        "opponents: {past_every: 5}",
+    ],
+)
+def test_a_setting_without_effect_gets_a_warning(read, content):
+    with pytest.warns(UserWarning, match=r"line 1: '\w+\.\w+' has no effect"):
+        read(content)

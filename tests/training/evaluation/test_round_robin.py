@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 from sample_agents import Lowest, schotten, write_checkpoint
 
+import schotten_env
+import training
 from schotten_env import SchottenError
 from training import evaluate, tournament
 from training.checkpoint import numbered_name
@@ -92,3 +94,15 @@ def test_a_large_cross_table_fits_in_80_columns_uncut(capsys, monkeypatch):
     _, out, _ = schotten(capsys, "tournament", *["random"] * 12, "--games", 2)
     assert max(map(len, out.splitlines())) <= 80
     assert sum(word in ("0.0", "50.0", "100.0") for word in out.split()) == 12 * 11
+
+
+@pytest.mark.filterwarnings("error")
+def test_agents_can_be_given_names_in_any_script(tmp_path, capsys):
+    names = {"石 $1$": "heuristic", "py:Αθηνά": schotten_env.make_bot("random")}
+    standings = training.tournament(names, games=4, plot=tmp_path / "a.png")
+    assert [rating["agent"] for rating in standings["ratings"]] == list(names)
+    [result] = training.evaluate({"me": "heuristic"}, {"you": "random"}, games=4)
+    assert (result["agent"], result["opponent"], result["score"]) == ("me", "you", 1)
+    path = write_checkpoint(tmp_path / "lr=0.1.safetensors")
+    found = json.loads(schotten(capsys, "tournament", "ours=heuristic", path, "--games", 2, "--json")[1])
+    assert [rating["agent"] for rating in found["ratings"]] == ["ours", str(path)]

@@ -11,11 +11,15 @@ import time
 from pathlib import Path
 
 import pytest
+from folders import ROOT
 from tiny_runs import TINY, UPDATE, metrics, same_tensors, steps, tensors, train_tiny
+from torch.distributed import HashStore
 
 import training
+from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
+from training.runs.distributed import DistributedContext, process_group
 
 PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}
@@ -127,3 +131,24 @@ def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, 
         training.train(TINY, tmp_path / "run", {"workers": 2, "init_from": "nowhere.safetensors"})
     assert not list(tmp_path.iterdir())
     assert "Traceback" not in capfd.readouterr().err
+
+
+@linux_only
+def test_a_share_of_the_requeue_check():
+    done = subprocess.run(
+        [sys.executable, ROOT / "benchmarks" / "requeue.py", "--hits", "2", "--seed", "3"],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("SIG") == 2
+
+
+@linux_only
+def test_a_failure_to_connect_shows_its_cause(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
+    with (
+        pytest.raises(SchottenError, match=r"nosuch0.*workers=1"),
+        process_group(DistributedContext(0, 1), HashStore()),
+    ):
+        pass

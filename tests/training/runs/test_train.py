@@ -1,5 +1,4 @@
 import errno
-import itertools
 import os
 import shutil
 import signal
@@ -18,37 +17,13 @@ from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
 from training.ppo.learner import Learner
-from training.runs import logger, loop
+from training.runs import loop
 from training.runs.display import Display
 from training.runs.folder import held
 
 ALL_STEPS = [UPDATE * updates for updates in range(1, 7)]
 
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return train_tiny(tmp_path_factory.mktemp("runs") / "ma série $1$ [bold]")
-
-
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch, finished):
-    """Drawing takes longer than these runs do."""
-    monkeypatch.setattr(logger.Logger, "draw", lambda *_, **__: None)
-
-
-@pytest.fixture
-def during_update(monkeypatch):
-    def arrange(number, happening):
-        update, numbers = Learner.update, itertools.count(1)
-
-        def disturbed(learner, progress):
-            if next(numbers) == number:
-                happening(learner)
-            return update(learner, progress)
-
-        monkeypatch.setattr(Learner, "update", disturbed)
-
-    return arrange
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
 def test_a_run_writes_its_folder(finished):
@@ -90,16 +65,32 @@ def test_training_runs_on_one_thread_and_leaves_the_callers_settings_alone(tmp_p
     ("number", "overrides"),
     [
         (signal.SIGINT, {}),
+        *((getattr(signal, name), {}) for name in ("SIGHUP", "SIGUSR1") if hasattr(signal, name)),
         (signal.SIGTERM, {"backend": "aec", "opponents": {"share": 1, "agents": ["random"], "past": 1}}),
     ],
 )
 def test_a_signal_saves_and_resuming_continues_bit_for_bit(tmp_path, during_update, number, overrides):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        pytest.skip("the tests run under nohup")
     unbroken = train_tiny(tmp_path / "unbroken", overrides)
     during_update(5, lambda _: signal.raise_signal(number))
     with pytest.raises(KeyboardInterrupt, match=f"saved at step {5 * UPDATE}.*--resume"):
         train_tiny(tmp_path / "run", overrides)
     assert checkpoint_info(tmp_path / "run" / "latest.safetensors").steps == 5 * UPDATE
     assert same_tensors(tensors(training.train(resume=tmp_path / "run")), tensors(unbroken))
+    lengths = [[row.get("episode_length") for row in metrics(run)] for run in (unbroken, tmp_path / "run")]
+    assert lengths[0] == lengths[1]
+    assert any(lengths[0][5:])
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="needs SIGHUP")
+def test_a_hangup_that_is_ignored_stays_ignored(tmp_path, during_update):
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    during_update(2, lambda _: signal.raise_signal(signal.SIGHUP))
+    try:
+        assert steps(train_tiny(tmp_path)) == ALL_STEPS
+    finally:
+        signal.signal(signal.SIGHUP, before)
 
 
 def test_resuming_after_a_crash_drops_what_was_logged_since_the_checkpoint(finished, tmp_path, during_update):

@@ -1,0 +1,179 @@
+"""Resuming: by the same command, after damage, and without spoiling what the folder holds."""
+
+import contextlib
+import errno
+import os
+import random
+import shutil
+import threading
+import warnings
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+from folders import DATA
+from sample_agents import write_checkpoint
+from tiny_runs import TINY, UPDATE, contents, same_tensors, steps, tensors, train_tiny
+
+import training
+from schotten_env import SchottenError
+from training.checkpoint import checkpoint_info
+from training.runs.folder import held
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
+
+@pytest.fixture(scope="module")
+def stopped_original(tmp_path_factory):
+    run = tmp_path_factory.mktemp("stopped")
+    with pytest.raises(ZeroDivisionError):
+        train_tiny(run, callback=lambda row: 1 / (row["step"] - 5 * UPDATE))
+    return run
+
+
+@pytest.fixture
+def stopped(stopped_original, tmp_path):
+    """A run that has saved at its fifth update of six, and before that at its fourth."""
+    return Path(shutil.copytree(stopped_original, tmp_path / "run"))
+
+
+def test_the_same_call_starts_continues_and_then_changes_nothing(finished, stopped, tmp_path):
+    assert same_tensors(tensors(train_tiny(tmp_path / "new", auto_resume=True)), tensors(finished))
+    assert same_tensors(tensors(train_tiny(stopped, auto_resume=True)), tensors(finished))
+    before = contents(stopped)
+    train_tiny(stopped, auto_resume=True)
+    training.train(resume=stopped, overrides={"seed": 9})
+    assert contents(stopped) == before
+
+
+def test_auto_resume_refuses_another_config_and_needs_a_folder(stopped):
+    before = contents(stopped)
+    with pytest.raises(SchottenError, match=r"different config.*ppo\.clip from 0\.2 to 0\.3"):
+        train_tiny(stopped, {"ppo.clip": 0.3}, auto_resume=True)
+    assert contents(stopped) == before
+    with pytest.raises(SchottenError, match="needs a config and --out"):
+        train_tiny(None, auto_resume=True)
+
+
+def test_auto_resume_trusts_the_callers_own_code_and_waits_for_the_job_before(tmp_path):
+    own = TINY | {"network": {"custom": "sample_code:CannotBePickled"}}
+    with pytest.raises(ZeroDivisionError):
+        training.train(own, tmp_path, auto_resume=True, callback=lambda _: 1 / 0)
+    with contextlib.ExitStack() as before:
+        before.enter_context(held(tmp_path))
+        threading.Timer(0.3, before.close).start()
+        assert steps(training.train(own, tmp_path, auto_resume=True))[-1] == 6 * UPDATE
+
+
+def damages(data, rng):
+    for cut in (0, rng.randrange(len(data)), len(data) - 2):
+        yield data[:cut]
+    for filler in (bytes, rng.randbytes, lambda size: b" " * size):
+        start = rng.randrange(len(data))
+        size = min(rng.choice([4, 40, 400]), len(data) - start)
+        yield data[:start] + filler(size) + data[start + size :]
+
+
+@pytest.mark.parametrize("name", ["latest.*", "previous.*", "best.*", "step-*", "config.*", "metrics.*", "events.*"])
+def test_with_one_file_damaged_the_run_goes_on_correctly_or_names_it(finished, stopped_original, tmp_path, name):
+    original = max(stopped_original.glob(name))
+    for case, damaged in enumerate(damages(original.read_bytes(), random.Random(name))):
+        run = Path(shutil.copytree(stopped_original, tmp_path / str(case)))
+        (run / original.name).write_bytes(damaged)
+        before, refusal = contents(run), None
+        with warnings.catch_warnings(record=True, action="always") as said:
+            try:
+                training.train(resume=run, progress=False)
+            except SchottenError as error:
+                refusal = str(error)
+        if refusal:
+            assert (original.name, original.name in refusal, contents(run)) == ("config.yaml", True, before)
+            (run / "config.yaml").unlink()
+            training.train(resume=run, progress=False)
+        assert same_tensors(tensors(run), tensors(finished))
+        if original.name == "latest.safetensors" or steps(run) != steps(finished):
+            assert any(original.name in str(warning.message) for warning in said)
+            assert (run / f"{original.name}.old").read_bytes() == damaged
+
+
+def test_a_lost_latest_is_made_good_and_lost_weights_leave_the_history(finished, stopped):
+    (stopped / "latest.safetensors").unlink()
+    history = (stopped / "metrics.jsonl").read_bytes()
+    with pytest.warns(UserWarning, match=f"previous.safetensors, at step {4 * UPDATE}"):
+        assert same_tensors(tensors(training.train(resume=stopped)), tensors(finished))
+    assert (stopped / "metrics.jsonl.old").read_bytes() == history
+    for path in stopped.glob("*.safetensors"):
+        path.unlink()
+    before = contents(stopped)
+    for resume in (lambda: training.train(resume=stopped), lambda: train_tiny(stopped, auto_resume=True)):
+        with pytest.raises(SchottenError, match="lost its latest"):
+            resume()
+    assert contents(stopped) == before
+
+
+def test_a_run_whose_first_save_failed_can_go_on(finished, tmp_path, monkeypatch):
+    def full(draft, target, replace=os.replace):
+        if target.name in ("previous.safetensors", "latest.safetensors"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(draft, target)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "replace", full)
+        with pytest.raises(SchottenError, match="No space"):
+            train_tiny(tmp_path, {"evaluation.every": 1})
+    assert (tmp_path / "best.safetensors").exists()
+    assert same_tensors(tensors(training.train(resume=tmp_path)), tensors(finished))
+    assert steps(tmp_path) == steps(finished)
+
+
+def test_an_edited_config_counts_and_is_mentioned(stopped, capsys):
+    path = stopped / "config.yaml"
+    path.write_text(path.read_text("utf-8").replace("clip: 0.2", "clip: 0.3"), "utf-8")
+    with pytest.warns(UserWarning, match=r"config\.yaml has been edited.*ppo\.clip from 0\.2 to 0\.3"):
+        training.train(resume=stopped)
+    assert "dealt afresh, since ppo.clip changed" in capsys.readouterr().err
+    assert checkpoint_info(stopped / "latest.safetensors").config["ppo"]["clip"] == 0.3
+
+
+def test_an_opponent_whose_file_has_changed_is_mentioned(tmp_path):
+    rival = write_checkpoint(tmp_path / "rival.safetensors", steps=1)
+    run = train_tiny(tmp_path / "run", {"total_steps": UPDATE, "opponents": {"share": 1, "agents": [rival]}})
+    with warnings.catch_warnings(action="error"):
+        training.train(resume=run, overrides={"total_steps": 2 * UPDATE})
+    write_checkpoint(rival, steps=2)
+    with pytest.warns(UserWarning, match=r"rival\.safetensors has changed"):
+        training.train(resume=run, overrides={"total_steps": 3 * UPDATE})
+
+
+def damaged_old_run(tmp_path, name, change):
+    """A run of version 0.1.0, which has no checksum, with one tensor changed."""
+    run = Path(shutil.copytree(DATA / "run-pair-v1", tmp_path / "run"))
+    with safetensors.safe_open(run / "latest.safetensors", "pt") as file:
+        description, parts = file.metadata(), tensors(run)
+    change(max((part for key, part in parts.items() if name in key), key=torch.numel).view(-1))
+    (run / "latest.safetensors").write_bytes(safetensors.torch.save(parts, description))
+    return run
+
+
+def noise(part):
+    part.view(torch.uint8)[64:192] = torch.tensor(list(random.Random(0).randbytes(128)))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [("policy.", torch.zero_), ("policy.", lambda part: part[8:48].zero_())]
+    + [(name, noise) for name in ("policy.", ".basis", ".variance", ".momentum")],
+)
+def test_an_old_save_that_makes_no_sense_is_refused(tmp_path, name, change):
+    run = damaged_old_run(tmp_path, name, change)
+    before = contents(run)
+    with pytest.raises(SchottenError, match=r"latest\.safetensors"):
+        training.train(resume=run, overrides={"total_steps": 384})
+    assert contents(run) == before
+
+
+def test_an_old_saves_damaged_games_are_dealt_afresh(tmp_path):
+    run = damaged_old_run(tmp_path, ".games", noise)
+    with pytest.warns(UserWarning, match=r"games in .*latest\.safetensors are damaged"):
+        assert steps(training.train(resume=run, overrides={"total_steps": 384}))[-1] == 384
