@@ -17,8 +17,8 @@ from training.runs.metrics import curve, read_history
 def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
     names = [f"{number}: {clipped(group['name'], 110)}" for number, group in enumerate(comparison["groups"], 1)]
     figure = Figure(figsize=(10.5, 4.8 + 0.2 * len(groups)), dpi=110, layout="constrained")
-    curves, finals = figure.subplots(1, 2, width_ratios=[2.2, 1])
-    (opponent, *labels), font = lettering(clipped(comparison["opponent"], 24), *names)
+    curves, finals = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
+    (opponent, *labels), font = lettering(clipped(comparison["opponent"], 16), *names)
     lines = []
     for place, (runs, group, colour) in enumerate(zip(groups, comparison["groups"], itertools.cycle(PALETTE)), 1):
         steps, scores = aligned_curves(runs)
@@ -31,11 +31,10 @@ def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
     [watched], its_font = lettering(clipped(opponents.pop(), 24) if len(opponents) == 1 else "each run's own opponent")
     style_curve(curves, f"While training, against {watched}\nMean of the seeds, and one standard deviation", **its_font)
     curves.set_xlabel("steps", color=INK)
-    style_curve(finals, f"At the end, against {opponent}\nEach seed, and the mean's 95% interval", **font)
+    style_curve(finals, f"At the end, against {opponent}\nSeeds, their mean, its 95% interval", **font)
     finals.set(xlim=(0.4, len(groups) + 0.6), xticks=range(1, len(groups) + 1))
     finals.set_xlabel("group", color=INK)
-    for axes in (curves, finals):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    curves.yaxis.set_major_formatter(PercentFormatter(1))
     legend = figure.legend(lines, labels, loc="outside lower left", frameon=False, labelcolor=INK)
     for text in legend.get_texts():
         text.set(**font)

@@ -47,8 +47,8 @@ def _draw_score(axes: Axes, rows: list[Row], opponent: str) -> None:
     axes.plot(steps, scores, color=BLUE, linewidth=2, marker="o" * (len(steps) <= 40), markersize=4, clip_on=False)
     if last := curve(rows, "eval_score")[-1:]:
         step, score = last[0]
-        style = {"textcoords": "offset points", "ha": "right", "color": BLUE, "weight": "bold"}
-        axes.annotate(f"{score:.1%}", (step, score), (0, 8), **style)  # type: ignore[arg-type]
+        above = step, high.max(initial=score, where=at > 0.8 * step)  # clear of the band
+        axes.annotate(f"{score:.1%}", above, (0, 5), textcoords="offset points", ha="right", color=BLUE, weight="bold")
     axes.set_ylim(0, 1)
     axes.set_xlabel("steps", color=INK)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
