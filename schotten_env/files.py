@@ -30,7 +30,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
     return _decode(data, path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_json(text: str, where: str) -> Any:
+def parse_json(text: str, where: str, finite: bool = True) -> Any:
     """The value of a JSON text. `where` begins each error: a file's name, with a line number if `text` is one line."""
 
     def refuse_constant(name: str) -> NoReturn:
@@ -39,7 +39,7 @@ def parse_json(text: str, where: str) -> Any:
     if not text.strip():
         raise SchottenError(f"{where}: empty, where JSON was expected.")
     try:
-        value = json.loads(text, parse_constant=refuse_constant)
+        value = json.loads(text, parse_constant=refuse_constant if finite else None)
     except SchottenError:
         raise
     except json.JSONDecodeError as error:

@@ -257,7 +257,7 @@ def _fields(metadata: dict[str, str], path: Path) -> Any:
         raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
     if len(metadata[_KEY]) > MAX_DESCRIPTION:
         raise _damaged(path, f"it is longer than {MAX_DESCRIPTION:,} characters")
-    return parse_json(metadata[_KEY], f"The description in {path}")
+    return parse_json(metadata[_KEY], f"The description in {path}", finite=False)  # a user's option may be infinite
 
 
 def _describe(fields: Any, path: Path) -> CheckpointInfo:

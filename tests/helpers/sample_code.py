@@ -1,5 +1,6 @@
 """Networks and wrappers as users write them, to be named as `sample_code:...`."""
 
+import functools
 import threading
 
 import torch
@@ -49,3 +50,8 @@ class Wage(BaseWrapper):
         super().step(action)
         for agent in self.env.rewards:
             self.env.rewards[agent] += self.amount
+
+
+@functools.wraps(Wage)
+def capped_wage(env, cap):
+    return Wage(env, min(cap, 0.5))

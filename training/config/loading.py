@@ -3,6 +3,7 @@
 import json
 import operator
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -107,12 +108,18 @@ def _read(source: ConfigSource) -> tuple[str, Document]:
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document.value, dict):
         raise SchottenError(f"{path}, line 1: a config is made of 'key: value' lines, such as 'total_steps: 1e6'.")
-    for key in (
-        keys[0] for keys in document.aliased if keys
-    ):  # a key that only holds an anchor, as `defaults: &defaults` does
-        if key not in Config.model_fields and not nearest(key, Config.model_fields, cutoff=0.8):
+    for key in {str(keys[0]) for keys in document.aliased if keys}:
+        if _only_holds_an_anchor(key):
             document.value.pop(key, None)
     return str(path), document
+
+
+def _only_holds_an_anchor(key: str) -> bool:
+    """True of `defaults` and `x-rules`, and not of a real key or a misspelt one."""
+    if key in Config.model_fields or key in dict(settings_of()):
+        return False
+    named_after_one = any(word in Config.model_fields for word in re.split(r"[._-]", key))
+    return named_after_one or not nearest(key, Config.model_fields, cutoff=0.8)
 
 
 def _find(source: str | os.PathLike[str]) -> Path:

@@ -39,7 +39,7 @@ Device = Annotated[str, AfterValidator(_checked_device)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants")
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         """A pickled agent holds its network's settings. Those added since it was pickled get their defaults."""

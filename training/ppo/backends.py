@@ -117,7 +117,7 @@ class AECBackend:
 def _wrapper(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
     wrapper = import_named(name)
     try:
-        inspect.signature(wrapper).bind("env", **options)
+        inspect.signature(wrapper, follow_wrapped=False).bind("env", **options)
     except TypeError as error:
         raise SchottenError(f"Cannot call the wrapper {name}(env, **options): {error}. Mend its options.") from None
     return functools.partial(wrapper, **options)

@@ -23,17 +23,33 @@ LOCK = ".lock"
 
 @dataclasses.dataclass(frozen=True)
 class HeldFolder:
-    """A lock keeps other runs out. The token in the lock's file shows if the name has come to mean another folder."""
+    """A lock keeps other runs out. The token in the lock's file shows if the name has come to mean another folder.
+
+    Where the file system has no locks, the file collects the token of each run that comes, until one of them writes.
+    """
 
     path: Path  # as the user gave it
     absolute: Path  # since the caller may change its current folder
     token: bytes
 
     def is_ours(self) -> bool:
+        return self.token in self._tokens()
+
+    def came_first(self) -> bool:
+        return self._tokens().startswith(self.token)
+
+    def take(self) -> None:
+        """Put out the runs that came before, since this one is about to write."""
+        if self.is_ours() and not self.came_first():
+            with writing(self.path):
+                (self.absolute / LOCK).write_bytes(self.token)
+            remove_drafts(self.absolute)
+
+    def _tokens(self) -> bytes:
         try:
-            return (self.absolute / LOCK).read_bytes() == self.token
+            return (self.absolute / LOCK).read_bytes()
         except (FileNotFoundError, NotADirectoryError):
-            return False
+            return b""
 
 
 @contextlib.contextmanager
@@ -59,9 +75,9 @@ def held(folder: Path, numbered: bool = False, patience: float = 0.0) -> Iterato
             stack.callback(_remove_lock, ours)  # on Windows it can go only once it is closed
             lock = stack.enter_context(_locked(folder, patience))
             stack.callback(_remove_lock, ours)  # elsewhere it must go first, or a waiting run would lock a dying file
-            lock.truncate(0)
             lock.write(ours.token)
-        remove_drafts(folder)
+        if ours.came_first():
+            remove_drafts(folder)
         yield ours
 
 
@@ -108,12 +124,13 @@ def _try_lock(file: IO[bytes]) -> bool:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:
         return not isinstance(error, BlockingIOError | PermissionError)
+    file.truncate(0)  # the token of a run that was killed
     return True
 
 
 def _remove_lock(folder: HeldFolder) -> None:
     with contextlib.suppress(OSError):
-        if folder.is_ours():
+        if folder.came_first():
             (folder.absolute / LOCK).unlink()
 
 

@@ -41,8 +41,10 @@ def grouped(runs: Iterable[Run]) -> list[list[Run]]:
         alike = (group for group in groups if changed_settings(group[0].config, run.config).keys() <= {"seed"})
         if (group := next(alike, None)) is None:
             groups.append([run])
-        elif twins := [other.folder for other in group if other.config.seed == run.config.seed]:
-            warn(f"{run.folder} is left out: it has the config and the seed of {twins[0]}, and so adds no evidence.")
+        elif twins := [other for other in group if other.config.seed == run.config.seed]:
+            kept, spare = sorted([twins[0], run], key=lambda twin: -twin.steps)
+            group[group.index(twins[0])] = kept
+            warn(f"{spare.folder} is left out: it has the config and the seed of {kept.folder}, and no more steps.")
         else:
             group.append(run)
     return groups

@@ -28,6 +28,7 @@ class Logger:
 
     def __init__(self, held: HeldFolder, config: Config, step: int, saved: bytes | None) -> None:
         """Go on from the save `saved` at `step`, and forget what a killed run logged beyond it."""
+        held.take()
         self.config, self.folder = config, held.absolute
         self._held, self._saved = held, saved
         self._events = f"events.out.tfevents.{time.time():.6f}.schotten"

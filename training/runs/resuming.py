@@ -10,7 +10,17 @@ import schotten_env
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import read_text
 from schotten_env.saving import saving
-from training.checkpoint import BEST, LATEST, SUFFIX, Tensors, checkpoint_info, load_weights, prefixed, unprefixed
+from training.checkpoint import (
+    BEST,
+    LATEST,
+    SUFFIX,
+    Tensors,
+    checkpoint_info,
+    load_weights,
+    prefixed,
+    run_checkpoints,
+    unprefixed,
+)
 from training.config.loading import MAX_BYTES, changed_settings, config_text, describe_changes, load_config
 from training.config.schema import Config
 from training.ppo.learner import Learner
@@ -38,24 +48,30 @@ def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensor
 
 def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] | None) -> Config:
     """The run's config.yaml with the overrides. An edited file counts, and one that has lost a part is refused."""
-    path, has_own = folder / CONFIG, save is not None and save.info.config is not None
-    if save and save.info.config and not path.exists():
-        return load_config(save.info.config, overrides)
-    way_on = f" Or delete {CONFIG}, to go on with the settings in {LATEST}." * has_own
+    path, own = folder / CONFIG, save.info.config if save else None
+    if not path.exists():
+        if own is None:
+            raise SchottenError(f"{folder} has no {CONFIG}, so it cannot be resumed. Start a run in another folder.")
+        return load_config(own, overrides)
+    way_on = f" Or delete {CONFIG}, to go on with the settings in {LATEST}." if own else ""
     try:
         config = load_config(path, overrides)
     except SchottenError as error:
         raise SchottenError(f"{error}{way_on * str(error).startswith(str(path))}") from None
-    if save is None:
-        return config
-    trained = _trained_with(save, config)
+    text, trained = read_text(path, MAX_BYTES), _trained_with(save, config) if save else config
     if edits := changed_settings(load_config(trained, overrides), config):
-        lost = [key for key in edits if not _is_given(config, key)]
-        if lost or config_text(trained).startswith(read_text(path, MAX_BYTES)):
+        if config_text(trained).startswith(text) or not all(_is_given(config, key) for key in edits):
             raise SchottenError(
-                f"{path} is cut short or damaged: it would change {describe_changes(edits):.300}. Mend it.{way_on}"
+                f"{path} is cut short or damaged: it would change {describe_changes(edits):.300}. "
+                f"Write each value out in it.{way_on}"
             )
         warn(f"{path} has been edited since the last save. It changes {describe_changes(edits):.300}.")
+    if own is None and not (_is_given(config, "checkpoints.keep") and text.endswith("\n")):
+        # No save knows the last settings of the file, so only its end can show a cut.
+        doubt = f"{path} may be cut short: it does not end with a whole line for 'checkpoints.keep'."
+        if len(run_checkpoints(folder)) > config.checkpoints.keep:
+            raise SchottenError(f"{doubt} Going on would delete checkpoints. Complete that line.")
+        warn(doubt)
     return config
 
 
@@ -81,7 +97,7 @@ def refuse_other_network(save: Save, config: Config) -> None:
 def progress_so_far(save: Save, config: Config, fingerprints: dict[str, str]) -> RunProgress:
     """Scores from before a change of the rules or the opponent cannot be compared, and are dropped."""
     if save.run.measure == _measure(config) and config.evaluation.opponent not in changed_inputs(save, fingerprints):
-        return save.run.standing.model_copy()
+        return save.run.standing.model_copy(update={} if save.path.with_name(BEST).exists() else {"best_score": None})
     return RunProgress(elapsed_seconds=save.run.standing.elapsed_seconds)
 
 
@@ -134,8 +150,11 @@ def mend(folder: Path, save: Save) -> None:
 
 def _trained_with(save: Save, config: Config) -> Config:
     """Version 0.1.0 saved only some settings. `config` stands in for the others."""
+    standing_in = config.model_dump()
+    if isinstance(save.run.measure, dict):
+        standing_in["evaluation"] |= save.run.measure.get("evaluation", {})
     try:
-        return Config.model_validate(save.info.config or config.model_dump() | save.run.settings)
+        return Config.model_validate(save.info.config or standing_in | save.run.settings)
     except pydantic.ValidationError:
         raise SchottenError(f"{save.path} holds settings that this release does not know. Upgrade it.") from None
 

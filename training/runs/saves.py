@@ -9,7 +9,8 @@ import pydantic
 import torch
 
 from schotten_env.core.position import position_of
-from schotten_env.engine.state import STATE
+from schotten_env.engine.cards import JOKER, JOKERS, SECOND_JOKER
+from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
 from schotten_env.rules import Rules
@@ -135,11 +136,22 @@ def _are_games(stored: torch.Tensor, rules: Rules) -> bool:
     try:
         for states in np.frombuffer(stored.numpy().tobytes(), STATE)[:, None]:
             game = Game.from_dict(position_of(states, rules, None))
-            again = game.get_state()
-            if game.is_over or any(
-                (again[name] != states[name]).any() for name in STATE.names or () if name != "decks"
-            ):
+            if game.is_over or not any(_same(game.get_state(), each) for each in (states, _jokers_swapped(states))):
                 return False
     except (ValueError, LookupError):
         return False
     return True
+
+
+def _same(one: States, other: States) -> bool:
+    """Apart from the decks, which keep stale cards above their tops."""
+    return all((one[name] == other[name]).all() for name in STATE.names or () if name != "decks")
+
+
+def _jokers_swapped(states: States) -> States:
+    """A position does not say which of the two Jokers is which."""
+    swapped = states.copy()
+    for name in ("hands", "sides", "discard", "on_table"):
+        swapped[name] ^= JOKERS * ~np.isin(states[name] & JOKERS, (0, JOKERS))
+    swapped["play_order"][:, [JOKER, SECOND_JOKER]] = states["play_order"][:, [SECOND_JOKER, JOKER]]
+    return swapped

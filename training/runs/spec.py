@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import torch
 from schotten_env.errors import SchottenError
 from training.agents.names import checkpoint_of
 from training.agents.sources import AgentSource, find_agent, lasting_text
-from training.checkpoint import checkpoint_info, find_checkpoint, lasting_name, load_policy
+from training.checkpoint import LATEST, checkpoint_info, find_checkpoint, lasting_name, load_policy
 from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
@@ -80,7 +81,9 @@ def _matching(wanted: Config, stored: Config, folder: Path) -> Config:
             wanted = _starting_from(wanted, find_checkpoint(wanted.init_from, wanted.rules.value()))
         except SchottenError:  # the run no longer needs that file
             network = wanted.network if wanted.network.custom else stored.network
-            wanted = wanted.model_copy(update={"init_from": stored.init_from or wanted.init_from, "network": network})
+            named = os.path.abspath(os.path.expanduser(str(wanted.init_from)))
+            start = stored.init_from if stored.init_from == os.path.join(named, LATEST) else named
+            wanted = wanted.model_copy(update={"init_from": start, "network": network})
     if changes := changed_settings(stored, wanted):
         raise SchottenError(
             f"{folder} holds a run with a different config: this one would change {describe_changes(changes):.300}. "

@@ -157,9 +157,20 @@ def test_merge_keys_work_as_in_other_yaml(read):
     assert read(config_text(config)) == config
 
 
+@pytest.mark.parametrize("holder", [".ppo", "_ppo", "x-rules", "base_evaluation"])
+def test_an_anchor_may_be_held_under_a_name_like_a_sections(read, holder):
+    assert read(f"{holder}: &a {{games: 4}}\nppo: *a\n").ppo.games == 4
+
+
+def test_an_infinite_option_stays_infinite(read):
+    config = read("backend: aec\nwrappers: [{a:B: {limit: .inf}}]\nnetwork: {custom: a:C, options: {floor: -.inf}}\n")
+    assert read(config_text(config)) == config
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("ppo.games: &a 4\nseed: *a\n", "unknown key 'ppo.games'"),
         ("ppo:\n  <<: 3\n", "line 2: '<<' merges in a section"),
         ("defaults: &unused {games: 1}\n", "unknown key 'defaults'"),
         ("evalution: &a {every: 1}\ncheckpoints: *a\n", "Did you mean 'evaluation'"),

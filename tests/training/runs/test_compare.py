@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +13,10 @@ from tiny_runs import TINY, UPDATE, train_tiny
 
 import training
 from schotten_env import SchottenError
+from training.config.schema import Config
 from training.runs import logger
 from training.runs.group_plots import aligned_curves
-from training.runs.groups import Run
+from training.runs.groups import Run, grouped
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +62,12 @@ def test_a_copy_is_no_further_seed_and_the_order_does_not_matter(study, tmp_path
     with pytest.warns(UserWarning, match="copy is left out"):
         [group] = training.compare([*runs, runs[0], shutil.copytree(runs[1], tmp_path / "copy")], games=20)["groups"]
     assert group["scores"] == training.compare(runs[::-1], games=20)["groups"][0]["scores"][::-1]
+
+
+def test_of_two_runs_with_one_seed_the_longer_counts():
+    short, long = (Run(Path(str(steps)), Config(), steps) for steps in (1, 2))
+    with pytest.warns(UserWarning, match="1 is left out"):
+        assert grouped([short, long]) == grouped([long, short]) == [[long]]
 
 
 def test_old_and_unfinished_runs_compare_and_an_empty_folder_does_not(tmp_path):

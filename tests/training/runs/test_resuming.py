@@ -17,9 +17,12 @@ from sample_agents import write_checkpoint
 from tiny_runs import TINY, UPDATE, contents, same_tensors, steps, tensors, train_tiny
 
 import training
-from schotten_env import SchottenError
+from schotten_env import Game, SchottenError
 from training.checkpoint import checkpoint_info
+from training.config.loading import load_config
+from training.runs import saves
 from training.runs.folder import held
+from training.runs.resuming import progress_so_far
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -177,3 +180,59 @@ def test_an_old_saves_damaged_games_are_dealt_afresh(tmp_path):
     run = damaged_old_run(tmp_path, ".games", noise)
     with pytest.warns(UserWarning, match=r"games in .*latest\.safetensors are damaged"):
         assert steps(training.train(resume=run, overrides={"total_steps": 384}))[-1] == 384
+
+
+def test_sound_games_are_never_called_damaged():
+    rng = random.Random(0)
+    for seed in range(12):
+        game = Game(seed=seed, tactics=True, expert=seed % 2 == 0, rounds=1 + seed % 3)
+        states = []
+        while not game.is_over:
+            states.append(game.get_state().tobytes())
+            game.play(rng.choice(list(game.legal_actions())))
+        assert saves._are_games(torch.frombuffer(bytearray(b"".join(states[::7])), dtype=torch.uint8), game.rules)
+
+
+def old_run_with_config(tmp_path, change):
+    run = Path(shutil.copytree(DATA / "run-pair-v1", tmp_path / "run"))
+    (run / "config.yaml").write_text(change((run / "config.yaml").read_text("utf-8")), "utf-8")
+    for step in (1, 2, 3):
+        shutil.copyfile(run / "latest.safetensors", run / f"step-{step:012d}.safetensors")
+    return run
+
+
+@pytest.mark.parametrize(
+    "cut", [lambda text: text.partition("evaluation:")[0], lambda text: text.replace("keep: 0\n", "keep: 2")]
+)
+def test_an_old_runs_config_is_refused_where_its_cut_would_lose_files(tmp_path, cut):
+    before = contents(run := old_run_with_config(tmp_path, cut))
+    with pytest.raises(SchottenError, match=r"config\.yaml (is|may be) cut short"):
+        training.train(resume=run, overrides={"total_steps": 384})
+    assert contents(run) == before
+
+
+def test_an_old_runs_config_is_named_if_it_is_cut_harmlessly_or_lost(tmp_path):
+    run = old_run_with_config(tmp_path, lambda text: text.partition("checkpoints:")[0])
+    with pytest.warns(UserWarning, match=r"config\.yaml may be cut short"):
+        training.train(resume=run)
+    (run / "config.yaml").unlink()
+    with pytest.raises(SchottenError, match=r"has no config\.yaml"):
+        training.train(resume=run)
+
+
+def test_auto_resume_needs_the_same_start_but_not_its_file(finished, tmp_path):
+    start = shutil.copytree(finished, tmp_path / "start")
+    run = train_tiny(tmp_path / "run", {"total_steps": 1, "init_from": start})
+    shutil.rmtree(start)
+    assert train_tiny(run, {"total_steps": 1, "init_from": start}, auto_resume=True) == run
+    with pytest.raises(SchottenError, match=r"different config.*init_from"):
+        train_tiny(run, {"total_steps": 1, "init_from": tmp_path / "other"}, auto_resume=True)
+
+
+def test_a_run_without_its_best_makes_one(tmp_path):
+    run = train_tiny(tmp_path, {"total_steps": 1})
+    save = saves.find_save(run)
+    config = load_config(run / "config.yaml")
+    assert progress_so_far(save, config, {}).best_score is not None
+    (run / "best.safetensors").unlink()
+    assert progress_so_far(save, config, {}).best_score is None

@@ -77,6 +77,12 @@ def test_the_return_is_the_learners_and_a_wrapper_takes_options(tmp_path):
         train_tiny(tmp_path / "other", wage | {"wrappers": [{"sample_code:Wage": {"amont": 1}}]})
 
 
+def test_a_decorated_wrapper_takes_its_own_options_and_infinity_is_kept(tmp_path):
+    wrappers = [{"sample_code:capped_wage": {"cap": float("inf")}}]
+    run = train_tiny(tmp_path, {"total_steps": 1, "backend": "aec", "wrappers": wrappers})
+    assert checkpoint_info(run / "latest.safetensors").config["wrappers"] == wrappers
+
+
 def test_every_checkpoint_of_a_run_carries_its_config(finished, capsys):
     for path in finished.glob("*.safetensors"):
         facts = json.loads(schotten(capsys, "info", path, "--json")[1])

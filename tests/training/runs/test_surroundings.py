@@ -44,12 +44,23 @@ def test_a_run_that_loses_its_folder_saves_beside_it_and_spares_the_newcomer(fin
 
 @posix_only
 @pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
-def test_a_file_system_without_locks_serves(tmp_path, monkeypatch, number):
+def test_without_locks_a_run_gives_way_only_to_one_that_writes(tmp_path, monkeypatch, number):
     def refuse(*_):
         raise OSError(number, os.strerror(number))
 
     monkeypatch.setattr("fcntl.flock", refuse)
-    assert steps(train_tiny(tmp_path, {"total_steps": 1})) == [UPDATE]
+    run = tmp_path / "run"
+
+    def visit(row):
+        if row["step"] == 2 * UPDATE:
+            with pytest.raises(SchottenError, match="already holds a run"):
+                train_tiny(run)
+        if row["step"] == 4 * UPDATE:
+            training.train(resume=run)
+
+    with pytest.raises(SchottenError, match=f"run-rescued instead, at step {5 * UPDATE}"):
+        train_tiny(run, callback=visit)
+    assert (steps(run)[-1], (run / ".lock").exists()) == (6 * UPDATE, False)
 
 
 def test_what_a_kill_left_is_cleared_away(finished, tmp_path):
