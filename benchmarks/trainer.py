@@ -163,7 +163,10 @@ def main() -> None:
             print(use_one_core(), end="\n\n")
             import torch
 
+            from training.malloc import keep_freed_memory
+
             torch.set_num_threads(1)
+            keep_freed_memory()  # as the `schotten` program does
         tables[name](arguments)
 
 
