@@ -8,11 +8,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
-def use_one_core() -> str:
-    """Keep this process and its children to one core, and say how. Call it before JAX or torch is imported."""
+def use_one_thread() -> None:
+    """Keep this process and its children to one thread each. Call it before JAX or torch is imported."""
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
     os.environ["JAX_PLATFORMS"] = "cpu"
     os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+
+
+def use_one_core() -> str:
+    """Also keep them all to one core, and say how."""
+    use_one_thread()
     machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     if not hasattr(os, "sched_setaffinity"):
         return f"{machine}, one thread (this system cannot pin a process to a core)"
