@@ -30,6 +30,8 @@ from training.runs.saves import RunDescription, RunProgress, Save, damage_in
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
+# Earlier versions whose saved games this one plays on exactly as they would have.
+_PLAYS_ALIKE = ("0.1.0",)
 
 
 def describe_run(config: Config, run_progress: RunProgress, fingerprints: dict[str, str]) -> dict[str, Any]:
@@ -107,7 +109,7 @@ def changed_inputs(save: Save, fingerprints: dict[str, str]) -> list[str]:
 
 def why_dealt_afresh(save: Save, config: Config) -> str | None:
     """Why the games in progress cannot go on, if they cannot."""
-    if save.info.package_version != schotten_env.__version__:
+    if save.info.package_version not in (*_PLAYS_ALIKE, schotten_env.__version__):
         return f"they were saved by version {save.info.package_version}"
     if changed := [key for key in changed_keys(save, config) if key.partition(".")[0] not in _ADJUSTABLE]:
         return f"{', '.join(changed)} changed"
