@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import re
 import shutil
 import zlib
 
@@ -14,6 +15,7 @@ from tiny_runs import steps, tensors
 import training
 from schotten_env import BatchEnv, Game, move_text
 from schotten_env.engine.layout import HIDDEN_SIZE
+from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
 
 
@@ -101,7 +103,17 @@ def test_a_version_1_run_of_the_pair_network_goes_on_with_its_soap_state_and_gam
         assert (after[name] - weights).norm() <= 0.02 * (before[name] - weights).norm(), name
 
 
-def test_version_1_pickles_go_on_as_they_would_have():
-    """A game and each environment, with every kind of opponent, and what they then gave."""
-    for name, thing, expected in pickle.loads(gzip.decompress((DATA / "pickles-v1.pickle.gz").read_bytes())):
+def test_a_run_of_0_2_0_resumes_from_its_save_alone(tmp_path, capsys):
+    run = shutil.copytree(DATA / "run-0.2.0", tmp_path / "run")
+    assert load_config(run / "config.yaml") == load_config(checkpoint_info(run / "latest.safetensors").config)
+    (run / "config.yaml").unlink()
+    training.train(resume=run, overrides={"total_steps": 512})
+    assert steps(run) == [128, 256, 384, 512]
+    assert not re.search("afresh|damaged", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("release", ["v1", "0.2.0"])
+def test_released_pickles_go_on_as_they_would_have(release):
+    """A game and each environment, in both views and with every kind of opponent, and what they then gave."""
+    for name, thing, expected in pickle.loads(gzip.decompress((DATA / f"pickles-{release}.pickle.gz").read_bytes())):
         assert play_on(thing) == expected, name
