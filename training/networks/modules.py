@@ -13,6 +13,7 @@ from training.networks.pair.network import PairNetwork
 from training.networks.pair.scatter import PLAIN
 
 MASKED = -1e8  # the logit of an illegal action: finite, so that a finished game's row gives no NaN
+_ROUND_CHANCE = LAYOUTS[False]["game"].columns.index("round_chance")  # from -2 to 2
 
 
 class Parts(NamedTuple):
@@ -61,6 +62,8 @@ class MoveScorer(FeatureModule):
 
     `logits, value = module(obs["observation"], obs["action_mask"])` gives `[games, actions]` and `[games]`. An illegal
     action's logit is -1e8. Without a mask, the observation's own `legal` column serves.
+
+    The policy starts uniform, and the value starts at the view's own `round_chance`, scaled to run from -1 to 1.
     """
 
     def __init__(self, *, width: int = 32, **rules: Any) -> None:
@@ -75,13 +78,17 @@ class MoveScorer(FeatureModule):
         self.logit.weight.data *= 0.01  # all moves start equally likely
         self.stone_value = nn.Linear(stone, width)  # the value shares no weights, so its loss cannot steer the policy
         self.value = nn.Sequential(nn.Linear(game + width, width), nn.ReLU(), nn.Linear(width, 1))
+        for weights in self.value[-1].parameters():
+            weights.data *= 0.01
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
         stones = (self.stone(parts.stones) + self.game(parts.game)[:, None]).relu()  # [games, stones, width]
         own_stone = parts.stone[..., None] == torch.arange(1, STONES + 1, device=stones.device)
         moves = (self.move(parts.moves) + own_stone.to(stones) @ self.context(stones)).relu()  # [games, actions, width]
         summary = torch.cat([parts.game, self.stone_value(parts.stones).relu().mean(1)], 1)
-        return self.logit(moves)[..., 0], self.value(summary)[:, 0]
+        # Until its first wins a learner has only the value to follow. One that starts as noise can teach it to lose.
+        value = parts.game[:, _ROUND_CHANCE] / 2 + self.value(summary)[:, 0]
+        return self.logit(moves)[..., 0], value
 
 
 class PairModule(FeatureModule):
