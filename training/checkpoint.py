@@ -211,7 +211,7 @@ def read_checkpoint(path: str | os.PathLike[str], with_tensors: bool = True) -> 
     try:
         with path.open("rb") as raw:
             start = raw.read(9)
-        with safetensors.safe_open(path, "pt") as file:
+        with torch.device("cpu"), safetensors.safe_open(path, "pt") as file:
             fields = _fields(file.metadata() or {}, path)
             info = _describe(fields, path)
             # Copies, so that the file is not left mapped: Windows could not replace it.
