@@ -19,6 +19,8 @@ def run(script, *arguments, folder):
     ("command", "least"),
     [
         ("sb3_maskable_ppo.py", 65),
+        ("sb3_maskable_ppo.py --steps 80000 --seed 1", 50),  # seeds that never win if the value starts as noise
+        ("sb3_maskable_ppo.py --steps 80000 --seed 2", 50),
         ("cleanrl_ppo.py", 65),
         ("cleanrl_ppo.py --steps 50000 --self-play --tactics", 10),
         ("torchrl_ppo.py --steps 50000", 40),

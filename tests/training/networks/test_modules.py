@@ -48,6 +48,15 @@ def test_a_module_takes_arrays_or_tensors_in_any_stacking_and_masks_its_logits(m
     assert all(weight.grad.isfinite().all() and weight.grad.any() for weight in module.parameters())
 
 
+@both_games
+def test_a_fresh_scorer_has_no_favourite_move_and_values_a_position_by_its_round_chance(tactics):
+    obs, game = observations(tactics), schotten_env.observation_layout(view="features", tactics=tactics)["game"]
+    chance = (obs["observation"][:, game.slice][:, game.columns.index("round_chance")] + 2) / 4
+    logits, value = (output.detach() for output in training.MoveScorer(tactics=tactics)(**obs))
+    assert value.numpy() == pytest.approx(2 * chance - 1, abs=0.03)
+    assert logits[obs["action_mask"] == 1].abs().max() < 0.05
+
+
 @both_modules
 def test_a_module_bears_any_point_of_the_space_and_refuses_the_card_view(make):
     space = schotten_env.env(view="features").observation_space("player_0")
