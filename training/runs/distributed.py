@@ -88,6 +88,8 @@ def process_group(context: DistributedContext, store: "dist.Store | None" = None
     """Be part of the default process group. It uses gloo, since no rank knows the others' devices yet."""
     if dist.is_initialized():
         raise SchottenError("This process is already in a torch.distributed group. Training sets up its own.")
+    # Torch names a group by this count, and a failed attempt leaves it raised: the ranks would wait under two names.
+    dist.distributed_c10d._world.group_count = 0
     try:
         store = store or _torchrun_store(context)
         dist.init_process_group("gloo", timeout=PATIENCE, world_size=context.world_size, rank=context.rank, store=store)

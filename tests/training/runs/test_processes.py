@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+import torch
 from folders import ROOT
 from tiny_runs import TINY, UPDATE, metrics, same_tensors, steps, tensors, train_tiny
 from torch.distributed import HashStore
@@ -145,10 +146,13 @@ def test_a_share_of_the_requeue_check():
 
 
 @linux_only
-def test_a_failure_to_connect_shows_its_cause(monkeypatch):
+def test_a_failure_to_connect_shows_its_cause_and_does_not_spoil_the_next_try(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
     with (
         pytest.raises(SchottenError, match=r"nosuch0.*workers=1"),
         process_group(DistributedContext(0, 1), HashStore()),
     ):
         pass
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    with process_group(DistributedContext(0, 1), HashStore()):
+        assert torch.distributed.group.WORLD.group_name == "0"  # the name that fresh workers wait under
