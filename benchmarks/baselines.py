@@ -78,6 +78,7 @@ def picture(runs: dict[str, list[Run]]) -> Figure:
     scores.invert_yaxis()
     scores.grid(axis="y", alpha=0.25)
     times.set(xlabel="Seconds of training, one core", xticks=[])
+    figure.align_xlabels()
     for axes in (scores, times):
         axes.spines[["top", "right"]].set_visible(False)
     return figure
