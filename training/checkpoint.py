@@ -28,6 +28,7 @@ from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.networks import seeded_policy
 from training.networks.policy import Policy
+from training.torch_state import torch_defaults
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
@@ -211,7 +212,7 @@ def read_checkpoint(path: str | os.PathLike[str], with_tensors: bool = True) -> 
     try:
         with path.open("rb") as raw:
             start = raw.read(9)
-        with torch.device("cpu"), safetensors.safe_open(path, "pt") as file:
+        with torch_defaults(), safetensors.safe_open(path, "pt") as file:
             fields = _fields(file.metadata() or {}, path)
             info = _describe(fields, path)
             # Copies, so that the file is not left mapped: Windows could not replace it.

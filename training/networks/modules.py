@@ -7,13 +7,13 @@ from torch import Tensor, nn
 
 from schotten_env.engine.state import STONES
 from schotten_env.errors import SchottenError, whole_number
+from schotten_env.features.columns import GAME
 from schotten_env.features.view import LAYOUTS, LINK_COLUMNS, LINK_SCALE, view_sizes
 from schotten_env.rules import Rules
 from training.networks.pair.network import PairNetwork
 from training.networks.pair.scatter import PLAIN
 
 MASKED = -1e8  # the logit of an illegal action: finite, so that a finished game's row gives no NaN
-_ROUND_CHANCE = LAYOUTS[False]["game"].columns.index("round_chance")  # from -2 to 2
 
 
 class Parts(NamedTuple):
@@ -87,7 +87,7 @@ class MoveScorer(FeatureModule):
         moves = (self.move(parts.moves) + own_stone.to(stones) @ self.context(stones)).relu()  # [games, actions, width]
         summary = torch.cat([parts.game, self.stone_value(parts.stones).relu().mean(1)], 1)
         # Until its first wins a learner has only the value to follow. One that starts as noise can teach it to lose.
-        value = parts.game[:, _ROUND_CHANCE] / 2 + self.value(summary)[:, 0]
+        value = parts.game[:, GAME.round_chance] / 2 + self.value(summary)[:, 0]  # the column runs from -2 to 2
         return self.logit(moves)[..., 0], value
 
 
