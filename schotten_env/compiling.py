@@ -5,15 +5,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import register_jitable
 
 from schotten_env.code_cache import CodeCache, cache_folder
 from schotten_env.errors import SchottenError
+from schotten_env.linking import WholeProgramCompiler, register_kernel
 from schotten_env.notices import notify
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
 _NOTICE = "schotten: compiling for this machine. Each part compiles on its first use; `schotten compile` does them all."
 _NOTICE_WITHOUT_CACHE = "schotten: compiling, as every run will until NUMBA_CACHE_DIR names a folder that is writable."
 
@@ -23,15 +23,21 @@ if getattr(numba.config, "DISABLE_JIT", False):
 
 def kernel(function: Function) -> Function:
     """Mark a function that compiled code calls. It may not allocate arrays, and pays for no reference counting."""
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    register_kernel(function)
+    return function
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Mark a function that Python calls. It is compiled on first use, and cached where a folder is writable."""
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    dispatcher: Any = numba.njit(pipeline_class=WholeProgramCompiler, **_OPTIONS, **options)(function)
     dispatcher._cache = CodeCache(function)
     notice.dispatchers.add(dispatcher)
     return cast(Function, dispatcher)
+
+
+def compiled_kernel(function: Function) -> Function:
+    """`compiled`, for a function that allocates no array. Like a kernel, it then pays for no reference counting."""
+    return compiled(function, _nrt=False)
 
 
 class _CompileNotice(event.Listener):

@@ -26,9 +26,9 @@ def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModu
         raise SchottenError(f"{shown(checkpoint)} is not a checkpoint. Name a file, a run's folder or 'champion'.")
     config = checkpoint_info(find_checkpoint(name.checkpoint, Rules.of(rules))).network
     network = None if config.custom else load_agent(checkpoint, **rules).policy
-    if not isinstance(network, PairNetwork) or config.feature_version != 1:
+    if not isinstance(network, PairNetwork):
         raise SchottenError(f"{checkpoint} holds a network of its own. Only the default one loads as a module.")
-    return PairModule(network).eval()
+    return PairModule(network, Rules.of(rules)).eval()
 
 
 def write_onnx(module: FeatureModule, path: str | os.PathLike[str]) -> None:

@@ -39,6 +39,19 @@ def torch_defaults() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """In this thread, count numbers under 1e-38 as zero. Unused units breed them, and they are many times slower."""
+    import torch
+
+    was_flushing = not (torch.tensor(1e-30, dtype=torch.float32, device="cpu") * 1e-10).item()
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
+
+
+@contextlib.contextmanager
 def seeded_globally(seed: int, device: Any = None) -> Iterator[None]:
     """For users' code, which may draw from the global generators in any way. Our threads take turns with them."""
     import torch

@@ -65,6 +65,13 @@ class CheckedAgent(BatchAgent):
         return actions
 
 
+def act_unchecked(agent: Any, obs: Observation) -> Any:
+    """`agent.act_batch(obs)`, for movers' observations that come straight from the engine and so need no check."""
+    if getattr(agent.act_batch, "__func__", None) is CheckedAgent.act_batch:
+        return agent._decide(obs["observation"], obs["action_mask"])
+    return agent.act_batch(obs)
+
+
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
     """The observations and masks of a batch, each that of a real position's mover or of a finished game."""
     observations, masks = _parts(obs)

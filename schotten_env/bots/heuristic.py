@@ -1,12 +1,9 @@
 """`heuristic-v1`: one move of look-ahead on the chances of each formation, on both sides of every stone."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.compiling import compiled, kernel
+from schotten_env.compiling import compiled_kernel, kernel
 from schotten_env.engine.actions import DRAWING, FIRST_RUSE, NO_STONE, PASSING, PLACING, RETURNING, placing, split
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import (
@@ -28,8 +25,8 @@ from schotten_env.engine.state import PLAY, STONES, State, side_size, stones_wit
 from schotten_env.odds.effects import appraise, survey_without_hand
 from schotten_env.odds.forecasts import outs
 from schotten_env.odds.outlook import expect_cards, survey
-from schotten_env.odds.workspace import Workspace, new_workspace
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.odds.workspace import Scratch, Workspace, own_scratch
+from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 # A move's merit is in units of the chance of an average stone.
 _AVERAGE_WEIGHT = 0.2  # how far the chance of the round moves with such a stone
@@ -51,14 +48,16 @@ class HeuristicBot(CheckedAgent):
         seeded_generator(seed)
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        return _choose(observations, masks, new_workspace())
+        chosen = np.zeros(len(masks), np.int64)
+        _choose(observations, masks, chosen, own_scratch(), np.empty((CARDS, STONES)), np.empty(masks.shape[1]))
+        return chosen
 
 
-@compiled
-def _choose(observations: Bytes, masks: Bytes, workspace: Workspace) -> Integers:
-    state, outlook, forecasts, _ = workspace
-    fits = np.zeros((CARDS, STONES))
-    scores, chosen = np.zeros(masks.shape[1]), np.zeros(len(masks), np.int64)
+@compiled_kernel
+def _choose(
+    observations: Bytes, masks: Bytes, chosen: Integers, scratch: Scratch, fits: Doubles, scores: Doubles
+) -> None:
+    state, outlook, forecasts, _ = workspace = scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]
     for game in range(len(masks)):
         read_observation(observations[game], state)
         expect_cards(outlook, state)
@@ -74,11 +73,10 @@ def _choose(observations: Bytes, masks: Bytes, workspace: Workspace) -> Integers
                 score = scores[action] + _BETTER_USE * _best_other_fit(fits, action)
                 if score > best:
                     best, chosen[game] = score, action
-    return chosen
 
 
 @kernel
-def _score(workspace: Workspace, action: int, fits: NDArray[Any]) -> float:
+def _score(workspace: Workspace, action: int, fits: Doubles) -> float:
     """A move's own merit. It also notes in `fits` how well a clan card suits a stone."""
     state, outlook, forecasts, effect = workspace
     kind, card, _ = split(action)
@@ -106,7 +104,7 @@ def _score(workspace: Workspace, action: int, fits: NDArray[Any]) -> float:
 
 
 @kernel
-def _best_other_fit(fits: NDArray[Any], action: int) -> float:
+def _best_other_fit(fits: Doubles, action: int) -> float:
     kind, card, stone = split(action)
     best = 0.0
     for other in range(STONES if kind == PLACING else 0):

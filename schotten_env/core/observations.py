@@ -30,13 +30,19 @@ def observe_first(states: States, player: int, tactics: bool) -> Observation:
 
 def observe_movers(states: States, tactics: bool) -> Observation:
     """What the player to move knows, in each game."""
-    observations, masks = (np.empty((len(states), size), _INT8) for size in sizes(tactics))
+    games, (size, actions) = len(states), sizes(tactics)
+    observations, masks = np.empty((games, size), _INT8), np.empty((games, actions), _INT8)
     observe_games(states, MOVER, observations, masks)
     return {"observation": observations, "action_mask": masks}
 
 
-def full_states(states: States, tactics: bool) -> Bytes:
-    """For each game, the mover's observation and then the cards that it hides."""
+def hidden_cards(states: States) -> Bytes:
+    """For each game, what its mover cannot see."""
     hidden = np.zeros((len(states), HIDDEN_SIZE), _INT8)
     reveal_games(states, hidden)
-    return np.concatenate([observe_movers(states, tactics)["observation"], hidden], axis=1)
+    return hidden
+
+
+def full_states(states: States, tactics: bool) -> Bytes:
+    """For each game, the mover's observation and then the cards that it hides."""
+    return np.concatenate([observe_movers(states, tactics)["observation"], hidden_cards(states)], axis=1)

@@ -17,6 +17,7 @@ from schotten_env.engine.cards import (
 from schotten_env.engine.dealing import clear_table
 from schotten_env.engine.layout import AT, BASE_SIZE, TROOP_COLUMNS
 from schotten_env.engine.rng import Key, fold_in, shuffle
+from schotten_env.engine.simd import find_above
 from schotten_env.engine.state import NOBODY, OVER, STONES, UNFINISHED, State, side_size
 from schotten_env.type_aliases import Bytes
 
@@ -31,17 +32,17 @@ def read_observation(observation: Bytes, state: State) -> None:
     """
     clear_table(state)
     state.tactics = len(observation) > BASE_SIZE
-    state.hands[ME] = _marked(observation, AT.hand, CLAN_CARDS)
-    state.discard = _marked(observation, AT.discard, CLAN_CARDS)
+    state.hands[ME] = find_above(observation, AT.hand, CLAN_CARDS, 0)
+    state.discard = find_above(observation, AT.discard, CLAN_CARDS, 0)
     for card in range(CLAN_CARDS):
         state.play_order[card] = observation[AT.play_order + card]
     for player in range(2):
         for stone in range(STONES):
-            side = _marked(observation, AT.table + (player * STONES + stone) * CLAN_CARDS, CLAN_CARDS)
+            side = find_above(observation, AT.table + (player * STONES + stone) * CLAN_CARDS, CLAN_CARDS, 0)
             state.sides[player, stone] = side
             state.on_table |= side
-        state.owned[player] = _marked(observation, AT.owner + player * STONES, STONES)
-        state.completed_first[player] = _marked(observation, AT.first_complete + player * STONES, STONES)
+        state.owned[player] = find_above(observation, AT.owner + player * STONES, STONES, 0)
+        state.completed_first[player] = find_above(observation, AT.first_complete + player * STONES, STONES, 0)
         state.points[player] = 10 * observation[AT.points + 2 * player] + observation[AT.points + 2 * player + 1]
     state.deck_sizes[CLAN_DECK], state.deck_sizes[TACTIC_DECK] = observation[AT.clan_deck_size], 0
     state.to_move = ME if observation[AT.my_turn] else THEM
@@ -112,8 +113,8 @@ def _read_tactics(observation: Bytes, state: State) -> None:
                     state.play_order[card] = observation[AT.troop_order + column]
         state.tactics_played[player] = observation[AT.tactics_played + player]
         state.joker_played[player] = observation[AT.joker_played + player]
-    state.blind = _marked(observation, AT.modes, STONES)
-    state.mud = _marked(observation, AT.modes + STONES, STONES)
+    state.blind = find_above(observation, AT.modes, STONES, 0)
+    state.mud = find_above(observation, AT.modes + STONES, STONES, 0)
     for mode in range(2):
         state.play_order[BLIND + mode] = observation[AT.mode_order + mode]
         state.on_table |= (observation[AT.mode_order + mode] > 0) << (BLIND + mode)
@@ -123,7 +124,7 @@ def _read_tactics(observation: Bytes, state: State) -> None:
         for _ in range(observation[AT.tactic_discard + card - CLAN_CARDS]):
             state.discard |= 1 << _free_copy(state, card)
     for place in range(2):
-        buried = _marked(observation, AT.buried + place * FACES, FACES)
+        buried = find_above(observation, AT.buried + place * FACES, FACES, 0)
         while buried:
             card, buried = pop_lowest(buried)
             state.decks[deck_of(card), place] = _free_copy(state, card)
@@ -139,11 +140,3 @@ def _read_tactics(observation: Bytes, state: State) -> None:
 @kernel
 def _free_copy(state: State, card_face: int) -> int:
     return SECOND_JOKER if card_face == JOKER and not has(unseen_cards(state), JOKER) else card_face
-
-
-@kernel
-def _marked(observation: Bytes, start: int, length: int) -> int:
-    members = 0
-    for member in range(length):
-        members |= (observation[start + member] != 0) << member
-    return members

@@ -1,9 +1,11 @@
 """How strong a side is, or could still become. A strength is one number: `kind * KIND_STEP + total`."""
 
 from schotten_env.compiling import kernel
-from schotten_env.engine.bits import count, has, highest, lowest, pop_lowest
+from schotten_env.engine.bits import count, has, highest, lowest, pop_lowest, set_of
 from schotten_env.engine.cards import (
+    ALL_VALUES,
     CLAN,
+    CLAN_CARDS,
     COLOURS,
     JOKERS,
     SHIELD,
@@ -23,6 +25,9 @@ KINDS = 5
 KIND_STEP = 40  # above the highest total, four nines
 IMPOSSIBLE = -1
 
+# The clan cards whose value has each binary digit set.
+_VALUE_DIGITS = tuple(set_of(c for c in range(CLAN_CARDS) if (c % VALUES + 1) >> digit & 1) for digit in range(4))
+
 
 @kernel
 def best_reachable(side: int, size: int, blind: bool, supply: int) -> int:
@@ -34,23 +39,22 @@ def best_reachable(side: int, size: int, blind: bool, supply: int) -> int:
     if count(supply) < missing:
         return IMPOSSIBLE
     if not blind:
-        run_points = colour_points = IMPOSSIBLE
         first, stop = possible_colours(side)
-        for colour in range(first, stop):
-            values = values_in_colour(supply, colour)
-            if count(values) >= missing:
-                run_points = max(run_points, _best_run(side, size, values))
-                colour_points = max(colour_points, top_total(of_colour(supply, colour), missing))
-        if run_points > 0:
-            return COLOUR_RUN * KIND_STEP + run_points
+        starts = _runs_supplied(side, size, supply, first, stop)
+        if starts:
+            return COLOUR_RUN * KIND_STEP + run_total(highest(starts) + 1, size)
         value = _best_same_value(side, missing, supply)
         if value > 0:
             return SAME_VALUE * KIND_STEP + size * value
-        if colour_points >= 0:
-            return SAME_COLOUR * KIND_STEP + total(side) + colour_points
-        run_points = _best_run(side, size, values_in(supply))
-        if run_points > 0:
-            return RUN * KIND_STEP + run_points
+        points = IMPOSSIBLE
+        for colour in range(first, stop):
+            if count(of_colour(supply, colour)) >= missing:
+                points = max(points, top_total(of_colour(supply, colour), missing))
+        if points >= 0:
+            return SAME_COLOUR * KIND_STEP + total(side) + points
+        starts = _runs_with_values(side, size, values_in(supply))
+        if starts:
+            return RUN * KIND_STEP + run_total(highest(starts) + 1, size)
     return SUM * KIND_STEP + total(side) + top_total(supply, missing)
 
 
@@ -58,10 +62,8 @@ def best_reachable(side: int, size: int, blind: bool, supply: int) -> int:
 def total(side: int) -> int:
     """The sum of a side's values, with each troop at its highest."""
     points = VALUES * count(side & JOKERS) + SPY_VALUE * has(side, SPY) + SHIELD_TOP_VALUE * has(side, SHIELD)
-    clan = side & CLAN
-    while clan:
-        card, clan = pop_lowest(clan)
-        points += card % VALUES + 1
+    for digit in range(len(_VALUE_DIGITS)):
+        points += count(side & _VALUE_DIGITS[digit]) << digit
     return points
 
 
@@ -111,27 +113,52 @@ def can_all_be(side: int, value: int) -> bool:
 
 
 @kernel
-def _best_run(side: int, size: int, supply_values: int) -> int:
-    if has_repeat(side):
-        return IMPOSSIBLE
+def run_starts(side: int, size: int) -> int:
+    """The runs that a side fits into, as the set of their lowest values."""
     held = fixed_values(side)
-    for low in range(VALUES + 1 - size, 0, -1):
-        run = ((1 << size) - 1) << (low - 1)
-        gaps = run & ~held
-        if held & ~run or (has(side, SHIELD) and not gaps & SHIELD_VALUES):
-            continue
-        unsupplied = gaps & ~supply_values
-        shielded = has(side, SHIELD) and unsupplied & SHIELD_VALUES != 0
-        if count(unsupplied) <= count(side & JOKERS) + shielded:
-            return run_total(low, size)
-    return IMPOSSIBLE
+    if has_repeat(side):
+        return 0
+    starts = ALL_VALUES >> (size - 1)
+    if has(side, SHIELD):
+        starts &= SHIELD_VALUES
+    if held:
+        starts &= (2 << lowest(held)) - 1 & -1 << max(highest(held) + 1 - size, 0)
+    return starts
+
+
+@kernel
+def _runs_supplied(side: int, size: int, supply: int, first_colour: int, stop_colour: int) -> int:
+    """Those of `run_starts` that the supply can finish in one of a range of colours."""
+    starts = 0
+    for colour in range(first_colour, stop_colour):
+        values = values_in_colour(supply, colour)
+        starts |= _runs_with_values(side, size, values) * (count(values) >= size - count(side))
+    return starts
+
+
+@kernel
+def _runs_with_values(side: int, size: int, values: int) -> int:
+    """Those of `run_starts` that cards of these values can finish, with the troops on the side."""
+    held, starts = fixed_values(side), run_starts(side, size)
+    there = held | values
+    if not side & (JOKERS | 1 << SHIELD):
+        return starts & there & there >> 1 & there >> 2 & there >> (size - 1)
+    finished = 0
+    while starts:
+        low, starts = pop_lowest(starts)
+        run = ((1 << size) - 1) << low
+        shielded = has(side, SHIELD) and run & ~there & SHIELD_VALUES != 0
+        if run & ~held & SHIELD_VALUES or not has(side, SHIELD):
+            finished |= (count(run & ~there) <= count(side & JOKERS) + shielded) << low
+    return finished
 
 
 @kernel
 def _best_same_value(side: int, missing: int, supply: int) -> int:
-    held = fixed_values(side)
-    if count(held) <= 1:
-        for value in range(highest(held) + 1 if held else VALUES, 0, -1):
-            if can_all_be(side, value) and count(of_value(supply, value)) >= missing:
-                return value
+    values = fixed_values(side) or ALL_VALUES
+    while values and count(fixed_values(side)) <= 1:
+        value = highest(values) + 1
+        values ^= 1 << (value - 1)
+        if can_all_be(side, value) and count(of_value(supply, value)) >= missing:
+            return value
     return IMPOSSIBLE

@@ -1,6 +1,6 @@
-"""Writing a set as a byte for each possible member, in a few vector instructions.
+"""From a set to an array with an entry for each possible member, and back, in a few vector instructions.
 
-A loop over the members mispredicts a branch for nearly every set, which would be half the cost of an observation.
+A loop over the members mispredicts a branch for nearly every set. docs/performance.md has what each of these gains.
 """
 
 from typing import Any
@@ -42,6 +42,23 @@ def _spreader(length: int) -> Any:
 spread_cards = _spreader(CARDS)
 spread_clan_cards = _spreader(CLAN_CARDS)
 spread_stones = _spreader(STONES)
+
+
+def _find_above(_typing: Any, numbers: Any, start: Any, length: Any, least: Any) -> Any:
+    """The set of each `i` below `length` with `numbers[start + i] > least`. There must be 64 numbers to read."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+        kind, word = first.type.pointee, ir.IntType(64)
+        numbers = builder.load(builder.bitcast(first, ir.VectorType(kind, 64).as_pointer()), align=1)
+        least = builder.insert_element(numbers, builder.trunc(args[3], kind), _INDEX(0))
+        above = builder.icmp_signed(">", numbers, builder.shuffle_vector(least, least, _vector(_INDEX, [0] * 64)))
+        return builder.and_(builder.bitcast(above, word), builder.not_(builder.shl(word(-1), args[2])))
+
+    return types.int64(numbers, types.int64, types.int64, types.int64), generate
+
+
+find_above: Any = intrinsic(_find_above)
 
 
 def _copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:

@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.compiling import compiled
 from schotten_env.core.observations import Observation, observe_first, observe_movers
+from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, following_seeds, put_states, results_of, seeds_from, take_states
+from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.calls import FINISHED, REFUSED, step_game
+from schotten_env.engine.dealing import start_game
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
-from schotten_env.envs.opponents import Changing, draw_seats, make_opponent
+from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
 from schotten_env.envs.settings import NO_ACTION, Settings, not_reset, position_in
-from schotten_env.envs.stepping import CountsForfeits, in_view, one_in_view, take_actions, take_card_actions
+from schotten_env.envs.stepping import CountsForfeits, in_view, one_action, one_in_view, take_actions, take_card_actions
 from schotten_env.errors import one_of
 from schotten_env.features.numbering import NONE
 from schotten_env.game import Game
@@ -19,6 +24,7 @@ from schotten_env.type_aliases import Flags, Floats, Integers, Seeds
 
 SEATS = (0, 1, "random")
 
+_ANY_SEAT = -1
 _ALL = slice(None)
 
 
@@ -58,27 +64,28 @@ class Duels(CountsForfeits, OwnsArrays):
             self.opponent.waiting[game], wanted[game] = made[key], opponents[game]
         self.wanted = tuple(wanted)
 
-    def next_seeds(self) -> Seeds:
-        return following_seeds(self.seeds)
+    def next_seeds(self, rows: slice = _ALL) -> Seeds:
+        return following_seeds(self.seeds[rows])
 
     def start(self, games: Integers, seeds: Seeds, options: Any = None) -> None:
         """Begin these games, and play up to the learner's first decision."""
-        states, last_action = self.settings.start(seeds, options)
-        seats = states["to_move"].astype(np.int64)
-        if self.seat != "random":
-            seats[:] = self.seat
-        elif position_in(options) is None:
-            draw_seats(seeds, seats)
-        put_states(self.states, games, states)
-        self.seeds[games], self.seats[games] = seeds, seats
-        self.last_actions[games] = NO_ACTION if last_action is None else last_action
+        dealing, last_action = position_in(options) is None, None
+        if not dealing:
+            states, last_action = self.settings.start(seeds, options)
+            put_states(self.states, games, states)
+        seat = _ANY_SEAT if self.seat == "random" else self.seat
+        mover = _start(self.states, games, seeds, self.seats, dealing, seat)
+        self.seeds[games], self.last_actions[games] = seeds, NO_ACTION if last_action is None else last_action
         if self.lifted is not None:
             self.lifted[games] = NONE
         if self.bonus is not None:
             self.bonus[games] = 0
         self.begun = True
         self.opponent.begin(games, seeds)
-        self._let_opponent_play()
+        if len(self.states) == 1 and self.bonus is None:
+            self._let_opponent_play_one(0, self.states, mover)
+        else:
+            self._let_opponent_play()
 
     def play(self, actions: Integers, rows: slice = _ALL) -> None:
         """Take the learner's action in each of these games that is not over, and the opponent's answers."""
@@ -93,6 +100,16 @@ class Duels(CountsForfeits, OwnsArrays):
         if forfeited.any():
             self._count_forfeit()
         self._let_opponent_play()
+
+    def play_one(self, game: int, action: int) -> bool:
+        """The same for one game that is not over. Returns whether it now is."""
+        states = self.states[game : game + 1]
+        is_plain = self.begun and self.lifted is None and self.bonus is None and 0 <= action < TACTIC_ACTIONS
+        if is_plain and (mover := step_game(states, action)) != REFUSED:
+            self.last_actions[game] = action
+            return self._let_opponent_play_one(game, states, mover)
+        self.play(one_action(self.settings, states, action), slice(game, game + 1))
+        return bool(self.over()[game])
 
     def over(self) -> Flags:
         return self.states["phase"] == OVER
@@ -117,8 +134,8 @@ class Duels(CountsForfeits, OwnsArrays):
 
     def observe_one(self, index: int) -> Observation:
         self._require_begun()
-        obs = observe_first(self.states[index:], int(self.seats[index]), self.settings.rules.tactics)
-        return one_in_view(obs, None if self.lifted is None else self.lifted[index : index + 1])
+        obs = observe_first(self.states[index:], self.seats.item(index), self.settings.rules.tactics)
+        return obs if self.lifted is None else one_in_view(obs, self.lifted[index : index + 1])
 
     def game(self, index: int) -> Game:
         """One of the games. It shares its state with the environment."""
@@ -138,6 +155,19 @@ class Duels(CountsForfeits, OwnsArrays):
                 raise
             put_states(self.states, games, states)
 
+    def _let_opponent_play_one(self, game: int, states: States, mover: int) -> bool:
+        """The same for one game without a bonus, at a fraction of the cost. Returns whether it is over."""
+        try:
+            while mover == 1 - self.seats.item(game):
+                action = self.opponent.action(game, states)
+                if (mover := step_game(states, action)) == REFUSED:
+                    raise refusal(states, action, f" by the opponent{self._where(game)}")
+                self.last_actions[game] = action
+        except BaseException:
+            self.begun = False
+            raise
+        return mover == FINISHED
+
     def _opponents_step(self, games: Integers, states: States) -> None:
         """A faulty opponent never forfeits: the learner would be rewarded for nothing."""
         actions = self.opponent.actions(games, states)
@@ -154,3 +184,17 @@ class Duels(CountsForfeits, OwnsArrays):
 
     def _where(self, game: int) -> str:
         return f" in game {game}" if len(self.states) > 1 else ""
+
+
+@compiled
+def _start(states: States, games: Integers, seeds: Seeds, seats: Integers, dealing: bool, seat: int) -> int:
+    """Deal the games, unless they are at a position, and seat the learner. Returns who moves in the last of them."""
+    to_move = 0
+    for row in range(len(games)):
+        state = states[games[row]]
+        if dealing:
+            state.seed = seeds[row]
+            start_game(state)
+        to_move = state.to_move + 0
+        seats[games[row]] = seat if seat != _ANY_SEAT else draw_seat(seeds[row]) if dealing else to_move
+    return to_move

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.bots import Agent, is_bot_name, make_bot
-from schotten_env.bots.base import remembers
+from schotten_env.bots.base import act_unchecked, remembers
 from schotten_env.bots.noisy import split_noisy
-from schotten_env.compiling import compiled
+from schotten_env.compiling import compiled, kernel
 from schotten_env.core.observations import observe_first, observe_movers
 from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.legality import MAX_MOVES, list_moves
-from schotten_env.engine.rng import fold_in, randint
-from schotten_env.engine.state import States
+from schotten_env.engine.rng import Key, fold_in, randint
+from schotten_env.engine.state import State, States
 from schotten_env.envs.settings import checked_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
@@ -54,6 +54,10 @@ class Opponent(OwnsArrays, abc.ABC):
             return checked_actions(answer, len(games))
         except IllegalMove as error:
             raise IllegalMove(f"The opponent's answer is not an action. {error}") from None
+
+    def action(self, game: int, states: States) -> int:
+        """The same for one game."""
+        return int(self.actions(np.array([game]), states)[0])
 
 
 def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> Opponent:
@@ -99,9 +103,11 @@ class _Random(Counting):
 
     def choose(self, games: Integers, states: States) -> Integers:
         actions = np.empty(len(games), np.int64)
-        _draw_actions(states, self.seeds[games], self.moves_made[games], actions)
-        self.moves_made[games] += 1
+        _draw_actions(states, games, self.seeds, self.moves_made, actions)
         return actions
+
+    def action(self, game: int, states: States) -> int:
+        return _draw_action(states, game, self.seeds, self.moves_made)
 
 
 class _Noisy(_Random):
@@ -116,6 +122,8 @@ class _Noisy(_Random):
     def choose(self, games: Integers, states: States) -> Integers:
         slips = self.uniform(games, _NOISE_COUNTER) < self.share
         return np.where(slips, super().choose(games, states), self.inner.actions(games, states))
+
+    action = Opponent.action
 
 
 class _Divided(Opponent):
@@ -177,7 +185,7 @@ class _Shared(Opponent):
     def choose(self, games: Integers, states: States) -> Any:
         stacked = observe_movers(states, self.tactics)
         if hasattr(self.agent, "act_batch"):
-            return self.agent.act_batch(stacked)
+            return act_unchecked(self.agent, stacked)
         return [self.agent.act({key: rows[row] for key, rows in stacked.items()}) for row in range(len(games))]
 
 
@@ -234,19 +242,29 @@ class _Remembering(_OneEach):
             self.agents[game].reset()
 
 
-@compiled
-def draw_seats(seeds: Seeds, seats: Integers) -> None:
-    for game in range(len(seeds)):
-        seats[game] = randint(seeds[game], _SEAT_COUNTER, 2)
+@kernel
+def draw_seat(seed: Key) -> int:
+    return randint(seed, _SEAT_COUNTER, 2)
 
 
 @compiled
-def _draw_actions(states: States, seeds: Seeds, counters: Integers, actions: Integers) -> None:
-    """A uniform choice among the legal actions of each game, none of which is over."""
+def _draw_actions(states: States, games: Integers, seeds: Seeds, moves_made: Integers, actions: Integers) -> None:
     moves = np.empty(MAX_MOVES, np.int64)
-    for game in range(len(states)):
-        choices = list_moves(states[game], moves)
-        actions[game] = moves[randint(fold_in(seeds[game], _OPPONENT_COUNTER), counters[game], choices)]
+    for row in range(len(games)):
+        actions[row] = _next_draw(states[row], games[row], seeds, moves_made, moves)
+
+
+@compiled
+def _draw_action(states: States, game: int, seeds: Seeds, moves_made: Integers) -> int:
+    return _next_draw(states[0], game, seeds, moves_made, np.empty(MAX_MOVES, np.int64))
+
+
+@kernel
+def _next_draw(state: State, game: int, seeds: Seeds, moves_made: Integers, moves: Integers) -> int:
+    """A uniform choice among the legal actions of a game that is not over. It counts the move."""
+    choice = randint(fold_in(seeds[game], _OPPONENT_COUNTER), moves_made[game], list_moves(state, moves))
+    moves_made[game] += 1
+    return moves[choice]
 
 
 @compiled

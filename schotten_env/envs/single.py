@@ -11,7 +11,6 @@ from schotten_env.core.states import results_of, seeds_from
 from schotten_env.envs.duels import SEATS, Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
-from schotten_env.envs.stepping import one_action
 from schotten_env.errors import one_of
 from schotten_env.game import Game
 from schotten_env.rules import Rules
@@ -82,8 +81,9 @@ class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
-        games = np.array([self._index])
-        self._duels.start(games, self._duels.next_seeds()[games] if seed is None else seeds_from(seed, 1), options)
+        duels, index = self._duels, self._index
+        seeds = duels.next_seeds(slice(index, index + 1)) if seed is None else seeds_from(seed, 1)
+        duels.start(np.array([index]), seeds, options)
         super().reset(seed=None if seed is None else int(seed))
         self._playing = True
         return self._present(), {"seat": self.seat}
@@ -91,12 +91,13 @@ class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise not_reset()
-        duels, rows = self._duels, slice(self._index, self._index + 1)
-        duels.play(one_action(self._settings, duels.states[rows], action_number(action)), rows)
-        over, info = bool(duels.over()[self._index]), {"seat": self.seat}
-        reward = float(duels.collect_rewards(rows)[0]) if over or duels.bonus is not None else 0.0
+        duels, index, reward = self._duels, self._index, 0.0
+        over = duels.play_one(index, action if type(action) is int else action_number(action))
+        info = {"seat": duels.seats.item(index)}
+        if over or duels.bonus is not None:
+            reward = duels.collect_rewards(slice(index, index + 1)).item()
         if over:
-            info |= results_of(duels.states[rows]).first_info()
+            info |= results_of(duels.states[index : index + 1]).first_info()
         self._playing = not over
         return self._present(), reward, over, False, info
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import DRAWING, NO_STONE, PASSING, PLACING, RETURNING, split
+from schotten_env.compiling import compiled_kernel, kernel
+from schotten_env.engine.actions import DRAWING, NO_STONE, PASS, PASSING, PLACING, RETURNING, split
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import CLAN, CLAN_CARDS, CLAN_DECK, FACES, TACTIC_DECK, TACTICS, VALUES, faces
 from schotten_env.engine.determinize import ME, THEM, read_observation, unseen_cards
@@ -22,10 +22,10 @@ from schotten_env.engine.state import (
 )
 from schotten_env.engine.table import reachable, victory
 from schotten_env.features.columns import FORECAST, GAME, KIND, MOVE, OUTS, SIDE, STONE
-from schotten_env.odds.effects import Effect, appraise, survey_without_hand
+from schotten_env.odds.effects import Effect, appraise, changed_forecast, survey_without_hand
 from schotten_env.odds.forecasts import Forecast, chance_below, outs
 from schotten_env.odds.outlook import Outlook, expect_cards, survey
-from schotten_env.odds.workspace import Workspace, new_workspace
+from schotten_env.odds.workspace import Scratch, Workspace, own_scratch
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 CARD_GROUPS = (6, 10)  # in the base game and the tactic game; moves with the same card share a group
@@ -46,10 +46,10 @@ _NOTES = np.dtype(
 def fill(observations: Bytes, counts: Integers, actions: Integers, *arrays: Any) -> None:
     """Fill the arrays of a `Features`, all zeros. `actions` lists the legal moves, `counts` for each game in turn."""
     games, stones, moves, links = arrays
-    _describe(observations, counts, actions, games, stones, moves, links, new_workspace(), np.zeros(1, _NOTES)[0])
+    _describe(observations, counts, actions, games, stones, moves, links, own_scratch(), np.empty(1, _NOTES))
 
 
-@compiled
+@compiled_kernel
 def _describe(
     observations: Bytes,
     counts: Integers,
@@ -58,11 +58,11 @@ def _describe(
     stones: Floats,
     moves: Floats,
     links: Integers,
-    workspace: Workspace,
-    notes: Any,
+    scratch: Scratch,
+    notebook: Any,
 ) -> None:
-    state, outlook, forecasts, effect = workspace
-    stop = 0
+    state, outlook, forecasts, _ = workspace = scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]
+    notes, stop = notebook[0], 0
     for game in range(len(observations)):
         read_observation(observations[game], state)
         expect_cards(outlook, state)
@@ -73,12 +73,30 @@ def _describe(
         for stone in range(STONES):
             _describe_stone(stones[game, stone], state, outlook, forecasts, notes, stone)
         start, stop = stop, stop + counts[game]
-        for move in range(start, stop):
-            appraise(effect, outlook, forecasts, state, actions[move])
-            _describe_card(moves[move], state, notes, effect, actions[move])
-            if effect.stone != NO_STONE:
-                _describe_effect(moves[move], state, outlook, forecasts, notes, effect, actions[move])
-            links[move, 0], links[move, 1] = effect.stone, _card_group(state, effect, actions[move])
+        _describe_moves(moves[start:stop], links[start:stop], actions[start:stop], workspace, notes)
+
+
+@kernel
+def _describe_moves(moves: Floats, links: Integers, actions: Integers, workspace: Workspace, notes: Any) -> None:
+    """Moves that open an empty side with the same card are twins: they differ only in the chances."""
+    state, outlook, forecasts, effect = workspace
+    twin = twins_side = twins_from_hand = 0
+    for move in range(len(actions)):
+        action, out = actions[move], moves[move]
+        appraise(effect, outlook, forecasts, state, action)
+        links[move, 0], links[move, 1] = effect.stone, _card_group(state, effect, action)
+        opens = action < PASS and effect.opens
+        if opens and effect.mine == twins_side:
+            for column in range(len(out)):
+                out[column] = moves[twin, column]
+            _describe_chances(out, outlook, forecasts, effect, twins_from_hand)
+            continue
+        _describe_card(out, state, notes, effect, action)
+        if effect.stone != NO_STONE:
+            from_hand = _describe_effect(out, state, outlook, notes, effect, action)
+            _describe_chances(out, outlook, forecasts, effect, from_hand)
+            if opens:
+                twin, twins_side, twins_from_hand = move, effect.mine, from_hand
 
 
 @kernel
@@ -220,21 +238,15 @@ def _describe_card(out: Floats, state: State, notes: Any, effect: Effect, action
 
 
 @kernel
-def _describe_effect(
-    out: Floats, state: State, outlook: Outlook, forecasts: Any, notes: Any, effect: Effect, action: int
-) -> None:
+def _describe_effect(out: Floats, state: State, outlook: Outlook, notes: Any, effect: Effect, action: int) -> int:
+    """Also returns the best strength that my hand then makes of the side."""
     stone, side, size, blind = effect.stone, effect.mine, effect.size, effect.blind != 0
     hand, unseen = outlook.my_supply.sure & ~side, outlook.my_supply.maybe
     missing, from_hand = size - count(side), best_reachable(side, size, blind, hand)
     out[MOVE.completes + min(missing, 2)] = 1
-    describe_forecast(out, MOVE.forecast, outlook.trial, size)
+    describe_forecast(out, MOVE.forecast, changed_forecast(effect, outlook), size)
     my_outs = _describe_outs(out, MOVE.outs, side, size, hand, unseen)
     _describe_kind(out, MOVE.from_hand, from_hand)
-    out[MOVE.from_hand_wins] = chance_below(forecasts[THEM, stone], from_hand)
-    out[MOVE.chance] = 2 * effect.chance - 1
-    out[MOVE.chance_gain] = 3 * (effect.chance - outlook.chance[stone])
-    out[MOVE.fit] = 3 * (effect.chance - outlook.bare_chance[stone])
-    out[MOVE.round_gain] = 8 * effect.gain
     out[MOVE.held_outs_wanted_elsewhere] = count(my_outs & notes.wanted[stone] & hand)
     out[MOVE.held_outs_needed_elsewhere] = count(my_outs & notes.needed[stone] & hand)
     out[MOVE.unseen_outs_wanted_elsewhere] = count(my_outs & notes.wanted[stone] & unseen) / 3
@@ -250,6 +262,17 @@ def _describe_effect(
     out[MOVE.wins_round] = victory(state.owned[ME] | claims) != 0
     if state.tactics:
         out[MOVE.reopens_their_side] = count(effect.theirs) < size and has(state.complete[THEM], stone)
+    return from_hand
+
+
+@kernel
+def _describe_chances(out: Floats, outlook: Outlook, forecasts: Any, effect: Effect, from_hand: int) -> None:
+    stone = effect.stone
+    out[MOVE.from_hand_wins] = chance_below(forecasts[THEM, stone], from_hand)
+    out[MOVE.chance] = 2 * effect.chance - 1
+    out[MOVE.chance_gain] = 3 * (effect.chance - outlook.chance[stone])
+    out[MOVE.fit] = 3 * (effect.chance - outlook.bare_chance[stone])
+    out[MOVE.round_gain] = 8 * effect.gain
 
 
 @kernel

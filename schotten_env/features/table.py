@@ -16,6 +16,7 @@ class Table:
     """The tactic game's columns follow the base game's. Compiled code reads `places` as constants."""
 
     def __init__(self, base: Entries, tactic: Entries | None = None) -> None:
+        self.base, self.tactic = base, tactic
         starts: dict[str, int] = {}
         self._columns: list[Column] = []
         for name, entry in (*base.items(), *(tactic or {}).items()):

@@ -1,11 +1,11 @@
 """Every version of the features. A released one never changes: a new one is added beside it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from schotten_env.engine.layout import BASE_SIZE
+from schotten_env.engine.layout import AT, BASE_SIZE
 from schotten_env.engine.state import STONES
 from schotten_env.features import columns, filling
 from schotten_env.features.table import Table
@@ -39,6 +39,23 @@ class FeatureSet(NamedTuple):
         return features
 
 
-FEATURE_SETS = {
-    1: FeatureSet(columns.GAME_COLUMNS, columns.STONE_COLUMNS, columns.MOVE_COLUMNS, filling.CARD_GROUPS, filling.fill),
-}
+def _fill_version_2(observations: Bytes, counts: Integers, actions: Integers, game: Floats, *others: Any) -> None:
+    version_1 = game[:, 1:].copy()
+    filling.fill(observations, counts, actions, version_1, *others)
+    game[:, 0] = is_publisher_series(observations[:, AT.rounds], observations[:, AT.publisher_scoring])
+    game[:, 1:] = version_1
+
+
+def is_publisher_series(rounds: Any, publisher_scoring: Any) -> Any:
+    return (rounds > 1) & publisher_scoring
+
+
+_VERSION_1 = FeatureSet(
+    columns.GAME_COLUMNS, columns.STONE_COLUMNS, columns.MOVE_COLUMNS, filling.CARD_GROUPS, filling.fill
+)
+# The one new column follows from the rules alone, so the feature view and the rules are enough for either version.
+_GAME_COLUMNS_2 = Table(
+    {"publisher_series": "The game is a series with the publisher's scoring.", **columns.GAME_COLUMNS.base},
+    columns.GAME_COLUMNS.tactic,
+)
+FEATURE_SETS = {1: _VERSION_1, 2: _VERSION_1._replace(game=_GAME_COLUMNS_2, fill=_fill_version_2)}

@@ -21,7 +21,7 @@ from schotten_env.engine.determinize import ME, THEM
 from schotten_env.engine.legality import card_with_face, ruse_in_play, ruse_targets, ruse_victim
 from schotten_env.engine.state import STONES, State, side_size, stones_with_room, unclaimed_stones
 from schotten_env.engine.table import stone_holding
-from schotten_env.odds.forecasts import chance_to_beat, outs, predict
+from schotten_env.odds.forecasts import Forecast, accumulate, chance_to_beat, outs, predict
 from schotten_env.odds.outlook import Outlook, tie_share
 
 Effect: TypeAlias = Any  # one record of `EFFECT`
@@ -35,6 +35,7 @@ EFFECT = np.dtype(
         ("theirs", np.int64),
         ("size", np.int64),
         ("blind", np.int64),
+        ("opens", np.int64),  # my side is then a lone card under no mode, as it would be on any other such stone
         ("chance", np.float64),
         ("source_gain", np.float64),  # in my chance of the round, at a source that is another stone
         ("gain", np.float64),  # in my chance of the round, in all
@@ -44,7 +45,7 @@ EFFECT = np.dtype(
 
 @kernel
 def appraise(effect: Effect, outlook: Outlook, forecasts: Any, state: State, action: int) -> None:
-    """Fill `effect`, and leave the forecast of my changed side in `outlook.trial`.
+    """Fill `effect`, and make the forecast that `changed_forecast` gives.
 
     To play a ruse has the effect of its most promising choice.
     """
@@ -63,6 +64,12 @@ def appraise(effect: Effect, outlook: Outlook, forecasts: Any, state: State, act
             if effect.gain > best_gain:
                 action, best_gain = choice, effect.gain
     _appraise_plainly(effect, outlook, forecasts, state, action, ruse)
+
+
+@kernel
+def changed_forecast(effect: Effect, outlook: Outlook) -> Forecast:
+    """Of my side, after the move that was last appraised."""
+    return outlook.opening if effect.opens else outlook.trial
 
 
 @kernel
@@ -122,17 +129,20 @@ def _appraise_plainly(effect: Effect, outlook: Outlook, forecasts: Any, state: S
 @kernel
 def _weigh(effect: Effect, outlook: Outlook, forecasts: Any, state: State, new_mode: bool) -> None:
     stone, size, blind = effect.stone, effect.size, effect.blind != 0
-    opens = count(effect.mine) == 1 and size == 3 and not blind
-    if opens and effect.mine == outlook.opening_side:
-        outlook.trial = outlook.opening
-    else:
-        predict(outlook.trial, effect.mine, size, blind, outlook.my_supply, outlook.my_supply.sure)
-        if opens:
-            outlook.opening, outlook.opening_side = outlook.trial, effect.mine
-    tie = tie_share(state, stone, effect.mine, effect.theirs, size)
+    effect.opens = count(effect.mine) == 1 and size == 3 and not blind
+    mine, theirs = changed_forecast(effect, outlook), forecasts[THEM, stone]
+    if not effect.opens or effect.mine != outlook.opening_side:
+        predict(mine, effect.mine, size, blind, outlook.my_supply, outlook.my_supply.sure)
+        if effect.opens:
+            outlook.opening_side, outlook.opening_chance = effect.mine, -1.0
     if new_mode or effect.theirs != state.sides[THEM, stone]:
-        predict(outlook.their_trial, effect.theirs, size, blind, outlook.their_supply, outlook.their_supply.sure)
-        effect.chance = chance_to_beat(outlook.trial, outlook.their_trial, tie)
+        theirs = outlook.their_trial
+        predict(theirs, effect.theirs, size, blind, outlook.their_supply, outlook.their_supply.sure)
+        accumulate(theirs)
+    alone = effect.opens and not effect.theirs
+    if alone and outlook.opening_chance >= 0:
+        effect.chance = outlook.opening_chance
     else:
-        effect.chance = chance_to_beat(outlook.trial, forecasts[THEM, stone], tie)
+        effect.chance = chance_to_beat(mine, theirs, tie_share(state, stone, effect.mine, effect.theirs, size))
+        outlook.opening_chance = effect.chance if alone else outlook.opening_chance
     effect.gain += outlook.weight[stone] * (effect.chance - outlook.chance[stone])

@@ -8,14 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from schotten_env.compiling import kernel
-from schotten_env.engine.bits import count, has, highest, lowest, pop_lowest
+from schotten_env.engine.bits import count, has, highest
 from schotten_env.engine.cards import (
     ALL_VALUES,
     CLAN,
     JOKERS,
     ONES,
     SHIELD,
-    SHIELD_VALUES,
     VALUES,
     of_colour,
     of_value,
@@ -24,6 +23,7 @@ from schotten_env.engine.cards import (
 )
 from schotten_env.engine.formations import (
     COLOUR_RUN,
+    IMPOSSIBLE,
     KIND_STEP,
     KINDS,
     RUN,
@@ -33,17 +33,19 @@ from schotten_env.engine.formations import (
     best_reachable,
     can_all_be,
     fixed_values,
-    has_repeat,
     possible_colours,
+    run_starts,
     run_total,
     total,
 )
+from schotten_env.engine.simd import find_above
 
 Supply: TypeAlias = Any  # one record of `SUPPLY`
 Forecast: TypeAlias = Any  # one record of `FORECAST`
 
 _MOST_COUNTED = 24
 _NEGLIGIBLE = 0.01
+_MOST_ENTRIES = 48  # with room to spare
 
 SUPPLY = np.dtype(
     [
@@ -57,8 +59,11 @@ FORECAST = np.dtype(
         ("length", np.int64),
         ("mean", np.float64),  # strength
         ("below", np.float32, KINDS),  # the chance of ending under each kind
-        ("strengths", np.int16, 48),
-        ("chances", np.float32, 48),
+        ("strengths", np.int16, 64),
+        ("chances", np.float32, _MOST_ENTRIES),
+        # Set by `accumulate`: the chance of the entries before each, and what that leaves of 1.
+        ("above", np.float64, _MOST_ENTRIES),
+        ("left", np.float64, _MOST_ENTRIES),
     ]
 )
 
@@ -121,41 +126,31 @@ def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Suppl
 
 
 @kernel
+def accumulate(forecast: Forecast) -> None:
+    """Make a forecast ready to be compared against."""
+    above, left = 0.0, 1.0
+    for entry in range(forecast.length):
+        forecast.above[entry], forecast.left[entry] = above, left
+        above, left = above + forecast.chances[entry], left - forecast.chances[entry]
+    forecast.above[forecast.length], forecast.left[forecast.length] = above, left
+    forecast.strengths[forecast.length] = IMPOSSIBLE
+
+
+@kernel
 def chance_to_beat(mine: Forecast, theirs: Forecast, tie: float) -> float:
-    """The chance that one forecast ends above another. `tie` is what an equal strength counts."""
-    won, above, index = 0.0, 0.0, 0
+    """The chance that one forecast ends above another, which is accumulated. `tie` is what an equal strength counts."""
+    won = 0.0
     for entry in range(mine.length):
-        while index < theirs.length and theirs.strengths[index] > mine.strengths[entry]:
-            above += theirs.chances[index]
-            index += 1
-        equal = index < theirs.length and theirs.strengths[index] == mine.strengths[entry]
-        won += mine.chances[entry] * (1 - above - ((1 - tie) * theirs.chances[index] if equal else 0.0))
+        index = count(find_above(theirs.strengths, 0, theirs.length, mine.strengths[entry]))
+        equal = theirs.strengths[index] == mine.strengths[entry]
+        won += mine.chances[entry] * (1 - theirs.above[index] - (1 - tie) * theirs.chances[index] * equal)
     return won
 
 
 @kernel
 def chance_below(forecast: Forecast, strength: int) -> float:
-    """The chance that a forecast ends under a given strength."""
-    below = 1.0
-    for entry in range(forecast.length):
-        if forecast.strengths[entry] < strength:
-            break
-        below -= forecast.chances[entry]
-    return below
-
-
-@kernel
-def run_starts(side: int, size: int) -> int:
-    """The runs that a side fits into, as the set of their lowest values."""
-    held = fixed_values(side)
-    if has_repeat(side):
-        return 0
-    starts = ALL_VALUES >> (size - 1)
-    if has(side, SHIELD):
-        starts &= SHIELD_VALUES
-    if held:
-        starts &= (2 << lowest(held)) - 1 & -1 << max(highest(held) + 1 - size, 0)
-    return starts
+    """The chance that an accumulated forecast ends under a given strength."""
+    return forecast.left[count(find_above(forecast.strengths, 0, forecast.length, strength - 1))]
 
 
 @kernel
@@ -163,10 +158,8 @@ def outs(side: int, size: int) -> tuple[int, int]:
     """The clan cards that bring a started side nearer to a colour run, and those that do so for a set of one value."""
     if not 0 < count(side) < size:
         return 0, 0
-    gaps, lows = 0, run_starts(side, size)
-    while lows:
-        low, lows = pop_lowest(lows)
-        gaps |= _gaps(side, size, low)
+    lows = run_starts(side, size)
+    gaps = (lows | lows << 1 | lows << 2 | lows << (size - 1)) & ~fixed_values(side)
     first, stop = possible_colours(side)
     for_run = ONES * gaps if stop > first + 1 else of_colour(ONES * gaps, first) * (stop - first)
     held = fixed_values(side)

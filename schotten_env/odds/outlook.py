@@ -9,7 +9,7 @@ from schotten_env.engine.bits import count, has
 from schotten_env.engine.cards import CLAN, CLAN_DECK
 from schotten_env.engine.determinize import ME, THEM, unseen_cards
 from schotten_env.engine.state import ALL_STONES, STONES, State, side_size, unclaimed_stones
-from schotten_env.odds.forecasts import FORECAST, SUPPLY, chance_to_beat, predict, stock
+from schotten_env.odds.forecasts import FORECAST, SUPPLY, accumulate, chance_to_beat, predict, stock
 
 Outlook: TypeAlias = Any  # one record of `OUTLOOK`
 
@@ -24,6 +24,7 @@ OUTLOOK = np.dtype(
         ("their_trial", FORECAST),
         ("opening", FORECAST),  # of a lone card, kept because it is the same on every empty side
         ("opening_side", np.int64),
+        ("opening_chance", np.float64),  # of that card against an empty side, or -1 until it is needed
         ("chance", np.float64, STONES),  # that I take the stone
         ("bare_chance", np.float64, STONES),  # the same without the cards in my hand
         ("weight", np.float64, STONES),  # how far my chance of the round moves with the stone
@@ -67,6 +68,7 @@ def survey(outlook: Outlook, forecasts: Any, state: State) -> None:
                     forecasts[player, stone] = forecasts[player, twin]
                 else:
                     predict(forecasts[player, stone], state.sides[player, stone], size, blind, supply, supply.sure)
+                    accumulate(forecasts[player, stone])
             tie = tie_share(state, stone, state.sides[ME, stone], state.sides[THEM, stone], size)
             outlook.chance[stone] = chance_to_beat(forecasts[ME, stone], forecasts[THEM, stone], tie)
         else:

@@ -1,5 +1,6 @@
 """Scratch memory for compiled code to appraise positions in."""
 
+import threading
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,12 +10,18 @@ from schotten_env.odds.effects import EFFECT
 from schotten_env.odds.forecasts import FORECAST
 from schotten_env.odds.outlook import OUTLOOK
 
-Workspace: TypeAlias = tuple[Any, Any, Any, Any]
+Workspace: TypeAlias = tuple[Any, Any, Any, Any]  # a state, an outlook, the forecasts `[player, stone]` and an effect
+Scratch: TypeAlias = tuple[Any, Any, Any, Any]  # the same with each record in an array, which Python passes far faster
 
 
-def new_workspace() -> Workspace:
-    """A state, an outlook, the forecasts `[player, stone]` and an effect.
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.scratch = np.zeros(1, STATE), np.zeros(1, OUTLOOK), np.zeros((2, STONES), FORECAST), np.zeros(1, EFFECT)
 
-    Python makes them, since in compiled code a record does not keep its array alive.
-    """
-    return np.zeros(1, STATE)[0], np.zeros(1, OUTLOOK)[0], np.zeros((2, STONES), FORECAST), np.zeros(1, EFFECT)[0]
+
+_per_thread = _PerThread()
+
+
+def own_scratch() -> Scratch:
+    """This thread's, as its last user left it."""
+    return _per_thread.scratch

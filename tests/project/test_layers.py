@@ -14,7 +14,7 @@ LAYERS = {
         "files notices",
         "saving",
         "rules",
-        "code_cache",
+        "code_cache linking",
         "compiling",
         "engine",
         "core",

@@ -19,7 +19,7 @@ def tiny(tmp_path):
     """A package with the real compiling.py, and a compiled function that depends on a file two imports away."""
     package = tmp_path / "schotten_env"
     package.mkdir()
-    for name in ("compiling.py", "code_cache.py", "errors.py", "files.py", "notices.py", "saving.py"):
+    for name in ("compiling.py", "code_cache.py", "errors.py", "files.py", "linking.py", "notices.py", "saving.py"):
         shutil.copy(PACKAGE / name, package)
     header = "from schotten_env.compiling import compiled, kernel\n"
     (package / "__init__.py").write_text("")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from schotten_env.bots.base import Observation, action_array, remembers
+from schotten_env.bots.base import Observation, act_unchecked, action_array, remembers
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
@@ -108,14 +108,14 @@ class Player:
         for game in games if self._by_game else ():
             self._by_game[game].reset()
 
-    def act(self, obs: Observation, games: Integers) -> Integers:
-        """An action for each row of the observations, which come from these games."""
+    def act(self, obs: Observation, games: Integers, from_engine: bool = True) -> Integers:
+        """An action for each row of the observations, which come from these games, and perhaps through wrappers."""
         started = time.process_time()
         if self._by_game:
             rows = zip(games, obs["observation"], obs["action_mask"], strict=True)
             answers = [self._by_game[game].act({"observation": row, "action_mask": mask}) for game, row, mask in rows]
         elif hasattr(self._agent, "act_batch"):
-            answers = self._agent.act_batch(obs)
+            answers = act_unchecked(self._agent, obs) if from_engine else self._agent.act_batch(obs)
         else:
             answers = act_on_each(self._agent, obs)
         self.cpu_seconds += time.process_time() - started

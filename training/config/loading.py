@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from schotten_env.errors import SchottenError, did_you_mean, nearest, shown, suggestion, warn
 from schotten_env.files import read_text
 from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
-from training.config.schema import Config
+from training.config.schema import Config, VariantConfig
 from training.config.shipped import shipped_files
 
 __all__ = ["ConfigSource", "config_text", "load_config", "parse_settings", "settings_of"]
@@ -181,13 +181,16 @@ def _check_keys(model: type[BaseModel], values: dict[str, Any], prefix: Keys, pl
         field = model.model_fields.get(name)
         if field is None:
             raise SchottenError(f"{place(keys)}: unknown key {shown(dotted(keys))}. {_advice(model, keys)}")
-        if isinstance(value, bool) and field.annotation is not bool:
+        if isinstance(value, bool) and field.annotation not in (bool, bool | None):
             raise SchottenError(f"{place(keys)}: '{dotted(keys)}' is not a switch, so it cannot be true or false.")
         section = _section(field)
         if value is None and isinstance(field.default, BaseModel | dict | tuple):
             values[name] = [] if isinstance(field.default, tuple) else {}
         elif section and isinstance(value, dict):
             _check_keys(section, value, keys, place)
+        elif keys == ("mix",) and isinstance(value, list):
+            for index, variant in enumerate(value):
+                _check_keys(VariantConfig, variant if isinstance(variant, dict) else {}, (*keys, index), place)
 
 
 def _advice(model: type[BaseModel], keys: Keys) -> str:

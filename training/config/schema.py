@@ -57,9 +57,20 @@ class RulesConfig(Section):
         return Rules(**self.model_dump())
 
 
+class VariantConfig(Section):
+    """A part of the `mix`. An option that it leaves out is as in `rules`."""
+
+    weight: float = Field(default=1.0, gt=0, le=1e6)
+    expert: bool | None = None
+    rounds: int | None = Field(default=None, ge=1, le=MAX_ROUNDS)
+    scoring: Literal["stones", "publisher"] | None = None
+
+
 class NetworkConfig(Section):
     architecture: str = Field(default="pair", description="Which of the package's networks. So far there is `pair`.")
-    feature_version: int = Field(default=1, ge=1, description="The version of the features that it reads.")
+    feature_version: int = Field(
+        default=1, ge=1, description="The version of the features that it reads. 2 adds the `scoring`."
+    )
     custom: CodeName | None = Field(
         default=None, description="Your own network as `module:Class`, in place of `architecture`."
     )
@@ -160,7 +171,7 @@ class Config(Section):
     device: Device = Field(default="auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU that works.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         default="float32",
-        description="Of the network in training. `auto` is bfloat16 on hardware that has it.",
+        description="Of a GPU or a `custom` network in training. `auto` is bfloat16 on hardware that has it.",
     )
     wrappers: tuple[Wrapper, ...] = Field(
         default=(),
@@ -171,6 +182,11 @@ class Config(Section):
         default=None, description="A checkpoint to start from. It brings its network's widths."
     )
     rules: RulesConfig = RulesConfig()
+    mix: tuple[VariantConfig, ...] = Field(
+        default=(),
+        max_length=64,
+        description="Variants of the rules to train on, each with any of `expert`, `rounds`, `scoring` and `weight`.",
+    )
     network: NetworkConfig = NetworkConfig()
     ppo: PPOConfig = PPOConfig()
     opponents: OpponentsConfig = OpponentsConfig()
@@ -182,6 +198,19 @@ class Config(Section):
         if self.wrappers and self.backend != "aec":
             raise ValueError("wrappers need 'backend: aec'")
         return self
+
+    @model_validator(mode="after")
+    def _each_variant_has_a_game(self) -> Self:
+        if len(self.mix) > self.ppo.games:
+            raise ValueError("the 'mix' has more variants than there are games. Raise 'ppo.games'")
+        return self
+
+    def variants(self) -> list[tuple[Rules, float]]:
+        """The rules that training games are played by, each with its weight."""
+        return [
+            (Rules(**self.rules.model_dump() | each.model_dump(exclude={"weight"}, exclude_none=True)), each.weight)
+            for each in self.mix or [VariantConfig()]
+        ]
 
     def without_effect(self) -> Iterator[tuple[str, str]]:
         """Each setting that is not at its default and yet changes nothing, with the cause."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.bots.base import act_unchecked
 from schotten_env.core.notation import move_text
 from schotten_env.core.observations import observe_movers
 from schotten_env.engine.actions import action_count
@@ -68,7 +69,7 @@ class Arena:
         opening = observe_movers(self._deal(Piece((0, 0), 0, 1))[:1], self.rules.tactics)
         for entrant in self.entrants:
             if entrant.source and not isinstance(without_noise(parse_agent(entrant.source.name)), UserName):
-                entrant.source.make(0).act_batch(opening)
+                act_unchecked(entrant.source.make(0), opening)
 
     def play(self, piece: Piece) -> Outcome:
         states = self._deal(piece)

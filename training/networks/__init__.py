@@ -39,10 +39,12 @@ def warm_start(policy: Policy, source: Policy) -> None:
     The tactic game's inputs and actions begin with the base game's, so from one game to the other a layer takes
     the weights that both have, and zeros for the rest.
     """
-    weights, given = policy.state_dict(), source.state_dict()
+    version = policy.config.feature_version
+    weights, given = policy.state_dict(), source.weights_for(version)
     same_shapes = {name: w.shape for name, w in weights.items()} == {name: w.shape for name, w in given.items()}
-    other_game = policy.config.in_use() == source.config.in_use() and policy.tactics != source.tactics
-    same_inputs = all(getattr(policy.config, key) == getattr(source.config, key) for key in ("feature_version", "view"))
+    upgraded = source.config.model_copy(update={"feature_version": version})
+    other_game = policy.config.in_use() == upgraded.in_use() and policy.tactics != source.tactics
+    same_inputs = policy.config.view == source.config.view
     other_game &= policy.config.view == "cards" or not policy.config.custom  # that view's columns move between games
     if not (same_shapes and same_inputs) and not (other_game and weights.keys() == given.keys()):
         settings = ", ".join(f"network.{key}={value}" for key, value in source.config.in_use().items())

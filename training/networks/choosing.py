@@ -7,7 +7,7 @@ import torch
 
 from schotten_env.compiling import compiled
 from schotten_env.type_aliases import Floats, Integers
-from training.networks.inputs import Inputs
+from training.networks.inputs import LEAST_LOG_PROB, Inputs
 from training.networks.policy import Policy
 
 
@@ -24,8 +24,8 @@ class Decisions(NamedTuple):
         """Run the policy. Also returns the inputs as they were sent to its device."""
         sent = inputs.to(policy.device)
         output = policy(sent)
-        answer = torch.cat([output.critic_value, sent.log_softmax(output.logits)]).cpu().numpy()
-        games = len(inputs.counts)
+        answer, games = torch.cat([output.critic_value, output.logits]).cpu().numpy(), len(inputs.counts)
+        _log_softmax_by_game(answer[games:], inputs.counts)
         return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:]), sent
 
     def best(self) -> Integers:
@@ -35,6 +35,22 @@ class Decisions(NamedTuple):
         """Sample by the Gumbel trick."""
         noise = generator.standard_exponential(len(self.log_probs), np.float32)
         return _argmax_by_game(self.log_probs - np.log(noise + 1e-30), self.counts)
+
+
+@compiled
+def _log_softmax_by_game(logits: Floats, counts: Integers) -> None:
+    """`Inputs.log_softmax` in place, without a gradient, and without a dozen calls to PyTorch."""
+    stop = 0
+    for count in counts:
+        start, stop, peak, total = stop, stop + count, np.float32(-np.inf), np.float32(0)
+        for move in range(start, stop):
+            peak = max(peak, logits[move])
+        for move in range(start, stop):
+            logits[move] = max(logits[move] - peak, np.float32(LEAST_LOG_PROB))
+            total += np.exp(logits[move])
+        total = np.log(total)
+        for move in range(start, stop):
+            logits[move] -= total
 
 
 @compiled

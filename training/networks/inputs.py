@@ -10,6 +10,8 @@ from torch import Tensor
 from schotten_env.engine.calls import list_masked
 from schotten_env.type_aliases import Bytes, Integers
 
+LEAST_LOG_PROB = -1e4  # finite, so that an entropy is never NaN
+
 
 @dataclasses.dataclass(frozen=True)
 class Inputs:
@@ -64,7 +66,7 @@ class Inputs:
         """Log-probabilities of the moves, within each game."""
         peaks = logits.new_zeros(len(self.counts))
         peaks.scatter_reduce_(0, self.game_of_move, logits.detach(), "amax", include_self=False)
-        shifted = (logits - peaks.gather(0, self.game_of_move)).clamp(min=-1e4)
+        shifted = (logits - peaks.gather(0, self.game_of_move)).clamp(min=LEAST_LOG_PROB)
         # Every sum holds its peak's 1, but for that of a game without moves.
         return shifted - self.sum_by_game(shifted.exp()).clamp(min=0.5).log().gather(0, self.game_of_move)
 

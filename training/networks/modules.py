@@ -8,10 +8,11 @@ from torch import Tensor, nn
 from schotten_env.engine.state import STONES
 from schotten_env.errors import SchottenError, whole_number
 from schotten_env.features.columns import GAME
+from schotten_env.features.versions import is_publisher_series
 from schotten_env.features.view import LAYOUTS, LINK_COLUMNS, LINK_SCALE, view_sizes
 from schotten_env.rules import Rules
+from training.networks.graph import Graph
 from training.networks.pair.network import PairNetwork
-from training.networks.pair.scatter import PLAIN
 
 MASKED = -1e8  # the logit of an illegal action: finite, so that a finished game's row gives no NaN
 
@@ -94,22 +95,23 @@ class MoveScorer(FeatureModule):
 class PairModule(FeatureModule):
     """The pair network's policy and value. It takes the network over, and drops the heads that have no use here."""
 
-    def __init__(self, network: PairNetwork) -> None:
+    def __init__(self, network: PairNetwork, rules: Rules) -> None:
         super().__init__(network.tactics)
         del network.critic_from_stone, network.critic_from_foresight, network.critic, network.belief
         self.network = network
+        self._publisher_series = float(is_publisher_series(rules.rounds, rules.scoring == "publisher"))
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
         network, games = self.network, parts.game.shape[0]
         last_group = network.features.card_groups[self.tactics] - 1
-        places = torch.stack([parts.stone - 1, parts.card_group.clamp(max=last_group)])  # [2, games, actions]
-        rows = places * games + torch.arange(games, device=places.device)[:, None]
-        links = torch.where(parts.legal & (places >= 0), rows, -1).flatten(1)
-        game = parts.game[:, : network.embed_game.in_features]
-        game, stones, moves = network.pass_messages(
-            game, parts.stones.transpose(0, 1), parts.moves.flatten(0, 1), links, PLAIN
-        )
-        return network.logit(moves).view(parts.legal.shape), network.value_of(game, stones)
+        places = torch.stack([parts.stone - 1, parts.card_group.clamp(max=last_group)], 2)  # [games, actions, 2]
+        owners = torch.arange(games, device=places.device)[:, None].expand_as(parts.legal)
+        graph = Graph(torch.where(parts.legal[..., None], places, -1).flatten(0, 1), owners.flatten(), games)
+        game, stones, moves = parts.game, parts.stones.transpose(0, 1), parts.moves.flatten(0, 1)
+        if network.config.feature_version == 2:
+            game = nn.functional.pad(game, (1, 0), value=self._publisher_series)
+        game, stones, moves = network.pass_messages(graph, game[:, : network.embed_game.in_features], stones, moves)
+        return network.logit(moves).view(parts.legal.shape), network.value_of(graph, game, stones)[:, 0]
 
 
 def _tensor(array: Any) -> Tensor:

@@ -34,6 +34,10 @@ class Policy(nn.Module, abc.ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def weights_for(self, feature_version: int) -> dict[str, Tensor]:
+        """Weights that play as these do on that version of the features, or none if there are no such weights."""
+        return self.state_dict() if feature_version == self.config.feature_version else {}
+
     @abc.abstractmethod
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
         """Inputs on the CPU. `hidden`, the end of the env's `state()`, may inform the critic and nothing else."""

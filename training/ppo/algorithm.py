@@ -22,6 +22,7 @@ from training.networks.policy import Policy
 from training.ppo.backends import Games
 from training.ppo.opponent_pool import OpponentPool
 from training.ppo.soap import Soap
+from training.torch_state import flushing_denormals
 
 NOT_LEARNER = -1  # in place of a seat, where a member of the pool moved
 _LEAST_PRIORITY = 0.3  # in mean advantages: the critic and the entropy bonus learn from dull steps too
@@ -122,6 +123,7 @@ def compute_gae(
     return advantages, valid
 
 
+@flushing_denormals()
 def ppo_update(
     policy: Policy,
     optimizer: Soap,

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 import schotten_env
-from schotten_env.core.observations import sizes
+from schotten_env.core.observations import hidden_cards, sizes
+from schotten_env.engine.calls import start_games
 from schotten_env.engine.layout import HIDDEN_SIZE
-from schotten_env.engine.state import STATE, States
+from schotten_env.engine.state import STATE, States, blank_states
 from schotten_env.errors import SchottenError
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 from training.config.schema import Config, wrapper_parts
 from training.user_code import import_named
@@ -44,13 +46,25 @@ def make_backend(config: Config, seed: int) -> Backend:
     return AECBackend(config, seed) if config.backend == "aec" else BatchBackend(config, seed)
 
 
+def rules_of_games(config: Config) -> list[Rules]:
+    """Each game keeps one variant of the mix. Every variant gets a game, and the rest are shared out by weight."""
+    variants, weights = zip(*config.variants(), strict=True)
+    ends = np.round(np.cumsum(weights) / sum(weights) * (config.ppo.games - len(variants))).astype(int)
+    chosen = np.repeat(np.arange(len(variants)), 1 + np.diff(ends, prepend=0))
+    # Shuffled, so that no variant keeps to one seat or to one member of the pool.
+    return [variants[index] for index in np.random.default_rng(0).permutation(chosen)]
+
+
 class BatchBackend:
     def __init__(self, config: Config, seed: int) -> None:
         self._env = schotten_env.BatchEnv(config.ppo.games, seed=seed, **config.rules.model_dump())
-        self._obs = self._env.reset()
+        states = np.concatenate([blank_states(1, rules) for rules in rules_of_games(config)], dtype=STATE)
+        states["seed"] = self._env.states["seed"]
+        start_games(states, False)
+        self.restore(states)  # a state carries its own rules from game to game
 
     def view(self) -> View:
-        hidden = self._env.state()[:, -HIDDEN_SIZE:]
+        hidden = hidden_cards(self._env.states)
         return View(self._env.to_move, self._obs["observation"], self._obs["action_mask"], hidden)
 
     def step(self, actions: Integers) -> tuple[Floats, Flags]:
@@ -73,8 +87,8 @@ class AECBackend:
         self._wrapped = bool(wrappers)
         self._shape = sizes(config.rules.tactics)[:1]
         self._envs: list[Any] = []
-        for game in range(config.ppo.games):
-            env = schotten_env.env(**config.rules.model_dump())
+        for game, rules in enumerate(rules_of_games(config)):
+            env = schotten_env.env(**rules.to_dict())
             for wrapper in wrappers:
                 env = wrapper(env)
             env.reset(seed=seed + game)

@@ -13,7 +13,6 @@ from schotten_env.engine.state import STATE
 from training.config.schema import Config
 from training.networks import seeded_policy, warm_start
 from training.networks.policy import Policy
-from training.networks.precision import has_fast_bfloat16
 from training.ppo.algorithm import Group, collect_rollout, ppo_update
 from training.ppo.backends import make_backend
 from training.ppo.episodes import EpisodeStatistics
@@ -43,7 +42,7 @@ class Learner:
         self.step = 0
         self._rank, self._world_size, self._group = rank, world_size, group
         self.policy = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
-        fast = config.precision == "auto" and has_fast_bfloat16(device)
+        fast = config.precision == "auto" and _has_fast_bfloat16(device)
         self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
         self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
@@ -118,6 +117,13 @@ class Learner:
 
     def _key(self, purpose: int) -> list[int]:
         return [purpose, self._rank, self.step, self.config.seed]
+
+
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    """Elsewhere it is emulated, and slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
 
 
 def _broadcast_from_main(tensors: list[Tensor], group: Group) -> None:

@@ -22,7 +22,7 @@ class OpponentPool:
     """Plays one seat in a share of the games. Each member keeps its own games, half of them from each seat."""
 
     def __init__(self, config: Config, agents: Sequence[Any], policy: Policy) -> None:
-        self._settings = config.opponents
+        self._settings, self._wrapped = config.opponents, bool(config.wrappers)
         self._entrants = enter(agents, config.rules.value())
         self.past = nn.ModuleList(copy.deepcopy(policy).requires_grad_(False) for _ in range(self._settings.past))
         games, members = np.arange(config.ppo.games), len(agents) + len(self.past)
@@ -53,7 +53,7 @@ class OpponentPool:
             games = np.flatnonzero(waiting == member)
             if len(games):
                 obs = {"observation": view.observations[games], "action_mask": view.masks[games]}
-                chosen = actions[games] = player.act(obs, games)
+                chosen = actions[games] = player.act(obs, games, from_engine=not self._wrapped)
                 if not (obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1).all():
                     raise SchottenError(f"Agent '{player.name}' in the pool chose a move that its mask forbids.")
         return actions, waiting == _SELF

@@ -60,7 +60,7 @@ def usable_memory() -> float:
 
 def _sample_inputs(policy: Policy, config: Config) -> Iterator[Inputs]:
     """The first steps of a few games of random moves."""
-    few = config.model_copy(update={"ppo": config.ppo.model_copy(update={"games": _SAMPLE_GAMES})})
+    few = config.model_copy(update={"ppo": config.ppo.model_copy(update={"games": _SAMPLE_GAMES}), "mix": ()})
     games, rng = BatchBackend(few, 0), np.random.default_rng(0)
     for _ in range(min(config.ppo.rollout_steps, _SAMPLE_STEPS)):
         view = games.view()

@@ -68,10 +68,13 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
 
 
 def _starting_from(config: Config, path: Path) -> Config:
-    """Between two of the package's own networks, the weights decide the shape."""
+    """Between two of the package's own networks, the weights decide the shape. Only the features can be newer."""
     network = checkpoint_info(path).network
-    adopted = config.network if config.network.custom or network.custom else network
-    return config.model_copy(update={"init_from": lasting_name(path, config.rules.value()), "network": adopted})
+    if config.network.custom or network.custom:
+        network = config.network
+    elif config.network.feature_version > network.feature_version:
+        network = network.model_copy(update={"feature_version": config.network.feature_version})
+    return config.model_copy(update={"init_from": lasting_name(path, config.rules.value()), "network": network})
 
 
 def _matching(wanted: Config, stored: Config, folder: Path) -> Config:

@@ -9,20 +9,21 @@ from schotten_env.compiling import compiled
 from schotten_env.engine.determinize import read_observation
 from schotten_env.engine.formations import COLOUR_RUN
 from schotten_env.odds.outlook import expect_cards, survey
-from schotten_env.odds.workspace import new_workspace
+from schotten_env.odds.workspace import own_scratch
 
 
 @compiled
-def _survey(observation, workspace):
-    read_observation(observation, workspace[0])
-    expect_cards(workspace[1], workspace[0])
-    survey(workspace[1], workspace[2], workspace[0])
+def _survey(observation, scratch):
+    state, outlook, forecasts = scratch[0][0], scratch[1][0], scratch[2]
+    read_observation(observation, state)
+    expect_cards(outlook, state)
+    survey(outlook, forecasts, state)
 
 
 def surveyed(game):
-    workspace = new_workspace()
+    workspace = own_scratch()
     _survey(game.observe(game.to_move)["observation"], workspace)
-    return workspace[1], workspace[2]
+    return workspace[1].copy()[0], workspace[2].copy()
 
 
 def test_every_forecast_is_a_distribution_that_fits_its_record():

@@ -12,7 +12,7 @@ from training.config.schema import SHIPPED_MLP, NetworkConfig
 from training.networks import build_policy, warm_start
 from training.networks.agent import NetworkAgent
 from training.networks.inputs import Inputs
-from training.networks.pair import scatter
+from training.networks.pair import PairNetwork
 
 BOTH_NETWORKS = pytest.mark.parametrize("custom", [None, SHIPPED_MLP])
 
@@ -80,24 +80,10 @@ def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
     assert logits.grad.isfinite().all()
 
 
-def test_the_compiled_scatter_equals_the_plain_one_that_a_gpu_runs():
-    torch.manual_seed(0)
-    links = torch.stack([torch.randint(-1, 7, (60,)), torch.randint(-1, 4, (60,))])
-    leaves = [torch.randn(rows, 48, requires_grad=True) for rows in (60, 8, 4)]
-    scale = torch.randn(8, 48)
-
-    def run(add_and_relu, scatter_max):
-        moves = add_and_relu(add_and_relu(leaves[0] * 1, leaves[1], None, links) * 2, *leaves[1:], links)
-        largest = scatter_max(moves, links[0], 8)
-        return largest, *torch.autograd.grad((largest * scale).sum() + moves.square().sum(), leaves)
-
-    compiled = run(scatter.add_and_relu, scatter.scatter_max)
-    torch.testing.assert_close(compiled, run(scatter.plain_add_and_relu, scatter.plain_scatter_max))
-
-
 @BOTH_NETWORKS
 @pytest.mark.parametrize("tactics", [False, True])
-def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics):
+def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics, monkeypatch):
+    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)  # as on a GPU
     policy, env = fresh_policy(tactics, custom=custom), BatchEnv(5, seed=0, tactics=tactics)
     inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
 
@@ -135,6 +121,22 @@ def test_a_warm_start_carries_the_base_game_into_the_tactic_game(custom):
     before = move_probabilities(NetworkAgent(base), position(**cards))
     after = move_probabilities(NetworkAgent(tactic), position(**cards, tactics=True))
     assert after == pytest.approx(before, rel=1e-4)
+
+
+@pytest.mark.parametrize(("before", "after"), [(False, False), (False, True), (True, True)])
+def test_a_warm_start_on_the_newer_features_plays_as_before(before, after):
+    old, new = fresh_policy(before), fresh_policy(after, feature_version=2)
+    new.embed_game.weight.data += 1
+    warm_start(new, old)
+    cards = {"hand": "R1 R5 G5 B9 Y2 P7", "their_hand": "N1 N2 N3", "rounds": 3, "scoring": "publisher"}
+    expected = move_probabilities(NetworkAgent(old), position(**cards, tactics=before))
+    assert move_probabilities(NetworkAgent(new), position(**cards, tactics=after)) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("tactics", [False, True])
+def test_a_warm_start_refuses_to_go_back_to_older_features(tactics):
+    with pytest.raises(SchottenError, match="network differs"):
+        warm_start(fresh_policy(tactics), fresh_policy(feature_version=2))
 
 
 @pytest.mark.parametrize("tactics", [False, True])

@@ -69,11 +69,9 @@ def test_the_belief_head_reads_their_sides_and_learns_where_the_unseen_cards_are
     list(enumerate(["G4 G6", "G3 G7", "G1 G2 G3 G4 G5 G6 G7 G8 G9", "R5 G5 B5 Y5 P5 N5"])),
 )
 def test_a_played_card_hints_at_its_relatives(relation, relatives):
-    head, their_sides = Belief(4).requires_grad_(False), torch.zeros(1, 9, 54)
-    for parameter in head.parameters():
-        parameter.zero_()
-    head.hints.bias[relation] = their_sides[0, 2, parse_card("G5")] = 1
-    logits = head(torch.ones(1, 4), torch.ones(9, 1, 4), their_sides)[0]
+    hints, their_sides = torch.zeros(1, 9, 5), torch.zeros(1, 9, 54)
+    hints[0, 2, relation] = their_sides[0, 2, parse_card("G5")] = 1
+    logits = Belief(4)(hints, torch.zeros(1, 9), their_sides)[0]
     assert logits.tolist() == [card in map(parse_card, relatives.split()) for card in range(54)]
 
 

@@ -41,10 +41,13 @@ class Belief(nn.Module):
         self.hints = nn.Linear(width, len(relations))
         self.by_value = nn.Linear(width, VALUES)
 
-    def forward(self, game: Tensor, stones: Tensor, their_sides: Tensor) -> Tensor:
-        """[games, clan cards]: how much likelier, in log-odds, each is to be in their hand than an average card."""
-        hints = self.hints(stones).permute(1, 2, 0) @ their_sides
-        return hints.flatten(1) @ self.relations + self.by_value(game).repeat(1, CLAN_CARDS // VALUES)
+    def forward(self, hints: Tensor, by_value: Tensor, their_sides: Tensor) -> Tensor:
+        """[games, clan cards]: how much likelier, in log-odds, each is to be in their hand than an average card.
+
+        The two layers have given `hints`, [games, stones, relations], and `by_value`, [games, values].
+        """
+        by_relation = hints.transpose(1, 2) @ their_sides.float()
+        return by_relation.flatten(1) @ self.relations + by_value.repeat(1, CLAN_CARDS // VALUES)
 
 
 def belief_loss(belief_logits: Tensor, targets: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 Luck decides much of a game. A critic that knows the luck takes it out of the advantages.
 """
 
-from schotten_env.compiling import compiled, kernel
+from schotten_env.compiling import compiled_kernel, kernel
 from schotten_env.engine.bits import has
 from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, face
 from schotten_env.engine.determinize import ME, THEM, read_observation
@@ -13,7 +13,7 @@ from schotten_env.features.filling import describe_forecast
 from schotten_env.features.table import Table
 from schotten_env.odds.forecasts import stock
 from schotten_env.odds.outlook import survey
-from schotten_env.odds.workspace import Workspace
+from schotten_env.odds.workspace import Scratch
 from schotten_env.type_aliases import Bytes, Floats
 
 # For each of two horizons: how many of a player's draws count as certain, and the chance given to the later ones.
@@ -41,10 +41,10 @@ CRITIC_COLUMNS = Table(
 HORIZON, CRITIC = HORIZON_COLUMNS.places, CRITIC_COLUMNS.places
 
 
-@compiled
-def fill_critic_features(observations: Bytes, hidden: Bytes, stones: Floats, workspace: Workspace) -> None:
+@compiled_kernel
+def fill_critic_features(observations: Bytes, hidden: Bytes, stones: Floats, scratch: Scratch) -> None:
     """Fill `stones`, an array of zeros. `hidden` is the part of `state()` that follows the observation."""
-    state, outlook, forecasts, _ = workspace
+    state, outlook, forecasts = scratch[0][0], scratch[1][0], scratch[2]
     for game in range(len(observations)):
         read_observation(observations[game], state)
         for horizon in range(2):

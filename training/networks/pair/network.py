@@ -1,24 +1,25 @@
 """The default network. It scores each legal move, a pair of a card and a stone, with the same weights."""
 
+import weakref
+
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from schotten_env.engine.state import STONES
 from schotten_env.features.versions import FEATURE_SETS, FeatureSet
-from schotten_env.odds.workspace import new_workspace
+from schotten_env.odds.workspace import own_scratch
 from schotten_env.type_aliases import Bytes, Floats
 from training.config.schema import NetworkConfig
+from training.networks.graph import CARD, STONE, Graph
 from training.networks.inputs import Inputs
 from training.networks.pair.belief import Belief, belief_inputs, belief_loss, belief_targets
 from training.networks.pair.critic_features import CRITIC_COLUMNS, fill_critic_features
-from training.networks.pair.scatter import FASTEST, Operations
 from training.networks.policy import Output, Policy
-from training.networks.precision import halved
+from training.networks.tape import MOVES, Tape
 
-_GAMES_AT_A_TIME, _MOVES_AT_A_TIME = 32, 1024  # in bfloat16
-_OPTION_COLUMNS = ("expert", "points_lead", "last_round_nearness")  # always zero without `expert` and `rounds`
+_OPTION_COLUMNS = ("expert", "points_lead", "last_round_nearness", "publisher_series")  # zeros in a plain round
+_TOKENS = {"game": 1, "stones": STONES, "moves": MOVES, "critic_features": STONES}  # in each input of `heads`
 
 # Shapes: stones are [9, games, width], cards [groups, games, width], moves [moves, width], the game [games, width].
 
@@ -33,11 +34,11 @@ class Lines(nn.Module):
         self.layer = nn.Linear(stone_width, width)
         self.register_buffer("membership", torch.ones(STONES - 2, STONES).triu().tril(2) / 2, persistent=False)
 
-    def forward(self, stones: Tensor) -> Tensor:
-        return self.layer(_mix(self.membership, stones)).relu()
+    def forward(self, graph: Graph, stones: Tensor) -> Tensor:
+        return self.layer(graph.mix(self.membership, stones)).relu()
 
-    def back_to_stones(self, lines: Tensor) -> Tensor:
-        return _mix(self.membership.T, lines)
+    def back_to_stones(self, graph: Graph, lines: Tensor) -> Tensor:
+        return graph.mix(self.membership.T, lines)
 
 
 class Block(nn.Module):
@@ -61,23 +62,17 @@ class Block(nn.Module):
         self.move_from_game = nn.Linear(width, move_width)
 
     def forward(
-        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, card_groups: int, ops: Operations
+        self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor, card_groups: int
     ) -> tuple[Tensor, Tensor, Tensor]:
-        games = game.shape[0]
-        by_stone = ops.scatter_max(moves, links[0], STONES * games).unflatten(0, (STONES, games))
-        cards = ops.scatter_max(moves, links[1], card_groups * games).unflatten(0, (card_groups, games))
-        local = (self.stone_from_stone(stones) + self.stone_from_moves(by_stone)).relu_()
-        lines = self.lines(local)
-        game = game + self.game(torch.cat([game, _pool(local), _pool(lines), _pool(cards)], 1)).relu()
-        context = self.stone_from_lines(self.lines.back_to_stones(lines)) + self.stone_from_game(game)
-        stones = stones + (local + context).relu_()
-        moves = ops.add_and_relu(
-            torch.addmm(moves, moves, self.move_from_move.weight.T),
-            self.move_from_stone(stones).flatten(0, 1),
-            (self.move_from_card(cards) + self.move_from_game(game)).flatten(0, 1),
-            links,
-        )
-        return game, stones, moves
+        by_stone, cards = graph.scatter_max(moves, STONE, STONES), graph.scatter_max(moves, CARD, card_groups)
+        local = (self.stone_from_stone(stones) + self.stone_from_moves(by_stone)).relu()
+        lines = self.lines(graph, local)
+        game = game + self.game(torch.cat([game, *map(graph.pool, (local, lines, cards))], 1)).relu()
+        context = self.stone_from_lines(self.lines.back_to_stones(graph, lines)) + self.stone_from_game(game)
+        stones = stones + (local + context).relu()
+        from_stone = graph.gather(self.move_from_stone(stones), STONE)
+        from_card = graph.gather(self.move_from_card(cards) + self.move_from_game(game), CARD)
+        return game, stones, (moves + self.move_from_move(moves) + from_stone + from_card).relu()
 
 
 class ValueHead(nn.Module):
@@ -89,21 +84,21 @@ class ValueHead(nn.Module):
         self.hidden = nn.Linear(game_width + stone_width + width // 2, width)
         self.out = nn.Linear(width, 1)
 
-    def forward(self, game: Tensor, stones: Tensor) -> Tensor:
-        summary = torch.cat([game, _pool(stones), _pool(self.lines(stones))], 1)
-        return self.out(self.hidden(summary).relu()).squeeze(1)
+    def forward(self, graph: Graph, game: Tensor, stones: Tensor) -> Tensor:
+        summary = torch.cat([game, graph.pool(stones), graph.pool(self.lines(graph, stones))], 1)
+        return self.out(self.hidden(summary).relu())
 
 
 class PairNetwork(Policy):
     """The names of the layers are keys in checkpoints, and their order numbers the optimiser's saved state."""
 
-    feature_versions = (1,)
+    feature_versions = (1, 2)
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__(config, tactics)
         width, move_width = config.stone_width, config.move_width
         self.embed_game = nn.Linear(self.features.game.width(tactics), width)
-        options = [getattr(self.features.game.places, name) for name in _OPTION_COLUMNS]
+        options = [column.name in _OPTION_COLUMNS for column in self.features.game.columns(tactics)]
         self.embed_game.weight.data[:, options] = 0  # so that rules it has never met do not disturb it
         self.embed_stones = nn.Linear(self.features.stones.width(tactics), width, bias=False)
         self.embed_moves = nn.Linear(self.features.moves.width(tactics), move_width, bias=False)
@@ -121,6 +116,12 @@ class PairNetwork(Policy):
     def features(self) -> FeatureSet:
         return FEATURE_SETS[self.config.feature_version]
 
+    def weights_for(self, feature_version: int) -> dict[str, Tensor]:
+        weights = self.state_dict()
+        if (self.config.feature_version, feature_version) == (1, 2):  # which puts one column before the game's
+            return weights | {"embed_game.weight": nn.functional.pad(weights["embed_game.weight"], (1, 0))}
+        return super().weights_for(feature_version)
+
     def encode(self, observations: Bytes, masks: Bytes, hidden: Bytes | None = None) -> Inputs:
         observations = np.ascontiguousarray(observations, np.int8)
         inputs = Inputs.from_masks(masks)
@@ -130,61 +131,65 @@ class PairNetwork(Policy):
         inputs.per_move.update(moves=moves, links=links)
         if hidden is not None:
             critic_features = torch.zeros(len(observations), STONES, CRITIC_COLUMNS.width(self.tactics))
-            fill_critic_features(observations, np.ascontiguousarray(hidden), critic_features.numpy(), new_workspace())
+            fill_critic_features(observations, np.ascontiguousarray(hidden), critic_features.numpy(), own_scratch())
             inputs.per_game["critic_features"] = critic_features
             inputs.per_game.update(belief_inputs=belief_inputs(observations), belief_targets=belief_targets(hidden))
         return inputs
 
-    @torch.inference_mode()
-    def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
-        game, stones, _ = self._trunk(self.encode(observations, masks).to(self.device))
-        return self.belief(game, stones, belief_inputs(observations).to(self.device).float()).cpu().numpy()
-
-    def forward(self, inputs: Inputs) -> Output:
-        games, given, hand_loss = len(inputs.counts), inputs.per_game, None
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            game, stones, moves = self._trunk(inputs)
-            logits = self.logit(moves)[: len(inputs.game_of_move), 0].float()
-            critic_value = value = self.value_of(game, stones)[:games].float()
-            if "critic_features" in given:
-                hidden = self.critic_from_foresight(self._by_game(given["critic_features"].transpose(0, 1), 1))
-                critic_value = value + self.critic(game, (self.critic_from_stone(stones) + hidden).relu_())[:games]
-            if self.training and "belief_targets" in given:
-                belief_logits = self.belief(game, stones, self._by_game(given["belief_inputs"], 0))[:games]
-                hand_loss = belief_loss(belief_logits.float(), given["belief_targets"])
-        return Output(logits, value, critic_value, hand_loss)
-
-    def value_of(self, game: Tensor, stones: Tensor) -> Tensor:
-        return self.value(torch.cat([game, _pool(stones)], 1))[:, 0]
-
-    def pass_messages(
-        self, game: Tensor, stones: Tensor, moves: Tensor, links: Tensor, ops: Operations
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """From features to embeddings. `links` is [2, moves]: each move's row in the flattened stones, and cards."""
+    def pass_messages(self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """From features to embeddings."""
         game = self.embed_game(game)
-        stones = (self.embed_stones(stones) + game).relu_()
-        game, moves = game.relu(), self.embed_moves(moves)
-        moves = ops.add_and_relu(moves, self.move_from_stone(stones).flatten(0, 1), None, links)
+        stones = (self.embed_stones(stones) + game).relu()
+        moves = (self.embed_moves(moves) + graph.gather(self.move_from_stone(stones), STONE)).relu()
+        game = game.relu()
         for block in self.blocks:
-            game, stones, moves = block(game, stones, moves, links, self.features.card_groups[self.tactics], ops)
+            game, stones, moves = block(graph, game, stones, moves, self.features.card_groups[self.tactics])
         return game, stones, moves
 
-    def _trunk(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
-        game = self._by_game(inputs.per_game["game"], 0)
-        stones = self._by_game(inputs.per_game["stones"].transpose(0, 1), 1)
-        moves = halved(inputs.per_move["moves"], 0, _MOVES_AT_A_TIME) if self.in_bfloat16 else inputs.per_move["moves"]
-        links = (inputs.per_move["links"].T * len(game) + inputs.game_of_move).clamp_(min=-1)
-        links = functional.pad(links, (0, len(moves) - links.shape[1]), value=-1).contiguous()
-        return self.pass_messages(game, stones, moves, links, FASTEST)
+    def value_of(self, graph: Graph, game: Tensor, stones: Tensor) -> Tensor:
+        return self.value(torch.cat([game, graph.pool(stones)], 1))
 
-    def _by_game(self, tensor: Tensor, axis: int) -> Tensor:
-        return halved(tensor, axis, _GAMES_AT_A_TIME) if self.in_bfloat16 else tensor.float().contiguous()
+    def heads(
+        self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor, critic_features: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        """The whole network: logits, the value, the belief head's two kinds of evidence, and the critic's value."""
+        game, stones, moves = self.pass_messages(graph, game, stones, moves)
+        critic_value = value = self.value_of(graph, game, stones)
+        if critic_features is not None:
+            informed = (self.critic_from_stone(stones) + self.critic_from_foresight(critic_features)).relu()
+            critic_value = value + self.critic(graph, game, informed)
+        return self.logit(moves), value, self.belief.hints(stones), self.belief.by_value(game), critic_value
+
+    def forward(self, inputs: Inputs) -> Output:
+        logits, value, hints, by_value, critic_value = self._run(inputs)
+        given, hand_loss = inputs.per_game, None
+        if self.training and "belief_targets" in given:
+            hand_loss = belief_loss(self.belief(hints, by_value, given["belief_inputs"]), given["belief_targets"])
+        return Output(logits[:, 0], value[:, 0], critic_value[:, 0], hand_loss)
+
+    @torch.inference_mode()
+    def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
+        _, _, hints, by_value, _ = self._run(self.encode(observations, masks).to(self.device))
+        return self.belief(hints, by_value, belief_inputs(observations).to(self.device)).cpu().numpy()
+
+    def _run(self, inputs: Inputs) -> tuple[Tensor, ...]:
+        """`heads`, with games before tokens in its inputs and outputs."""
+        given = inputs.per_game | inputs.per_move
+        features = [given[name] for name in _TOKENS if name in given]
+        return self._replay(features, inputs) if features[0].is_cpu else self._run_in_torch(features, inputs)
+
+    def _replay(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
+        tapes = _tapes.setdefault(self, {})  # one with the critic, and one without
+        if len(features) not in tapes:
+            shapes = [(tokens, tensor.shape[-1]) for tokens, tensor in zip(_TOKENS.values(), features, strict=False)]
+            tapes[len(features)] = Tape(self.heads, self, shapes)
+        return tapes[len(features)](features, inputs.counts, inputs.game_of_move, inputs.per_move["links"])
+
+    def _run_in_torch(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
+        graph = Graph(inputs.per_move["links"], inputs.game_of_move, len(inputs.counts))
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in features))
+        return tuple(tensor.transpose(0, -2).float() for tensor in outputs)
 
 
-def _mix(weights: Tensor, tokens: Tensor) -> Tensor:
-    return (weights @ tokens.flatten(1)).view(weights.shape[0], *tokens.shape[1:])
-
-
-def _pool(tokens: Tensor) -> Tensor:
-    """Sum over stones, lines or cards, scaled to stay near 1."""
-    return tokens.sum(0) / 6
+_tapes = weakref.WeakKeyDictionary[PairNetwork, dict[int, Tape]]()  # kept apart, so that no copy or pickle holds one

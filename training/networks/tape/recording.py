@@ -1,0 +1,138 @@
+"""Recording a network: it is called once with stand-ins for its tensors and its graph, which note what it does."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from schotten_env.type_aliases import Integers
+from training.networks.graph import POOL_SCALE
+from training.networks.tape.simd import LANES
+from training.networks.tape.steps import (
+    ADD,
+    CLEAR,
+    GATHER,
+    LOAD,
+    MOVES,
+    MULTIPLY,
+    ONES,
+    RELU,
+    SCATTER_MAX,
+    STORE,
+)
+from training.networks.tape.weights import PackedWeights
+
+
+class Matrix(NamedTuple):
+    tokens: int
+    width: int
+    stride: int
+    is_input: bool
+
+
+class Step(NamedTuple):
+    operation: int
+    target: int = 0
+    source: int = 0
+    argument: int = 0
+    transposed: int = 0
+    target_token: int = 0
+    source_token: int = 0
+    scale: float = 1.0
+
+
+class Recorder:
+    """Stands for a `Graph`, and holds the recording."""
+
+    def __init__(self, weights: PackedWeights) -> None:
+        self.matrices, self.steps, self._weights = [Matrix(1, 1, 0, True)], list[Step](), weights
+
+    def load(self, array: int, tokens: int, width: int) -> "Sum":
+        self.steps.append(Step(LOAD, len(self.matrices), argument=array))
+        self.matrices.append(Matrix(tokens, width, width, True))
+        return Sum(self, tokens, width, [], len(self.matrices) - 1)
+
+    def store(self, array: int, value: "Sum") -> None:
+        self.steps.append(Step(STORE, value.matrix(), argument=array))
+
+    def linear(self, parts: Sequence["Sum"], weight: Tensor, bias: Tensor | None) -> "Sum":
+        """A layer on several parts side by side is the sum of a product for each."""
+        ends = np.cumsum([part.width for part in parts])
+        columns = np.split(self._weights.places_of(weight), ends[:-1], 1)
+        terms = [self._product(part.matrix(), places) for part, places in zip(parts, columns, strict=True)]
+        terms += [] if bias is None else [self._product(ONES, self._weights.places_of(bias))]
+        return Sum(self, parts[0].tokens, len(weight), terms)
+
+    def mix(self, weights: Any, tokens: "Sum") -> "Sum":
+        terms = [
+            Step(ADD, source=tokens.matrix(), target_token=new, source_token=old, scale=scale)
+            for new, row in enumerate(weights.tolist())
+            for old, scale in enumerate(row)
+            if scale
+        ]
+        return Sum(self, len(weights), tokens.width, terms)
+
+    def pool(self, tokens: "Sum") -> "Sum":
+        return self.mix(np.full((1, tokens.tokens), POOL_SCALE), tokens)
+
+    def gather(self, tokens: "Sum", link: int) -> "Sum":
+        return Sum(self, MOVES, tokens.width, [Step(GATHER, source=tokens.matrix(), argument=link)])
+
+    def scatter_max(self, moves: "Sum", link: int, tokens: int) -> "Sum":
+        return Sum(self, tokens, moves.width, [Step(SCATTER_MAX, source=moves.matrix(), argument=link)]).computed()
+
+    def _product(self, source: int, places: Integers) -> Step:
+        start, transposed = self._weights.add(places)
+        return Step(MULTIPLY, source=source, argument=start, transposed=transposed)
+
+
+class Sum:
+    """Stands for a tensor. Its terms are added up in one matrix, when that is first needed."""
+
+    def __init__(self, recorder: Recorder, tokens: int, width: int, terms: list[Step], matrix: int | None = None):
+        self.recorder, self.tokens, self.width = recorder, tokens, width
+        self._terms, self._matrix = terms, matrix
+
+    def matrix(self) -> int:
+        if self._matrix is None:
+            self._matrix = len(self.recorder.matrices)
+            self.recorder.matrices.append(Matrix(self.tokens, self.width, self.width + -self.width % LANES, False))
+            self.recorder.steps += [step._replace(target=self._matrix) for step in (Step(CLEAR), *self._terms)]
+        return self._matrix
+
+    def computed(self) -> "Sum":
+        self.matrix()
+        return self
+
+    def relu(self) -> "Sum":
+        return Sum(self.recorder, self.tokens, self.width, [*self._terms_for(self.tokens), Step(RELU)]).computed()
+
+    def __add__(self, other: "Sum") -> "Sum":
+        tokens = max(self.tokens, other.tokens)
+        return Sum(self.recorder, tokens, self.width, self._terms_for(tokens) + other._terms_for(tokens))
+
+    def _terms_for(self, tokens: int) -> list[Step]:
+        """The game is broadcast to every token."""
+        if tokens != self.tokens:
+            return self.recorder.mix(np.ones((tokens, 1)), self)._terms
+        return self._terms if self._matrix is None else self.recorder.mix(np.eye(max(tokens, 1)), self)._terms
+
+    @classmethod
+    def __torch_function__(cls, function: Any, _types: Any, args: Any, kwargs: Any = None) -> Any:
+        if function is torch.cat:
+            return _SideBySide(args[0])
+        if function is functional.linear:
+            parts = args[0].parts if isinstance(args[0], _SideBySide) else args[:1]
+            return parts[0].recorder.linear(parts, *args[1:])
+        return args[0].relu() if function is functional.relu else NotImplemented
+
+
+class _SideBySide(NamedTuple):
+    """The result of `torch.cat` along the width, which only a linear layer can take."""
+
+    parts: Sequence[Sum]
+
+    __torch_function__ = Sum.__torch_function__
