@@ -25,9 +25,11 @@ class _KernelLibrary(_Unoptimised):
 
 class _WholeLibrary(_Unoptimised):
     def _optimize_final_module(self) -> None:
+        # LLVM may reshape a function that no other code calls. It must be private, and not merely internal: the JIT
+        # would hand an internal one, reshaped, to any later program that has a function of the same name.
         for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:  # no other code calls it, so LLVM may reshape it
-                function.linkage = llvm.Linkage.internal
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.private
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_vectorization = True
         tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False  # our loops are short
@@ -64,7 +66,7 @@ def register_kernel(function: Callable[..., Any]) -> None:
 
 @functools.cache
 def _translate(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    flags = compiler.Flags()
+    flags: Any = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model = False, "numpy"
     typing, target = registry.cpu_target.typing_context, registry.cpu_target.target_context

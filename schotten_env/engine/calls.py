@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from schotten_env.compiling import compiled, kernel
+from schotten_env.compiling import compiled, compiled_kernel, kernel
+from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.dealing import next_seed, start_game
 from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
@@ -63,8 +64,8 @@ def observe_games(states: States, player: int, observations: Bytes, masks: Bytes
         state = states[game]
         me = mover(state) if player == MOVER else player
         observation, mask = observations[game], masks[game]
-        _clear(observation[BASE_SIZE:])
-        _clear(mask)
+        clear(observation[BASE_SIZE:])
+        clear(mask)
         write_observation(state, me, observation)
         write_mask(state, me, mask, scratch)
 
@@ -106,24 +107,27 @@ def read_results(states: States, rewards: Floats, points: Integers, winners: Int
             rewards[game, player], points[game, player] = reward(state, player), state.points[player]
 
 
-@compiled
 def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
     """How many moves each mask allows, and then the game and the action of each such move, all in one list."""
-    counts = np.zeros(len(masks), np.int64)
-    for game in range(len(masks)):
-        legal = 0
-        for action in range(masks.shape[1]):
-            legal += masks[game, action] != 0
-        counts[game] = legal
-    moves = counts.sum()
-    games, actions, listed = np.empty(moves, np.int64), np.empty(moves + 1, np.int64), 0
-    for game in range(len(masks)):
-        for move in range(listed, listed + counts[game]):
-            games[move] = game
-        for action in range(masks.shape[1]):
-            actions[listed] = action  # kept only if legal: this is faster than a branch
-            listed += masks[game, action] != 0
-    return counts, games, actions[:moves]
+    words, counts = np.packbits(masks, axis=1, bitorder="little"), np.empty(len(masks), np.int64)
+    games, actions = np.empty((2, np.count_nonzero(masks)), np.int64)
+    _list_bits(words, counts, games, actions)
+    return counts, games, actions
+
+
+@compiled_kernel
+def _list_bits(words: Bytes, counts: Integers, games: Integers, actions: Integers) -> None:
+    listed = 0
+    for game in range(len(words)):
+        counts[game] = -listed
+        for start in range(0, words.shape[1], 8):
+            allowed = 0
+            for byte in range(min(8, words.shape[1] - start)):
+                allowed |= np.int64(words[game, start + byte]) << 8 * byte
+            while allowed:
+                action, allowed = pop_lowest(allowed)
+                games[listed], actions[listed], listed = game, 8 * start + action, listed + 1
+        counts[game] += listed
 
 
 @compiled
@@ -160,7 +164,7 @@ def strength(side: int, size: int, blind: bool, supply: int) -> int:
 
 
 @kernel
-def _clear(row: Bytes) -> None:
+def clear(row: Bytes | Floats) -> None:
     """Clearing each row just before it is written is faster than clearing them all first: it stays in the cache."""
     for index in range(len(row)):
         row[index] = 0

@@ -8,6 +8,7 @@ from schotten_env.engine.cards import (
     CLAN_CARDS,
     COLOURS,
     JOKERS,
+    ONES,
     SHIELD,
     SHIELD_TOP_VALUE,
     SHIELD_VALUES,
@@ -25,6 +26,7 @@ KINDS = 5
 KIND_STEP = 40  # above the highest total, four nines
 IMPOSSIBLE = -1
 
+_WILD = JOKERS | 1 << SHIELD  # the troops that have a choice of value
 # The clan cards whose value has each binary digit set.
 _VALUE_DIGITS = tuple(set_of(c for c in range(CLAN_CARDS) if (c % VALUES + 1) >> digit & 1) for digit in range(4))
 
@@ -129,6 +131,9 @@ def run_starts(side: int, size: int) -> int:
 @kernel
 def _runs_supplied(side: int, size: int, supply: int, first_colour: int, stop_colour: int) -> int:
     """Those of `run_starts` that the supply can finish in one of a range of colours."""
+    if not side & _WILD:  # all colours at once
+        colours = (1 << VALUES * stop_colour) - (1 << VALUES * first_colour)
+        return run_starts(side, size) & values_in(_run_lows((supply | ONES * fixed_values(side)) & colours, size))
     starts = 0
     for colour in range(first_colour, stop_colour):
         values = values_in_colour(supply, colour)
@@ -141,8 +146,8 @@ def _runs_with_values(side: int, size: int, values: int) -> int:
     """Those of `run_starts` that cards of these values can finish, with the troops on the side."""
     held, starts = fixed_values(side), run_starts(side, size)
     there = held | values
-    if not side & (JOKERS | 1 << SHIELD):
-        return starts & there & there >> 1 & there >> 2 & there >> (size - 1)
+    if not side & _WILD:
+        return starts & _run_lows(there, size)
     finished = 0
     while starts:
         low, starts = pop_lowest(starts)
@@ -151,6 +156,11 @@ def _runs_with_values(side: int, size: int, values: int) -> int:
         if run & ~held & SHIELD_VALUES or not has(side, SHIELD):
             finished |= (count(run & ~there) <= count(side & JOKERS) + shielded) << low
     return finished
+
+
+@kernel
+def _run_lows(members: int, size: int) -> int:
+    return members & members >> 1 & members >> 2 & members >> (size - 1)
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from schotten_env.compiling import compiled_kernel, kernel
 from schotten_env.engine.actions import DRAWING, NO_STONE, PASS, PASSING, PLACING, RETURNING, split
 from schotten_env.engine.bits import count, has, pop_lowest
+from schotten_env.engine.calls import clear
 from schotten_env.engine.cards import CLAN, CLAN_CARDS, CLAN_DECK, FACES, TACTIC_DECK, TACTICS, VALUES, faces
 from schotten_env.engine.determinize import ME, THEM, read_observation, unseen_cards
 from schotten_env.engine.formations import COLOUR_RUN, KIND_STEP, RUN, best_reachable, total
@@ -44,7 +45,7 @@ _NOTES = np.dtype(
 
 
 def fill(observations: Bytes, counts: Integers, actions: Integers, *arrays: Any) -> None:
-    """Fill the arrays of a `Features`, all zeros. `actions` lists the legal moves, `counts` for each game in turn."""
+    """Fill the arrays of a `Features`. `actions` lists the legal moves, `counts` for each game in turn."""
     games, stones, moves, links = arrays
     _describe(observations, counts, actions, games, stones, moves, links, own_scratch(), np.empty(1, _NOTES))
 
@@ -69,8 +70,10 @@ def _describe(
         survey(outlook, forecasts, state)
         survey_without_hand(outlook, forecasts, state)
         _take_notes(notes, state)
+        clear(games[game])
         _describe_game(games[game], state, outlook)
         for stone in range(STONES):
+            clear(stones[game, stone])
             _describe_stone(stones[game, stone], state, outlook, forecasts, notes, stone)
         start, stop = stop, stop + counts[game]
         _describe_moves(moves[start:stop], links[start:stop], actions[start:stop], workspace, notes)
@@ -91,6 +94,7 @@ def _describe_moves(moves: Floats, links: Integers, actions: Integers, workspace
                 out[column] = moves[twin, column]
             _describe_chances(out, outlook, forecasts, effect, twins_from_hand)
             continue
+        clear(out)
         _describe_card(out, state, notes, effect, action)
         if effect.stone != NO_STONE:
             from_hand = _describe_effect(out, state, outlook, notes, effect, action)

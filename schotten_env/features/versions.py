@@ -30,10 +30,10 @@ class FeatureSet(NamedTuple):
         """`actions` lists the legal moves, `counts` of them for each observation in turn."""
         games, tactics = len(observations), observations.shape[1] > BASE_SIZE
         features = Features(
-            np.zeros((games, self.game.width(tactics)), np.float32),
-            np.zeros((games, STONES, self.stones.width(tactics)), np.float32),
-            np.zeros((len(actions), self.moves.width(tactics)), np.float32),
-            np.zeros((len(actions), 2), np.int64),
+            np.empty((games, self.game.width(tactics)), np.float32),
+            np.empty((games, STONES, self.stones.width(tactics)), np.float32),
+            np.empty((len(actions), self.moves.width(tactics)), np.float32),
+            np.empty((len(actions), 2), np.int64),
         )
         self.fill(observations, counts, actions, *features)
         return features

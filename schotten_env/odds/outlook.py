@@ -31,6 +31,7 @@ OUTLOOK = np.dtype(
         ("round_chance", np.float64),
         ("partial", np.float64, 2 * _OUTCOMES),
         ("reach", np.float64, 2 * _OUTCOMES),
+        ("slope", np.float64, _OUTCOMES),
     ]
 )
 
@@ -112,9 +113,16 @@ def _weigh_stones(outlook: Outlook) -> None:
     outlook.round_chance = outlook.partial[1]
     outlook.reach[1] = 1.0
     for stone in range(STONES):
-        ways, chance, weight = np.uint64(1 << stone), outlook.chance[stone], 0.0
+        ways, chance = np.uint64(1 << stone), outlook.chance[stone]
         for way in range(ways, ways + ways):
             reach = outlook.reach[way]
-            weight += reach * (outlook.partial[way + ways + ways] - outlook.partial[way + ways])
+            outlook.slope[way] = reach * (outlook.partial[way + ways + ways] - outlook.partial[way + ways])
             outlook.reach[way + ways], outlook.reach[way + ways + ways] = reach * (1 - chance), reach * chance
+    # A sum in a fixed order waits for each addition, so the last stone's long one runs beside all the others.
+    last, half = 0.0 + outlook.slope[_OUTCOMES // 2], np.uint64(_OUTCOMES // 2)
+    for stone in range(STONES - 1):
+        ways, weight = np.uint64(1 << stone), 0.0
+        for way in range(ways, ways + ways):
+            weight, last = weight + outlook.slope[way], last + outlook.slope[half + way]
         outlook.weight[stone] = weight
+    outlook.weight[STONES - 1] = last

@@ -159,3 +159,33 @@ def test_the_engines_cache_follows_all_of_the_engine_and_nothing_above_it(tmp_pa
     ignored = {path.stem for path in (copy / "engine").glob("*.py") if not edit_changes_digest(path)}
     assert ignored == {"__init__", "determinize", "soundness"}
     assert not edit_changes_digest(copy / "game.py")
+
+
+BESIDE_OTHER_CODE = """
+import numba
+import numpy as np
+from schotten_env import Game
+from schotten_env.engine.dealing import start_game
+from schotten_env.engine.legality import MAX_MOVES, list_moves
+from schotten_env.engine.turns import apply
+
+@numba.njit
+def moves_made(states):
+    moves, made = np.empty(MAX_MOVES, np.int64), 0
+    start_game(states[0])
+    while list_moves(states[0], moves):
+        apply(states[0], moves[0])
+        made += 1
+    return made
+
+game, made = Game(0), 0
+while not game.is_over:
+    game.play(game.legal_actions()[0])
+    made += 1
+print(made, moves_made(Game(0).get_state()))
+"""
+
+
+def test_other_numba_code_in_the_process_never_gets_our_reshaped_functions(tmp_path):
+    ours, theirs = run(BESIDE_OTHER_CODE, tmp_path, NUMBA_CACHE_DIR=tmp_path)[0].split()
+    assert ours == theirs

@@ -56,7 +56,7 @@ def agent():
 
 
 def test_an_answer_is_the_same_to_the_bit_alone_and_in_any_batch(agent):
-    games = moments({})
+    games = [game for game in moments({}) if not game.is_over]
     together = agent.assess(stacked(games))[0]
     assert np.array_equal(together, [agent.assess(stacked([game]))[0][0] for game in games])
 

@@ -16,7 +16,8 @@ from training.networks.inputs import Inputs
 from training.networks.pair.belief import Belief, belief_inputs, belief_loss, belief_targets
 from training.networks.pair.critic_features import CRITIC_COLUMNS, fill_critic_features
 from training.networks.policy import Output, Policy
-from training.networks.tape import MOVES, Tape
+from training.networks.tape import Tape
+from training.networks.tape.steps import MOVES
 
 _OPTION_COLUMNS = ("expert", "points_lead", "last_round_nearness", "publisher_series")  # zeros in a plain round
 _TOKENS = {"game": 1, "stones": STONES, "moves": MOVES, "critic_features": STONES}  # in each input of `heads`

@@ -19,8 +19,6 @@ from training.networks.tape.simd import LANES
 from training.networks.tape.steps import MATRIX, MOVES, STEP
 from training.networks.tape.weights import PackedWeights
 
-__all__ = ["MOVES", "Tape"]
-
 _ARRAYS = 10  # inputs and outputs are padded to so many, so that all tapes share one compilation
 
 

@@ -130,9 +130,10 @@ class Sum:
         return args[0].relu() if function is functional.relu else NotImplemented
 
 
-class _SideBySide(NamedTuple):
+class _SideBySide:
     """The result of `torch.cat` along the width, which only a linear layer can take."""
 
-    parts: Sequence[Sum]
+    def __init__(self, parts: Sequence[Sum]) -> None:
+        self.parts = parts
 
     __torch_function__ = Sum.__torch_function__

@@ -154,8 +154,8 @@ def _copy(_typing: Any, target: Any, target_offset: Any, source: Any, source_off
     """Any number of numbers, between arrays that do not overlap."""
 
     def generate(context: Any, build: Any, _signature: Any, args: Any) -> Any:
-        ends = (build.gep(_first_number(context, build, target, args[at]), [args[at + 1]]) for at in (0, 2))
-        cgutils.raw_memcpy(build, *ends, args[4], 4)
+        to, start = (build.gep(_first_number(context, build, target, args[at]), [args[at + 1]]) for at in (0, 2))
+        cgutils.raw_memcpy(build, to, start, args[4], 4)
         return context.get_dummy_value()
 
     return types.void(target, types.intp, source, types.intp, types.intp), generate
