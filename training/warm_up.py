@@ -23,6 +23,10 @@ def use_environments() -> None:
             obs, _ = envs.reset(seed=0)
             for _ in range(80):
                 obs = envs.step(obs["action_mask"].argmax(1))[0]
+        _play_batch(schotten_env.BatchEnv(2, seed=0, tactics=tactics))
+        single = gym.make("schotten_env:SchottenTotten-v0", opponent="random", tactics=tactics)
+        single.step(single.reset(seed=0)[0]["action_mask"].argmax())
+        single.reset(seed=0, options={"position": schotten_env.Game(0, tactics=tactics)})
         game = schotten_env.Game(0, tactics=tactics).determinize(0, 0)
         game.legal_actions()
         game.claimable(0)
@@ -36,11 +40,10 @@ def use_agents() -> None:
 
 
 def use_trainer() -> None:
-    for precision in ("float32", "bfloat16"):
-        for backend in ("batch", "aec"):
-            brief = {"ppo": {"games": 2, "rollout_steps": 4}, "precision": precision, "backend": backend}
-            with torch_defaults():
-                Learner(load_config(brief), torch.device("cpu")).update(0)
+    for backend in ("batch", "aec"):
+        brief = {"ppo": {"games": 2, "rollout_steps": 4}, "backend": backend}
+        with torch_defaults():
+            Learner(load_config(brief), torch.device("cpu")).update(0)
 
 
 PARTS = {"environments": use_environments, "agents": use_agents, "trainer": use_trainer}

@@ -28,12 +28,16 @@ def observe_first(states: States, player: int, tactics: bool) -> Observation:
     return {"observation": observation, "action_mask": mask}
 
 
+def blank_observations(games: int, tactics: bool) -> Observation:
+    size, actions = sizes(tactics)
+    return {"observation": np.empty((games, size), _INT8), "action_mask": np.empty((games, actions), _INT8)}
+
+
 def observe_movers(states: States, tactics: bool) -> Observation:
     """What the player to move knows, in each game."""
-    games, (size, actions) = len(states), sizes(tactics)
-    observations, masks = np.empty((games, size), _INT8), np.empty((games, actions), _INT8)
-    observe_games(states, MOVER, observations, masks)
-    return {"observation": observations, "action_mask": masks}
+    obs = blank_observations(len(states), tactics)
+    observe_games(states, MOVER, *obs.values())
+    return obs
 
 
 def hidden_cards(states: States) -> Bytes:

@@ -85,9 +85,12 @@ class Results(NamedTuple):
         return {key: values[0].item() for key, values in self.info().items()}
 
 
-def results_of(states: States) -> Results:
-    games = len(states)
+def blank_results(games: int) -> Results:
     rewards, points = np.empty((games, 2), np.float32), np.empty((games, 2), np.int64)
-    results = Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
-    read_results(states, *results)
+    return Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
+
+
+def results_of(states: States) -> Results:
+    results = blank_results(len(states))
+    read_results(states, (*results,))  # a plain tuple passes into compiled code faster
     return results

@@ -1,5 +1,7 @@
 """The engine's entry points for Python. Each works on a whole array of states; a `Game` holds an array of one."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from schotten_env.compiling import compiled, compiled_kernel, kernel
@@ -9,7 +11,8 @@ from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
-from schotten_env.engine.state import OVER, STATE, STONES, States, mover, stones_held
+from schotten_env.engine.simd import prefetch
+from schotten_env.engine.state import OVER, STATE, STONES, State, States, mover, stones_held
 from schotten_env.engine.table import claimable_stones
 from schotten_env.engine.turns import apply, forfeit, reward
 from schotten_env.type_aliases import Bytes, Floats, Integers, Seeds
@@ -17,17 +20,19 @@ from schotten_env.type_aliases import Bytes, Floats, Integers, Seeds
 MOVER = -1  # as a player to observe: whoever is to move
 ALL_LEGAL = -1
 FINISHED, REFUSED = -1, -2  # from `step_game`, in place of a player
+_CACHE_LINE = 64  # bytes
+
+Results: TypeAlias = tuple[Floats, Integers, Integers, Integers]  # rewards and points by player, winners, and endings
 
 
-@compiled
+@compiled_kernel
 def start_games(states: States, only_finished: bool) -> None:
     """Start every game from its `seed`, or only the finished ones, each from the seed that follows its own."""
     for state in states:
         if only_finished:
-            if state.phase != OVER:
-                continue
-            state.seed = next_seed(state.seed)
-        start_game(state)
+            _restart_if_over(state)
+        else:
+            start_game(state)
 
 
 @compiled
@@ -43,17 +48,11 @@ def step_games(states: States, actions: Integers, forfeit_illegal: bool) -> int:
 
     Returns `ALL_LEGAL`. Or, unless illegal actions forfeit, returns the first game with one and changes nothing.
     """
-    scratch = np.empty(MAX_MOVES, np.int64)
-    for game in range(len(states)):
-        state = states[game]
-        if state.phase != OVER and not is_legal(state, actions[game], scratch):
-            if not forfeit_illegal:
-                return game
-            forfeit(state)
-    for game in range(len(states)):
+    refused = _screen_actions(states, actions, forfeit_illegal, np.empty(MAX_MOVES, np.int64))
+    for game in range(len(states) if refused == ALL_LEGAL else 0):
         if states[game].phase != OVER:
             apply(states[game], actions[game])
-    return ALL_LEGAL
+    return refused
 
 
 @compiled
@@ -61,13 +60,30 @@ def observe_games(states: States, player: int, observations: Bytes, masks: Bytes
     """Fill rows with what `player`, or the `MOVER`, knows and may do in each game. They need not be zeros."""
     scratch = np.empty(MAX_MOVES, np.int64)
     for game in range(len(states)):
+        me = mover(states[game]) if player == MOVER else player
+        _observe(states[game], me, observations[game], masks[game], scratch)
+
+
+@compiled
+def step_and_observe(
+    states: States, actions: Integers, forfeit_illegal: bool, results: Results, observations: Bytes, masks: Bytes
+) -> int:
+    """`step_games`, `read_results`, `start_games` for the finished ones, and `observe_games` for the movers.
+
+    Observing waits for memory and stepping does not, so in one loop the next game's rows can arrive meanwhile.
+    """
+    scratch = np.empty(MAX_MOVES, np.int64)
+    refused = _screen_actions(states, actions, forfeit_illegal, scratch)
+    for game in range(len(states) if refused == ALL_LEGAL else 0):
         state = states[game]
-        me = mover(state) if player == MOVER else player
-        observation, mask = observations[game], masks[game]
-        clear(observation[BASE_SIZE:])
-        clear(mask)
-        write_observation(state, me, observation)
-        write_mask(state, me, mask, scratch)
+        _prefetch_row(observations, game + 1)
+        if state.phase != OVER:
+            apply(state, actions[game])
+        _prefetch_row(masks, game + 1)
+        _read_result(state, results, game)
+        _restart_if_over(state)
+        _observe(state, mover(state), observations[game], masks[game], scratch)
+    return refused
 
 
 @compiled
@@ -97,14 +113,11 @@ def reveal_games(states: States, hidden: Bytes) -> None:
         write_hidden(states[game], mover(states[game]), hidden[game])
 
 
-@compiled
-def read_results(states: States, rewards: Floats, points: Integers, winners: Integers, endings: Integers) -> None:
-    """Fill the arrays with how each game stands. `rewards` and `points` have a column for each player."""
+@compiled_kernel
+def read_results(states: States, results: Results) -> None:
+    """Fill the arrays with how each game stands."""
     for game in range(len(states)):
-        state = states[game]
-        winners[game], endings[game] = state.winner, state.ending
-        for player in range(2):
-            rewards[game, player], points[game, player] = reward(state, player), state.points[player]
+        _read_result(states[game], results, game)
 
 
 def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
@@ -161,6 +174,46 @@ def claimable(states: States, player: int) -> int:
 def strength(side: int, size: int, blind: bool, supply: int) -> int:
     """`best_reachable`, for Python."""
     return best_reachable(side, size, blind, supply)
+
+
+@kernel
+def _screen_actions(states: States, actions: Integers, forfeit_illegal: bool, scratch: Integers) -> int:
+    for game in range(len(states)):
+        state = states[game]
+        if state.phase != OVER and not is_legal(state, actions[game], scratch):
+            if not forfeit_illegal:
+                return game
+            forfeit(state)
+    return ALL_LEGAL
+
+
+@kernel
+def _read_result(state: State, results: Results, game: int) -> None:
+    rewards, points, winners, endings = results
+    winners[game], endings[game] = state.winner, state.ending
+    for player in range(2):
+        rewards[game, player], points[game, player] = reward(state, player), state.points[player]
+
+
+@kernel
+def _restart_if_over(state: State) -> None:
+    if state.phase == OVER:
+        state.seed = next_seed(state.seed)
+        start_game(state)
+
+
+@kernel
+def _observe(state: State, me: int, observation: Bytes, mask: Bytes, scratch: Integers) -> None:
+    clear(observation[BASE_SIZE:])
+    clear(mask)
+    write_observation(state, me, observation)
+    write_mask(state, me, mask, scratch)
+
+
+@kernel
+def _prefetch_row(rows: Bytes, row: int) -> None:
+    for column in range(0, rows.shape[1], _CACHE_LINE):
+        prefetch(rows, row * rows.shape[1] + column)
 
 
 @kernel

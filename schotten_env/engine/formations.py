@@ -38,6 +38,8 @@ def best_reachable(side: int, size: int, blind: bool, supply: int) -> int:
     For a complete side that is simply its strength. It is `IMPOSSIBLE` if the supply is too small.
     """
     missing = size - count(side)
+    if not missing and not side & ~CLAN:
+        return _kind_of_clan_cards(side, size) * (not blind) * KIND_STEP + total(side)
     if count(supply) < missing:
         return IMPOSSIBLE
     if not blind:
@@ -126,6 +128,15 @@ def run_starts(side: int, size: int) -> int:
     if held:
         starts &= (2 << lowest(held)) - 1 & -1 << max(highest(held) + 1 - size, 0)
     return starts
+
+
+@kernel
+def _kind_of_clan_cards(side: int, size: int) -> int:
+    """Of a complete side without troops. That is the commonest question, so it is answered without a branch."""
+    values = values_in(side)
+    is_run, one_colour = _run_lows(values, size) != 0, of_colour(side, lowest(side) // VALUES) == side
+    plain_kinds = max(RUN * is_run, SAME_COLOUR * one_colour, SAME_VALUE * (count(values) == 1))
+    return COLOUR_RUN if is_run & one_colour else plain_kinds
 
 
 @kernel

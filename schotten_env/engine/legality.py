@@ -9,6 +9,7 @@ from schotten_env.engine.actions import (
     FIRST_RUSE,
     PASS,
     placing,
+    split,
 )
 from schotten_env.engine.bits import has, pop_lowest
 from schotten_env.engine.cards import (
@@ -60,9 +61,10 @@ def list_moves(state: State, moves: Integers) -> int:
 @kernel
 def is_legal(state: State, action: int, scratch: Integers) -> bool:
     """Whether any number at all is a legal action. `scratch` has room for `MAX_MOVES`."""
-    if 0 <= action < PASS:
-        holds_card = has(state.hands[state.to_move], action // STONES)
-        return state.phase == PLAY and holds_card and has(stones_with_room(state, mover(state)), action % STONES)
+    if state.phase == PLAY and 0 <= action < FIRST_MOVE and action != PASS:
+        card = split(action)[1]
+        first_action, offsets = plays_of(state, card)
+        return has(faces(playable_cards(state, mover(state))), card) and has(offsets, action - first_action)
     for index in range(list_moves(state, scratch)):  # noqa: SIM110 - Numba has no generator expressions
         if scratch[index] == action:
             return True
@@ -94,11 +96,9 @@ def ruse_victim(state: State, ruse: int) -> int:
 def ruse_targets(state: State, ruse: int) -> int:
     """The cards that the Strategist, Banshee or Traitor could lift."""
     victim = ruse_victim(state, ruse)
-    targets = 0
-    stones = unclaimed_stones(state)
-    while stones:
-        stone, stones = pop_lowest(stones)
-        targets |= state.sides[victim, stone]
+    targets, stones = 0, unclaimed_stones(state)
+    for stone in range(STONES):
+        targets |= state.sides[victim, stone] * has(stones, stone)
     if ruse == TRAITOR:
         return targets & CLAN if stones_with_room(state, mover(state)) else 0
     return targets
@@ -127,20 +127,27 @@ def list_ruse_choices(state: State, ruse: int, moves: Integers) -> int:
 
 
 @kernel
+def may_pass(state: State) -> bool:
+    return not (stones_with_room(state, mover(state)) and state.hands[state.to_move] & CLAN)
+
+
+@kernel
+def plays_of(state: State, card: int) -> tuple[int, int]:
+    """For a playable card: its first action, and the set of those from there on that are legal."""
+    if not has(RUSES, card):
+        return placing(card, 0), unclaimed_stones(state) if has(MODES, card) else stones_with_room(state, mover(state))
+    has_use = state.deck_sizes[0] + state.deck_sizes[1] if card == RECRUITER else ruse_targets(state, card)
+    return FIRST_RUSE + card - RECRUITER, int(has_use != 0)
+
+
+@kernel
 def _list_plays(state: State, moves: Integers) -> int:
-    player, listed = mover(state), 0
-    open_stones = stones_with_room(state, player)
-    cards = faces(playable_cards(state, player))
-    if not (open_stones and cards & CLAN):
-        listed = _append(moves, listed, PASS, 1)
+    listed = _append(moves, 0, PASS, int(may_pass(state)))
+    cards = faces(playable_cards(state, mover(state)))
     while cards:
         card, cards = pop_lowest(cards)
-        if not has(RUSES, card):
-            listed = _append(
-                moves, listed, placing(card, 0), unclaimed_stones(state) if has(MODES, card) else open_stones
-            )
-        elif state.deck_sizes[0] + state.deck_sizes[1] if card == RECRUITER else ruse_targets(state, card):
-            listed = _append(moves, listed, FIRST_RUSE + card - RECRUITER, 1)
+        first_action, offsets = plays_of(state, card)
+        listed = _append(moves, listed, first_action, offsets)
     return listed
 
 

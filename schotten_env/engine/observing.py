@@ -1,6 +1,7 @@
 """Writing what a player knows into an array of zeros."""
 
 from schotten_env.compiling import kernel
+from schotten_env.engine.actions import PASS
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import (
     BLIND,
@@ -11,6 +12,7 @@ from schotten_env.engine.cards import (
     FACES,
     JOKER,
     JOKERS,
+    MODES,
     SECOND_JOKER,
     TACTIC_DECK,
     TACTICS,
@@ -18,9 +20,9 @@ from schotten_env.engine.cards import (
     faces,
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
-from schotten_env.engine.legality import list_moves, playable_cards
+from schotten_env.engine.legality import list_moves, may_pass, playable_cards, plays_of
 from schotten_env.engine.simd import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
-from schotten_env.engine.state import OVER, PLAY, STONES, State, stones_with_room
+from schotten_env.engine.state import OVER, PLAY, STONES, State
 from schotten_env.type_aliases import Bytes, Integers
 
 
@@ -60,20 +62,16 @@ def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
     """The idle player's mask stays zeros: the mover's would show their hand."""
     if state.to_move != me:
         return
-    hand = state.hands[me]
-    if state.phase == PLAY and hand & CLAN:
-        # Clan cards make up most moves and all go to the same stones, so they are written a row at a time.
-        # For the other moves, the hand is listed with one clan card standing for them all.
-        open_stones, cards = stones_with_room(state, me), hand & CLAN
-        while cards:
-            card, cards = pop_lowest(cards)
-            spread_stones(out, STONES * card, open_stones)
-        if open_stones and not playable_cards(state, me) & TACTICS:
-            return
-        state.hands[me] = hand & TACTICS | 1 << card
-    for index in range(list_moves(state, scratch)):
-        out[scratch[index]] = 1
-    state.hands[me] = hand
+    if state.phase != PLAY:
+        for index in range(list_moves(state, scratch)):
+            out[scratch[index]] = 1
+        return
+    out[PASS] = may_pass(state)
+    cards = faces(playable_cards(state, me))
+    while cards:
+        card, cards = pop_lowest(cards)
+        first_action, offsets = plays_of(state, card)
+        spread_stones(out, first_action, offsets)  # after a ruse's one action, the zeros are for later cards and phases
 
 
 @kernel
@@ -91,15 +89,17 @@ def write_hidden(state: State, me: int, out: Bytes) -> None:
 def _write_tactics(state: State, me: int, out: Bytes) -> None:
     _tally_tactics(out, AT.tactic_hand, state.hands[me])
     _tally_tactics(out, AT.tactic_discard, state.discard)
+    troops = state.on_table & TACTICS & ~MODES
+    while troops:
+        card, troops = pop_lowest(troops)
+        column, place = _troop_column(state, card), 0
+        for side in range(2):
+            for stone in range(STONES):
+                place += (side * STONES + stone) * has(state.sides[me ^ side, stone], card)
+        out[AT.troops + place * TROOP_COLUMNS + column] = 1
+        out[AT.troop_order + column] = state.play_order[card]
     for side in range(2):
         player = me ^ side
-        for stone in range(STONES):
-            troops = state.sides[player, stone] & TACTICS
-            while troops:
-                card, troops = pop_lowest(troops)
-                column = _troop_column(state, card)
-                out[AT.troops + (side * STONES + stone) * TROOP_COLUMNS + column] = 1
-                out[AT.troop_order + column] = state.play_order[card]
         out[AT.tactics_played + side] = state.tactics_played[player]
         out[AT.joker_played + side] = state.joker_played[player]
     for mode in range(2):
@@ -133,7 +133,5 @@ def _mark(out: Bytes, start: int, members: int) -> None:
 
 @kernel
 def _tally_tactics(out: Bytes, start: int, cards: int) -> None:
-    cards &= TACTICS
-    while cards:
-        card, cards = pop_lowest(cards)
-        out[start + face(card) - CLAN_CARDS] += 1
+    spread_stones(out, start, cards >> CLAN_CARDS)  # there are as many faces as stones
+    out[start + JOKER - CLAN_CARDS] += has(cards, SECOND_JOKER)

@@ -5,9 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.core.observations import Observation, full_states, observe_movers
-from schotten_env.core.states import copy_of, dealt_states, following_seeds, results_of, seeds_from
-from schotten_env.engine.calls import start_games
+from schotten_env.core.observations import Observation, blank_observations, full_states, observe_movers
+from schotten_env.core.refusals import refusal
+from schotten_env.core.states import (
+    Results,
+    blank_results,
+    copy_of,
+    dealt_states,
+    following_seeds,
+    results_of,
+    seeds_from,
+)
+from schotten_env.engine.calls import ALL_LEGAL, start_games, step_and_observe
 from schotten_env.engine.state import FORFEIT, UNFINISHED
 from schotten_env.envs.settings import (
     NO_ACTION,
@@ -23,6 +32,8 @@ from schotten_env.errors import whole_number
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
+
+_WHERE = " in game {}".format
 
 
 class BatchEnv(CountsForfeits, HasSettings):
@@ -70,25 +81,21 @@ class BatchEnv(CountsForfeits, HasSettings):
         self.states, last_action = self._settings.start(seeds, options)
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         self._lifted = self._settings.nothing_lifted(self.num_envs)
-        return self._present()
+        return self._present(self.observe())
 
     def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
         """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
 
         Where a game ended, the observation is already that of the next one.
         """
-        states, actions = self.states, checked_actions(actions, self.num_envs)
-        made, bonus = take_actions(self._settings, states, actions, self._lifted, " in game {}".format)
-        results = results_of(states)
-        if bonus is not None:
-            results.rewards[:] += bonus
+        actions = checked_actions(actions, self.num_envs)
+        is_plain = self._lifted is None and self._settings.reward == "win"
+        obs, results, made = self._step_plainly(actions) if is_plain else self._step_in_general(actions)
         if self._settings.forfeits and FORFEIT in results.endings:
             self._count_forfeit()
         done = results.endings != UNFINISHED
-        start_games(states, True)
-        np.copyto(self._last_actions, made, where=made != NO_ACTION)
-        self._last_actions[done] = NO_ACTION
-        return self._present(), results.rewards, done, {**results.info(), "points": results.points}
+        self._last_actions = np.where(done, NO_ACTION, made)
+        return self._present(obs), results.rewards, done, {**results.info(), "points": results.points}
 
     def observe(self) -> Observation:
         """The current observations again, in fresh arrays."""
@@ -108,8 +115,23 @@ class BatchEnv(CountsForfeits, HasSettings):
         games = map(self.game, range(self.num_envs))
         return tuple(self._settings.render(game, game.to_move, self.render_mode) for game in games)
 
-    def _present(self) -> Observation:
+    def _step_plainly(self, actions: Integers) -> tuple[Observation, Results, Integers]:
+        obs, results = blank_observations(self.num_envs, self.rules.tactics), blank_results(self.num_envs)
+        game = step_and_observe(self.states, actions, self._settings.forfeits, (*results,), *obs.values())
+        if game != ALL_LEGAL:
+            raise refusal(self.states[game:], int(actions[game]), _WHERE(game))
+        return obs, results, actions
+
+    def _step_in_general(self, actions: Integers) -> tuple[Observation, Results, Integers]:
+        made, bonus = take_actions(self._settings, self.states, actions, self._lifted, _WHERE)
+        results = results_of(self.states)
+        if bonus is not None:
+            results.rewards[:] += bonus
+        start_games(self.states, True)
+        return self.observe(), results, np.where(made == NO_ACTION, self._last_actions, made)
+
+    def _present(self, obs: Observation) -> Observation:
         self._begun = True
         if self.render_mode == "human":
             self.render()
-        return self.observe()
+        return obs
