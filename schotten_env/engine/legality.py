@@ -61,7 +61,10 @@ def list_moves(state: State, moves: Integers) -> int:
 @kernel
 def is_legal(state: State, action: int, scratch: Integers) -> bool:
     """Whether any number at all is a legal action. `scratch` has room for `MAX_MOVES`."""
-    if state.phase == PLAY and 0 <= action < FIRST_MOVE and action != PASS:
+    if 0 <= action < PASS:
+        holds_card = has(state.hands[state.to_move], action // STONES)
+        return state.phase == PLAY and holds_card and has(stones_with_room(state, mover(state)), action % STONES)
+    if state.phase == PLAY and PASS < action < FIRST_MOVE:
         card = split(action)[1]
         first_action, offsets = plays_of(state, card)
         return has(faces(playable_cards(state, mover(state))), card) and has(offsets, action - first_action)

@@ -22,7 +22,7 @@ from schotten_env.engine.cards import (
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves, may_pass, playable_cards, plays_of
 from schotten_env.engine.simd import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
-from schotten_env.engine.state import OVER, PLAY, STONES, State
+from schotten_env.engine.state import OVER, PLAY, STONES, State, stones_with_room
 from schotten_env.type_aliases import Bytes, Integers
 
 
@@ -67,7 +67,11 @@ def write_mask(state: State, me: int, out: Bytes, scratch: Integers) -> None:
             out[scratch[index]] = 1
         return
     out[PASS] = may_pass(state)
-    cards = faces(playable_cards(state, me))
+    cards, open_stones = state.hands[me] & CLAN, stones_with_room(state, me)
+    while cards:
+        card, cards = pop_lowest(cards)
+        spread_stones(out, STONES * card, open_stones)
+    cards = faces(playable_cards(state, me) & TACTICS)
     while cards:
         card, cards = pop_lowest(cards)
         first_action, offsets = plays_of(state, card)
