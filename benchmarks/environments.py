@@ -1,12 +1,13 @@
-"""The environments' speed against their peers, on one core; how it scales with the batch; and start-up time.
+"""The environments' speed against their peers, on one core; how it scales with the batch and threads; start-up time.
 
-    python benchmarks/environments.py [--seconds 4] [--only peers scaling start-up]
+    python benchmarks/environments.py [--seconds 4] [--only peers opponents scaling threads start-up]
 
 Needs the `benchmarks` extra. Every environment replays random legal actions that were chosen beforehand, so nobody
 pays for choosing them. Each builds an observation and a mask at every step, and restarts its finished games.
 """
 
 import argparse
+import operator
 import os
 import subprocess
 import sys
@@ -14,15 +15,17 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 import pettingzoo
-from timing import print_table, race, use_one_core
+from timing import all_cores, print_table, race, use_one_core
 
 import schotten_env
 
-AEC_STEPS = 1000
+AEC_STEPS = GYM_STEPS = 1000
 BATCH_GAMES = 1024
 BATCH_STEPS = 150  # more than two whole games
 SCALING_GAMES = (100, 1000, 10_000)
@@ -60,6 +63,36 @@ def aec_runner(env: Any) -> Callable[[], int]:
         return sum(map(len, games))
 
     return run
+
+
+def gym_runner(name: str, steps: int = GYM_STEPS, **options: Any) -> Callable[[], int]:
+    generator, env = np.random.default_rng(0), gym.make(name, **options)
+    obs, script = env.reset(seed=0)[0], []
+    for _ in range(steps):
+        mask = obs["action_mask"] if isinstance(obs, dict) else np.ones(env.action_space.n)
+        script.append(int(random_actions(mask[None], generator)[0]))
+        obs, _, terminated, truncated, _ = env.step(script[-1])
+        if terminated or truncated:
+            obs = env.reset()[0]
+
+    def run() -> int:
+        env.reset(seed=0)
+        for action in script:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return steps
+
+    return run
+
+
+def positions(games: int) -> dict[str, np.ndarray]:
+    """Stacked observations from every stage of the heuristic's games."""
+    env, bot, seen = schotten_env.BatchEnv(games // 48 + 1, seed=0), schotten_env.make_bot("heuristic"), []
+    for _ in range(48):
+        seen.append(env.observe())
+        env.step(bot.act_batch(seen[-1]))
+    return {key: np.concatenate([obs[key] for obs in seen])[:games] for key in seen[0]}
 
 
 def batch_runner(games: int, **rules: Any) -> Callable[[], int]:
@@ -124,6 +157,38 @@ def compare_with_peers(seconds: float) -> None:
     print_table(["Environment", "Steps a second", "Peer", "Its steps a second", "Ratio"], rows)
 
 
+def compare_opponents(seconds: float) -> None:
+    steps = {"random": GYM_STEPS, "heuristic": GYM_STEPS, "champion": GYM_STEPS // 10}
+    ours = {name: gym_runner("SchottenTotten-v0", count, opponent=name) for name, count in steps.items()}
+    speeds = race({"peer": gym_runner("CartPole-v1"), **ours}, seconds)
+    peer = speeds.pop("peer")
+    rows = [[f"`{name}`", f"{speed:,.0f}", f"{peer:,.0f}", f"{speed / peer:.2f}x"] for name, speed in speeds.items()]
+    print_table(["Opponent in `gym.make`", "Steps a second", "CartPole-v1's", "Ratio"], rows)
+
+
+def show_threads(seconds: float) -> None:
+    import training
+
+    def champion_runner() -> Callable[[], int]:
+        agent, obs = training.load_agent("champion"), positions(BATCH_GAMES)
+        return lambda: len(agent.act_batch(obs))
+
+    works = {
+        "`BatchEnv`": lambda: batch_runner(BATCH_GAMES),
+        "`BatchEnv`, feature view": lambda: batch_runner(BATCH_GAMES // 8, view="features"),
+        "The champion's moves": champion_runner,
+    }
+    rows = []
+    with all_cores(), ThreadPoolExecutor(2) as pool:
+        for name, make in works.items():
+            pair = make(), make()
+            speeds = race({"one": pair[0], "two": lambda pair=pair: sum(pool.map(operator.call, pair))}, seconds)
+            rows.append(
+                [name, f"{speeds['one']:,.0f}", f"{speeds['two']:,.0f}", f"{speeds['two'] / speeds['one']:.2f}x"]
+            )
+    print_table(["A batch for each thread", "A second, one thread", "Two threads", "Ratio"], rows)
+
+
 def show_scaling(seconds: float) -> None:
     speeds = race({str(games): batch_runner(games) for games in SCALING_GAMES}, seconds)
     rows = []
@@ -152,7 +217,13 @@ def show_start_up(_seconds: float) -> None:
 
 
 def main() -> None:
-    tables = {"peers": compare_with_peers, "scaling": show_scaling, "start-up": show_start_up}
+    tables = {
+        "peers": compare_with_peers,
+        "opponents": compare_opponents,
+        "scaling": show_scaling,
+        "threads": show_threads,
+        "start-up": show_start_up,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=float, default=4, help="how long each comparison is timed")
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables), help="which tables to print")

@@ -1,9 +1,10 @@
 """What the benchmarks share: one core, a fair race, and a Markdown table."""
 
+import contextlib
 import os
 import platform
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
@@ -23,6 +24,20 @@ def use_one_core() -> str:
         return f"{machine}, one thread (this system cannot pin a process to a core)"
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     return f"{machine}, pinned to one core"
+
+
+@contextlib.contextmanager
+def all_cores() -> Iterator[None]:
+    """Undo the pinning of `use_one_core` for a while."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    pinned = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, range(os.cpu_count() or 1))
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, pinned)
 
 
 def race(runners: Mapping[str, Callable[[], int]], seconds: float) -> dict[str, float]:

@@ -12,6 +12,9 @@ from llvmlite import binding as llvm
 from numba.core import codegen, compiler, imputils, registry, types
 from numba.core.typing import templates
 
+# For what our compiled code never has: closures, `with`, expressions on whole arrays, and inlining by Numba.
+_UNUSED_PASSES = ("inline_closure_likes", "with_lifting", "nopython_rewrites", "inline_inlinables", "inline_overloads")
+
 
 class _Unoptimised(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
@@ -31,15 +34,23 @@ class _WholeLibrary(_Unoptimised):
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = llvm.Linkage.private
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_vectorization = True
-        tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False  # our loops are short
+        tuning.loop_vectorization = tuning.loop_unrolling = True
+        tuning.loop_interleaving = tuning.slp_vectorization = False  # our loops are short
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self._final_module, builder)
 
 
-class WholeProgramCompiler(compiler.Compiler):
+class _Compiler(compiler.Compiler):
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class WholeProgramCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _WholeLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
@@ -71,4 +82,4 @@ def _translate(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     flags.nrt, flags.error_model = False, "numpy"
     typing, target = registry.cpu_target.typing_context, registry.cpu_target.target_context
     library = _KernelLibrary(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, args, None, flags, {}, library)
+    return compiler.compile_extra(typing, target, function, args, None, flags, {}, library, _Compiler)

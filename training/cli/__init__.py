@@ -1,5 +1,7 @@
 """The `schotten` program. Commands import what they need when they run, so that `--help` loads nothing heavy."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -31,6 +33,8 @@ def main() -> None:
         if not isinstance(error, SchottenError):
             raise
         _fail(str(error))
+    finally:
+        atexit.register(gc.freeze)  # or Python spends a second on collecting what it is about to leave behind
 
 
 def build_app() -> typer.Typer:

@@ -30,7 +30,7 @@ from training.runs.saves import RunDescription, RunProgress, Save, damage_in
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
-# Earlier versions whose saved games this one plays on exactly as they would have.
+# Earlier versions whose saved games this one can play on.
 _PLAYS_ALIKE = ("0.1.0",)
 
 

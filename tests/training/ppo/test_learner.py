@@ -9,6 +9,7 @@ from training.ppo.learner import Learner
 
 PAIR = {"network": {"custom": None, "options": {}, "stone_width": 16, "move_width": 16}}
 TACTICS = {"rules": {"tactics": True, "rounds": 2}, "ppo.rollout_steps": 100}
+MIX = {"mix": [{"weight": 3}, {"expert": True}, {"rounds": 2, "scoring": "publisher"}], "ppo.rollout_steps": 100}
 POOL = {"opponents": {"share": 1.0, "agents": ["random", "heuristic"], "past": 2, "past_every": 200}}
 
 
@@ -28,14 +29,14 @@ def test_the_ratio_is_one_before_the_first_gradient_step(overrides):
     assert learner(overrides | {"ppo.clip": 1e-4}).update(0)["clip_fraction"] > 0
 
 
-@pytest.mark.parametrize("overrides", [PAIR, PAIR | TACTICS, POOL])
+@pytest.mark.parametrize("overrides", [PAIR, PAIR | TACTICS, POOL, MIX])
 def test_both_backends_give_the_same_weights(overrides):
     batch, aec = (learner(overrides | {"backend": name}, updates=4).policy for name in ("batch", "aec"))
     assert same_tensors(batch.state_dict(), aec.state_dict())
     assert not same_tensors(batch.state_dict(), learner(overrides).policy.state_dict())
 
 
-@pytest.mark.parametrize("overrides", [PAIR | {"precision": "auto"}, PAIR | TACTICS | {"backend": "aec"}, POOL])
+@pytest.mark.parametrize("overrides", [PAIR | {"precision": "auto"}, PAIR | TACTICS | {"backend": "aec"}, POOL, MIX])
 def test_a_restored_learner_goes_on_bit_for_bit(overrides):
     first, second = learner(overrides, updates=3), learner(overrides)
     second.policy.load_state_dict(first.policy.state_dict())
