@@ -177,6 +177,7 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights
         warn(f"{path} does not fit its checksum: it has been edited or damaged since it was saved.")
+    policy.plays_for_points = _was_trained_on_series(info)
     return policy.eval()
 
 
@@ -243,6 +244,14 @@ def _champion(shipped: dict[str, Path], version: str | None, tactics: bool) -> P
         there = ", ".join(f"champion-v{number}" for number in versions) or "none"
         raise SchottenError(f"This release has no champion-v{wanted} for these rules. It has: {there}.")
     return versions[wanted]
+
+
+def _was_trained_on_series(info: CheckpointInfo) -> bool:
+    try:
+        config = Config.model_validate({"rules": info.rules.to_dict(), "mix": (info.config or {}).get("mix", ())})
+    except pydantic.ValidationError:  # the stored config is only a record, and may be a newer release's
+        return info.rules.rounds > 1
+    return any(rules.rounds > 1 for rules, _ in config.variants())
 
 
 def _checksum(fields: dict[str, Any], tensors: Tensors) -> str:

@@ -24,6 +24,7 @@ class Policy(nn.Module, abc.ABC):
     """A network, with its way of reading observations."""
 
     feature_versions: ClassVar[tuple[int, ...]] = (1,)  # those that `config.feature_version` may ask it to read
+    plays_for_points = False  # its checkpoint says that it was trained on series, so its value weighs the points
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.bots.endgame import solve_unchecked
+from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_unchecked
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
@@ -49,7 +49,10 @@ class SearchAgent(CheckedAgent):
     @torch_defaults()
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         require_same_game(self.policy, masks)
-        actions, outcomes = solve_unchecked(observations, _ENDGAME_NODES)
+        # The solver plays for the round, which before the last of a series may cost points.
+        solvable = (observations[:, AT.rounds_left] == 1) | (not self.policy.plays_for_points)
+        actions, outcomes = np.full(len(masks), NO_ACTION), np.full(len(masks), UNKNOWN)
+        actions[solvable], outcomes[solvable] = solve_unchecked(observations[solvable], _ENDGAME_NODES)
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):
@@ -69,7 +72,8 @@ class SearchAgent(CheckedAgent):
         for candidates, share in _STAGES:
             ranking, fresh = ranking[:candidates], math.ceil(share * effort * self.worlds) - played
             if fresh:
-                states = np.tile(sample_worlds(observation, belief_logits, fresh, generator), len(ranking))
+                worlds = sample_worlds(observation, belief_logits, fresh, generator, self.policy.plays_for_points)
+                states = np.tile(worlds, len(ranking))
                 step_games(states, np.repeat(root.actions[ranking], fresh), False)
                 totals[ranking] += play_on(self.policy, states, depth).reshape(-1, fresh).sum(1)
                 played += fresh

@@ -19,7 +19,7 @@ _ENDGAME_NODES = 2000  # enough for nearly all, at about the cost of asking the 
 def play_on(policy: Policy, states: States, decisions: int) -> Floats:
     """Each state's worth to `ME`: the mean of the last few values, as both sides make `decisions` best moves in all.
 
-    A game that ends on the way, or can be solved, is worth its result.
+    A game that ends on the way, or can be solved in its last round, is worth its result.
     """
     values, playing = np.zeros((decisions + 1, len(states)), np.float32), np.arange(len(states))
     for depth in range(decisions + 1):
@@ -38,7 +38,7 @@ def play_on(policy: Policy, states: States, decisions: int) -> Floats:
 def _exact_results(states: States, tactics: bool) -> Floats:
     over = states["phase"] == OVER
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
-    in_the_open = ~over & ~states["deck_sizes"].any(1)
+    in_the_open = ~over & ~states["deck_sizes"].any(1) & (states["rounds_played"] + 1 == states["rounds"])
     if in_the_open.any():
         _, outcomes = solve_unchecked(observe_movers(states[in_the_open], tactics)["observation"], _ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)

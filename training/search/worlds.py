@@ -11,23 +11,29 @@ from schotten_env.engine.state import STATE, States
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 
-def sample_worlds(observation: Bytes, belief_logits: Floats, worlds: int, generator: np.random.Generator) -> States:
-    """States in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation."""
+def sample_worlds(
+    observation: Bytes, belief_logits: Floats, worlds: int, generator: np.random.Generator, whole_series: bool = False
+) -> States:
+    """States in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation.
+
+    Unless `whole_series` is asked for, they end with the round in progress.
+    """
     states = np.zeros(worlds, STATE)
     states["seed"] = generator.integers(2**63, size=worlds)
     # Sorting with Gumbel noise samples a hand without replacement.
     likeliest_first = np.argsort(-(belief_logits + generator.gumbel(size=(worlds, len(belief_logits)))), axis=1)
-    _deal(observation, likeliest_first, states)
+    _deal(observation, likeliest_first, states, whole_series)
     return states
 
 
 @compiled
-def _deal(observation: Bytes, likeliest_first: Integers, states: States) -> None:
+def _deal(observation: Bytes, likeliest_first: Integers, states: States, whole_series: bool) -> None:
     for world in range(len(states)):
         state = states[world]
         read_observation(observation, state)
         determinize(state, state.seed)
-        end_with_this_round(state)
+        if not whole_series:
+            end_with_this_round(state)
         unseen, to_hold = unseen_cards(state), count(state.hands[THEM] & CLAN)
         start = stop = state.buried[ME, CLAN_DECK] + 0
         state.hands[THEM] &= ~CLAN

@@ -65,6 +65,11 @@ def test_a_run_records_its_mix_and_moves_an_older_network_to_the_newer_features(
     assert [rules.scoring for rules, _ in load_config(info.config).variants()] == ["stones", "publisher"]
 
 
+def test_only_a_network_that_was_trained_on_series_is_searched_for_points(run):
+    agents = [training.load_agent(f"search:{name}", rounds=3) for name in (run, "champion-v1")]
+    assert [agent.policy.plays_for_points for agent in agents] == [True, False]
+
+
 def answers(run, **rules):
     """The value of one deal, from the agent and from the plain module."""
     cards, features = (schotten_env.BatchEnv(1, seed=0, view=view, **rules).reset() for view in ("cards", "features"))

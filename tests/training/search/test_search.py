@@ -1,12 +1,18 @@
 import numpy as np
 import pytest
+import torch
 from moments import MAIN_RULES, moments, rules_id, stacked
 from puzzles import position
 from solved_endgames import forced_wins
 
 import training
-from schotten_env import Game, Rules, move_text
+from schotten_env import Game, Rules, move_text, parse_move
 from schotten_env.core.notation import parse_card
+from schotten_env.engine.layout import AT
+from training.config.schema import NetworkConfig
+from training.networks.inputs import Inputs
+from training.networks.policy import Output, Policy
+from training.search.agent import SearchAgent
 from training.search.worlds import sample_worlds
 
 
@@ -53,6 +59,44 @@ def test_looking_ahead_finds_a_win_that_its_policy_ranks_below_another_move():
     agent = training.load_agent("search:champion")
     agent.policy.logit.weight.data *= -0.01
     assert move_text(agent.act(game.observe(0))) == "R9@3"
+
+
+class CountsPoints(Policy):
+    """Has no favourite move, and values a game by the lead in points."""
+
+    def __init__(self):
+        super().__init__(NetworkConfig(), False)
+        self.scale = torch.nn.Parameter(torch.tensor(0.1))
+
+    def encode(self, observations, masks, hidden=None):
+        inputs = Inputs.from_masks(masks)
+        inputs.per_game["lead"] = torch.from_numpy(observations[:, AT.points + 1] - observations[:, AT.points + 3])
+        return inputs
+
+    def forward(self, inputs):
+        value = self.scale * inputs.per_game["lead"]
+        return Output(torch.zeros(len(inputs.game_of_move)), value, value)
+
+
+@pytest.mark.parametrize(("plays_for_points", "move"), [(False, "R9@3"), (True, "B9@7")])
+def test_in_a_series_a_network_that_knows_points_takes_one_more_stone_before_it_ends_the_round(plays_for_points, move):
+    game = position(
+        "R9 B9",
+        "G1 G2",
+        clan_deck="",
+        stone_1=("G7 G8 G9", ""),
+        stone_2=("Y7 Y8 Y9", ""),
+        stone_3=("R7 R8", "P1 P3 N5"),
+        stone_7=("B7 B8", "N1 N3 P5"),
+        **{f"stone_{n}": ("", f"R{n - 3} B{n - 3} Y{n - 3}") for n in (4, 5, 8, 9)},
+        owners={1: 0, 2: 0, 4: 1, 5: 1, 8: 1, 9: 1},
+        rounds=3,
+    )
+    policy = CountsPoints()
+    policy.plays_for_points = plays_for_points
+    obs = game.observe(0)
+    obs["action_mask"] *= np.isin(np.arange(487), [parse_move("R9@3"), parse_move("B9@7")])
+    assert move_text(SearchAgent(policy, worlds=4).act(obs)) == move
 
 
 @pytest.mark.parametrize("tactics", [False, True])
