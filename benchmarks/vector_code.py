@@ -26,11 +26,6 @@ def spread(length: int) -> Callable[..., None]:
     return plain
 
 
-def copy_clan_entries(out: Any, start: int, entries: Any) -> None:
-    for card in range(54):
-        out[start + card] = entries[card]
-
-
 def find_above(numbers: Any, start: int, length: int, least: int) -> int:
     members = 0
     for member in range(length):
@@ -76,24 +71,16 @@ def keep_if_above(memory: Any, offsets: Any, length: int, least: float) -> None:
         target[index] *= condition[index] > least
 
 
-def copy(target: Any, target_offset: int, source: Any, source_offset: int, length: int) -> None:
-    target, source = target[target_offset:], source[source_offset:]
-    for index in range(length):
-        target[index] = source[index]
-
-
 ENGINE, TAPE = "schotten_env.engine.simd", "training.networks.tape.simd"
 SPREADS = {"spread_cards": spread(64), "spread_clan_cards": spread(54), "spread_stones": spread(9)}
 ROWS = {"fill": fill, "add": add, "raise_to": raise_to, "keep_if_above": keep_if_above}
 # For each piece: the work that it speeds up, its module, and the plain loops.
 PIECES = {
     "Writing a set as bytes": ("`BatchEnv`", ENGINE, SPREADS),
-    "Copying the order of play": ("`BatchEnv`", ENGINE, {"copy_clan_entries": copy_clan_entries}),
     "Prefetching the next rows": ("`BatchEnv`", ENGINE, {"prefetch": prefetch}),
     "Reading numbers as a set": ("Features", ENGINE, {"find_above": find_above}),
     "Matrix products": ("The network", TAPE, {"multiply": multiply}),
     "Sums, maxima and ReLU": ("The network", TAPE, ROWS),
-    "Copying rows": ("The network", TAPE, {"copy": copy}),
 }
 
 _runners: dict[str, Callable[[], int]] = {}

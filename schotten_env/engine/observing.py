@@ -21,7 +21,7 @@ from schotten_env.engine.cards import (
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves, may_pass, playable_cards, plays_of
-from schotten_env.engine.simd import copy_clan_entries, spread_cards, spread_clan_cards, spread_stones
+from schotten_env.engine.simd import spread_cards, spread_clan_cards, spread_stones
 from schotten_env.engine.state import OVER, PLAY, STONES, State, stones_with_room
 from schotten_env.type_aliases import Bytes, Integers
 
@@ -34,7 +34,8 @@ def write_observation(state: State, me: int, out: Bytes) -> None:
         for stone in range(STONES):
             # A whole word is faster than 54 bits of it. The ten bytes too many are the next to be written.
             spread_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[me ^ side, stone])
-    copy_clan_entries(out, AT.play_order, state.play_order)
+    for card in range(CLAN_CARDS):
+        out[AT.play_order + card] = state.play_order[card]
     spread_clan_cards(out, AT.discard, state.discard)
     for side in range(2):
         player = me ^ side

@@ -61,20 +61,6 @@ def _find_above(_typing: Any, numbers: Any, start: Any, length: Any, least: Any)
 find_above: Any = intrinsic(_find_above)
 
 
-def _copy_clan_entries(_typing: Any, out: Any, start: Any, entries: Any) -> Any:
-    """Copy a byte for each clan card to `out[start:]`. A loop would go byte by byte, in case the two overlap."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        target, source = (context.make_array(signature.args[at])(context, builder, args[at]).data for at in (0, 2))
-        cgutils.raw_memcpy(builder, builder.gep(target, [args[1]]), source, cgutils.intp_t(CLAN_CARDS), 1)
-        return context.get_dummy_value()
-
-    return types.void(types.int8[::1], types.int64, entries), generate
-
-
-copy_clan_entries: Any = intrinsic(_copy_clan_entries)
-
-
 def _prefetch(_typing: Any, array: Any, offset: Any) -> Any:
     """Start fetching the cache line at an offset into an array of bytes. Beyond its end, that does no harm."""
 

@@ -58,7 +58,7 @@ def forwards(batch: Batch, arrays: tuple[Floats, ...]) -> None:
 def backwards(batch: Batch, arrays: tuple[Floats, ...], transposed: Floats, gradients: Floats) -> None:
     """Add to the `gradients` of the weights, with those of the outputs in place of the outputs among the `arrays`.
 
-    The matrices are computed again, which costs no more than fetching them from main memory.
+    The matrices are computed again, so that those of a whole minibatch need not pass through main memory.
     """
     half = len(batch.memory) // 2
     chunk = _Chunk(0, 0, 0, 0)
@@ -162,9 +162,8 @@ def _copy(batch: Batch, chunk: _Chunk, step: Any, array: Floats, offset: int, ou
     tokens = max(matrix.tokens, 1)
     for row in range(rows):
         for token in range(tokens):
-            inside = offset + batch.starts[step.target] + (token * rows + row) * matrix.stride
-            outside = ((first + row) * tokens + token) * matrix.width
-            if outwards:
-                simd.copy(array, outside, batch.memory, inside, matrix.width)
-            else:
-                simd.copy(batch.memory, inside, array, outside, matrix.width)
+            inside = batch.memory[offset + batch.starts[step.target] + (token * rows + row) * matrix.stride :]
+            outside = array[((first + row) * tokens + token) * matrix.width :]
+            target, source = (outside, inside) if outwards else (inside, outside)
+            for column in range(matrix.width):
+                target[column] = source[column]

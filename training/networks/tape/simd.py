@@ -148,17 +148,3 @@ def _multiply_tile(
                 build.store(_multiply_add(build, number, factor, build.load(total)), total)
     for place, total in zip(chain(*places), chain(*sums), strict=True):
         place.write(build.load(total))
-
-
-def _copy(_typing: Any, target: Any, target_offset: Any, source: Any, source_offset: Any, length: Any) -> Any:
-    """Any number of numbers, between arrays that do not overlap."""
-
-    def generate(context: Any, build: Any, _signature: Any, args: Any) -> Any:
-        to, start = (build.gep(_first_number(context, build, target, args[at]), [args[at + 1]]) for at in (0, 2))
-        cgutils.raw_memcpy(build, to, start, args[4], 4)
-        return context.get_dummy_value()
-
-    return types.void(target, types.intp, source, types.intp, types.intp), generate
-
-
-copy: Any = intrinsic(_copy)
