@@ -26,8 +26,12 @@ def read_text(path: PathLike, max_bytes: int) -> str:
         cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", None) or error
         raise SchottenError(f"{path}: cannot be read ({cause}). Name a readable file.") from None
     if too_large or len(data) > max_bytes:
-        raise SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
-    return _decode(data, path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        raise too_large_error(path, max_bytes)
+    return decode_text(data, path)
+
+
+def too_large_error(path: PathLike, max_bytes: int) -> SchottenError:
+    return SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
 
 
 def parse_json(text: str, where: str, finite: bool = True) -> Any:
@@ -58,7 +62,8 @@ def without_point(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
-def _decode(data: bytes, path: PathLike) -> str:
+def decode_text(data: bytes, path: PathLike) -> str:
+    """As `read_text` gives a file with these contents."""
     try:
         text = data.decode(json.detect_encoding(data))  # right for any text that begins in ASCII, as our formats do
     except UnicodeDecodeError as error:
@@ -66,7 +71,7 @@ def _decode(data: bytes, path: PathLike) -> str:
         raise SchottenError(f"{path}, line {line}: not {error.encoding.upper()} text. Save it as UTF-8.") from None
     if "\0" in text:
         raise SchottenError(f"{path}: not a text file. Is it the right file?")
-    return text
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _check_structure(text: str, where: str) -> None:

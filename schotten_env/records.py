@@ -1,4 +1,4 @@
-"""Game records: JSON Lines, one game a line. A seed and the moves are enough to play a game again."""
+"""Game records: JSON Lines, one game a line. A seed, or a position, and the moves are enough to play a game again."""
 
 import dataclasses
 import json
@@ -16,26 +16,37 @@ from schotten_env.saving import saving
 
 __all__ = ["Record", "read_record", "read_records", "write_records"]
 
-VERSION = 1
+VERSION = 2  # adds `position`. A game from the deal is still written as version 1, which every release reads.
 MAX_FILE_BYTES = 256 << 20
 MAX_LINE_LENGTH = 1 << 20
 
 _KEYS = ("version", "rules", "seed", "players", "moves")
+_OWN_KEYS = ("rules", "seed")  # a record has these for its position
 _LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-order mark on any line
 
 
 @dataclasses.dataclass(frozen=True)
 class Record:
-    """One game, finished or not. `players` holds names, by player number."""
+    """One game, finished or not. `players` holds names, by player number. It starts at the deal, or at `position`."""
 
     rules: Rules
     seed: int
     players: tuple[str, str]
     moves: list[str]
+    position: dict[str, Any] | None = None
+
+    @classmethod
+    def starting_at(cls, game: Game, players: tuple[str, str]) -> "Record":
+        """A record, with no moves yet, of play from where `game` stands."""
+        position = {key: value for key, value in game.to_dict().items() if key not in _OWN_KEYS}
+        return cls(game.rules, game.seed, players, [], position)
 
     def game(self, moves: int | None = None) -> Game:
         """The game after its first `moves` moves, or after all of them."""
-        game = Game(seed=self.seed, **self.rules.to_dict())
+        if self.position is None:
+            game = Game(seed=self.seed, **self.rules.to_dict())
+        else:
+            game = Game.from_dict({**self.position, "rules": self.rules.to_dict(), "seed": self.seed})
         for move in self.moves[:moves]:
             game.play(move)
         return game
@@ -45,28 +56,51 @@ def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, ov
     """Write a file of records. A file already at `path` is replaced once the new one is whole, if `overwrite`."""
     with saving(path, overwrite) as file:
         for record in records:
-            values = (VERSION, record.rules.to_dict(), int(record.seed), record.players, record.moves)
-            file.write(json.dumps(dict(zip(_KEYS, values, strict=True))).encode() + b"\n")
+            file.write(record_line(record).encode())
+
+
+def record_line(record: Record) -> str:
+    values = (1, record.rules.to_dict(), int(record.seed), record.players, record.moves)
+    start = {} if record.position is None else {"version": VERSION, "position": record.position}
+    return json.dumps(dict(zip(_KEYS, values, strict=True)) | start) + "\n"
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """The records of a file, each checked move by move as it is reached."""
-    for where, line in _lines(path):
-        yield _parse(line, where)
+    yield from RecordFile.open(path)
 
 
 def read_record(path: str | os.PathLike[str], number: int = 1) -> Record:
     """One record of a file, counting from 1. Only that one is checked, so a long file answers quickly."""
-    games = 0
-    for games, (where, line) in enumerate(_lines(path), 1):
-        if games == number:
-            return _parse(line, where)
-    raise SchottenError(f"{path} has no game {number}. Choose one from 1 to {games}.")
+    return RecordFile.open(path).record(number)
 
 
-def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
+class RecordFile:
+    """The text of a file of records. Each is checked when it is asked for. `source` begins each error."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self.source = text, source
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> "RecordFile":
+        return cls(read_text(path, MAX_FILE_BYTES), str(path))
+
+    def __iter__(self) -> Iterator[Record]:
+        return (_parse(line, where) for where, line in _lines(self._text, self.source))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in _LINE.finditer(self._text))
+
+    def record(self, number: int) -> Record:
+        """Counting from 1."""
+        for game, (where, line) in enumerate(_lines(self._text, self.source), 1):
+            if game == number:
+                return _parse(line, where)
+        raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
+
+
+def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, after its place as an error gives it."""
-    text = read_text(path, MAX_FILE_BYTES)
     if not _LINE.search(text):
         raise SchottenError(f"{path}: empty, where game records were expected.")
     number, counted = 1, 0
@@ -93,11 +127,12 @@ def _checked_fields(fields: object) -> dict[str, Any]:
     if not isinstance(fields, dict) or not fields.keys() & {"seed", "moves"}:
         raise SchottenError(f"not a game record. A record is a JSON object with the keys {', '.join(_KEYS)}.")
     version = whole_number("'version'", without_point(fields.get("version", VERSION)), 0)
-    if version != VERSION:
-        raise SchottenError(f"record version {shown(version)} is unknown. This release reads version {VERSION}.")
+    if not 1 <= version <= VERSION:
+        raise SchottenError(f"record version {shown(version)} is unknown. This release reads versions 1 to {VERSION}.")
+    known = _KEYS if version == 1 else (*_KEYS, "position")
     for key in fields:
-        if key not in _KEYS:
-            advice = did_you_mean(key, _KEYS, f"The keys are {', '.join(_KEYS)}.")
+        if key not in known:
+            advice = did_you_mean(key, known, f"The keys of version {version} are {', '.join(known)}.")
             raise SchottenError(f"unknown key {shown(key)}. {advice}")
     for key in _KEYS:
         if key not in fields:
@@ -114,7 +149,10 @@ def _record(fields: dict[str, Any]) -> Record:
         raise SchottenError("'moves' must be a list of moves as text, such as \"R7@3\".")
     rules = Rules.of({option: without_point(value) for option, value in fields["rules"].items()})
     seed = whole_number("'seed'", without_point(fields["seed"]), 0)
-    record = Record(rules, seed, tuple(fields["players"]), [])
+    position = fields.get("position")
+    if position is not None and (not isinstance(position, dict) or position.keys() & _OWN_KEYS):
+        raise SchottenError("'position' must be a position without 'rules' and 'seed', which the record has itself.")
+    record = Record(rules, seed, tuple(fields["players"]), [], position)
     game = record.game()
     for number, move in enumerate(fields["moves"], 1):
         try:

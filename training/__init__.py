@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from training.agents import load_agent
+    from training.analysis.analyse import analyse
     from training.evaluation.matches import evaluate
     from training.evaluation.round_robin import tournament
     from training.export import load_module
@@ -13,10 +14,21 @@ if TYPE_CHECKING:
     from training.runs.exploit import exploit
     from training.runs.train import train
 
-__all__ = ["MoveScorer", "compare", "evaluate", "exploit", "load_agent", "load_module", "tournament", "train"]
+__all__ = [
+    "MoveScorer",
+    "analyse",
+    "compare",
+    "evaluate",
+    "exploit",
+    "load_agent",
+    "load_module",
+    "tournament",
+    "train",
+]
 
 _HOMES = {
     "MoveScorer": "training.networks.modules",
+    "analyse": "training.analysis.analyse",
     "compare": "training.runs.compare",
     "evaluate": "training.evaluation.matches",
     "exploit": "training.runs.exploit",

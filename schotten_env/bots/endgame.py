@@ -65,12 +65,20 @@ def solve_endgames(observations: Bytes, node_budget: int) -> tuple[Integers, Byt
 
 def solve_unchecked(observations: Bytes, node_budget: int) -> tuple[Integers, Bytes]:
     """`solve_endgames`, for observations that came from the engine."""
-    table = np.empty(1 << min(node_budget.bit_length(), _MAX_TABLE_BITS), _TRANSPOSITION)
-    return _solve_all(observations, node_budget, table)
+    return _solve_all(observations, np.full(len(observations), NO_ACTION), node_budget, _new_table(node_budget))
+
+
+def solve_moves(observation: Bytes, actions: Integers, node_budget: int) -> Bytes:
+    """The outcome after each of these legal actions of the observer, with `node_budget` for each."""
+    return _solve_all(np.tile(observation, (len(actions), 1)), actions, node_budget, _new_table(node_budget))[1]
+
+
+def _new_table(node_budget: int) -> States:
+    return np.empty(1 << min(node_budget.bit_length(), _MAX_TABLE_BITS), _TRANSPOSITION)
 
 
 @compiled
-def _solve_all(observations: Bytes, node_budget: int, table: States) -> tuple[Integers, Bytes]:
+def _solve_all(observations: Bytes, first: Integers, node_budget: int, table: States) -> tuple[Integers, Bytes]:
     actions = np.full(len(observations), NO_ACTION, np.int64)
     outcomes = np.full(len(observations), UNKNOWN, np.int8)
     states, frames = np.zeros(_MAX_DEPTH, STATE), np.empty(_MAX_DEPTH, _FRAME)
@@ -82,6 +90,11 @@ def _solve_all(observations: Bytes, node_budget: int, table: States) -> tuple[In
             continue
         root.hands[THEM] = unseen_cards(root)
         end_with_this_round(root)
+        if first[game] != NO_ACTION:
+            apply(root, first[game])
+        if root.phase == OVER:
+            outcomes[game] = reward(root, ME)
+            continue
         # Nothing carries over, so that an answer does not depend on the rest of the batch.
         for entry in table:
             entry.key = 0

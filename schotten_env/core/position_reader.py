@@ -1,14 +1,15 @@
 """Reading positions. The engine checks no bounds, so nothing gets through that it could not play to the end."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from schotten_env.core.notation import DECK_NAMES, card_name, parse_card, parse_move
+from schotten_env.core.notation import DECK_NAMES, parse_move
 from schotten_env.core.observations import observe_first
+from schotten_env.core.places import DECK_CARDS, Places, is_unknown, read_cards
 from schotten_env.core.position import POSITION_VERSION
 from schotten_env.core.states import SEEDS
 from schotten_env.engine.bits import members_of, set_of
-from schotten_env.engine.cards import BLIND, CARDS, CLAN_CARDS, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
+from schotten_env.engine.cards import BLIND, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
 from schotten_env.engine.layout import TACTIC_CARDS
 from schotten_env.engine.soundness import buried_in_the_end, most_points, most_tactics_played
 from schotten_env.engine.state import (
@@ -33,11 +34,11 @@ from schotten_env.rules import Rules
 
 MAX_POSITION_BYTES = 1 << 20
 
-_REQUIRED = ("to_move", "hands", "clan_deck", "stones")
+_REQUIRED = ("to_move", "hands", "stones")
 _OPTIONAL = (
-    *("version", "rules", "tactic_deck", "discard", "play_order", "jokers_reversed", "phase", "pending", "buried"),
-    *("tactics_played", "joker_played", "quiet_passes", "claimed_this_turn", "seed", "opener", "rounds_played"),
-    *("points", "winner", "ending", "last_move"),
+    *("version", "rules", "clan_deck", "tactic_deck", "discard", "play_order", "jokers_reversed", "phase", "pending"),
+    *("buried", "tactics_played", "joker_played", "quiet_passes", "claimed_this_turn", "seed", "opener"),
+    *("rounds_played", "points", "winner", "ending", "last_move"),
 )
 _SIDE_CARDS = (*range(SHIELD + 1), SECOND_JOKER)
 
@@ -52,6 +53,7 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         _whole(version, "version", POSITION_VERSION, low=1)
         rules = _read_rules(position.get("rules", {}))
         states = blank_states(1, rules)
+        states["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
         _read_cards(position, states[0], rules)
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
@@ -62,33 +64,12 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         raise SchottenError(f"{source}: {error}") from None
 
 
-class _Places:
-    """Notes where each card is, to make sure that it is in exactly one place."""
-
-    def __init__(self, tactics: bool) -> None:
-        self.in_game = range(CARDS if tactics else CLAN_CARDS)
-        self.found: dict[int, str] = {}
-
-    def take(self, names: Any, place: str, allowed: Container[int] = range(CARDS)) -> list[int]:
-        cards = []
-        for card in _cards(names, place):
-            name = card_name(card)
-            if card == JOKER and JOKER in self.found:
-                card = SECOND_JOKER
-            if card not in self.in_game:
-                raise SchottenError(f"{place} has the tactic card {name}. Remove it, or set 'tactics' in 'rules'.")
-            if card not in allowed:
-                raise SchottenError(f"{name} cannot be in {place}. Put it where such a card belongs.")
-            if card in self.found:
-                raise SchottenError(f"{name} is in {self.found[card]} and again in {place}. Remove one.")
-            self.found[card] = place
-            cards.append(card)
-        return cards
-
-    def check_none_missing(self) -> None:
-        if missing := [card_name(card) for card in self.in_game if card not in self.found]:
-            listed = ", ".join(missing[:10]) + (f" and {len(missing) - 10} more" if len(missing) > 10 else "")
-            raise SchottenError(f"missing {listed}. Put every card in a hand, a deck, the discards or on a stone.")
+def knows_hand(position: Mapping[str, Any], player: int) -> bool:
+    """Whether a valid position names every card that `player` knows: the hand, and any that they buried."""
+    known = list(position["hands"][player])
+    for deck, buried in zip(DECK_NAMES, position.get("buried", [[0, 0], [0, 0]])[player], strict=True):
+        known += position.get(f"{deck}_deck", ["?"])[::-1][: int(buried)]
+    return not any(map(is_unknown, known))
 
 
 def _read_rules(options: Any) -> Rules:
@@ -106,25 +87,28 @@ def _last_action(move: Any) -> int | None:
 
 
 def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None:
-    places = _Places(rules.tactics)
+    places = Places(rules.tactics)
     listed: list[int] = []
     for stone, entry in enumerate(_items(position["stones"], "stones", STONES)):
         listed += _read_stone(entry, stone, state, places)
-    for player, hand in enumerate(_items(position["hands"], "hands", 2)):
-        state["hands"][player] = set_of(places.take(hand, f"hands[{player}]"))
-    for deck, allowed in enumerate((range(CLAN_CARDS), range(CLAN_CARDS, CARDS))):
-        key = f"{DECK_NAMES[deck]}_deck"
-        cards = places.take(position.get(key, []), key, allowed)
+    hands = _items(position["hands"], "hands", 2)
+    hands = [places.take(hand, f"hands[{player}]", may_be_unknown=True) for player, hand in enumerate(hands)]
+    decks = [
+        places.take(position[key], key, allowed, may_be_unknown=True) if key in position else places.take_rest(deck)
+        for deck, (key, allowed) in enumerate(zip(("clan_deck", "tactic_deck"), DECK_CARDS, strict=True))
+    ]
+    state["discard"] = set_of(places.take(position.get("discard", []), "discard"))
+    places.deal_unknown(int(state["seed"]))
+    state["hands"] = [set_of(hand) for hand in hands]
+    for deck, cards in enumerate(decks):
         state["decks"][deck, : len(cards)] = cards[::-1]
         state["deck_sizes"][deck] = len(cards)
-    state["discard"] = set_of(places.take(position.get("discard", []), "discard"))
-    places.check_none_missing()
     state["on_table"] = set_of(listed)
     for rank, card in enumerate(_in_play_order(position, listed), 1):
         state["play_order"][card] = rank
 
 
-def _read_stone(entry: Any, stone: int, state: State, places: _Places) -> list[int]:
+def _read_stone(entry: Any, stone: int, state: State, places: Places) -> list[int]:
     """Returns the stone's cards as they are listed."""
     where, here = f"stones[{stone}]", 1 << stone
     _check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
@@ -161,7 +145,7 @@ def _in_play_order(position: Mapping[str, Any], listed: list[int]) -> list[int]:
         jokers.reverse()
     named = [
         jokers.pop(0) if card == JOKER and jokers else card
-        for card in _cards(position.get("play_order", []), "play_order")
+        for card in read_cards(position.get("play_order", []), "play_order")
     ]
     return [card for card in dict.fromkeys(named + listed) if card in listed]
 
@@ -214,7 +198,6 @@ def _check_buried(state: State) -> None:
 
 def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> None:
     over = bool(state["phase"] == OVER)
-    state["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
     played = state["rounds_played"] = _whole(
         position.get("rounds_played", 0), "rounds_played", rules.rounds - (not over)
     )
@@ -233,7 +216,7 @@ def _warn_of_an_empty_hand(state: State, source: str) -> None:
     if not state["hands"][waiting] and state["deck_sizes"].any() and state["phase"] != OVER:
         warn(
             f"{source}: hands[{waiting}] is empty although a deck has cards, and agents will judge it so. If that hand "
-            "is only unknown, fill it with any cards from the deck: no agent sees which."
+            'is only unknown, write "?" for each of its cards.'
         )
 
 
@@ -254,15 +237,6 @@ def _items(value: Any, where: str, length: int) -> Sequence[Any]:
         found = f"of {len(value)}" if isinstance(value, list | tuple) else shown(value)
         raise SchottenError(f"{where} must be a list of {length}, not {found}.")
     return value
-
-
-def _cards(names: Any, where: str) -> list[int]:
-    if not isinstance(names, list | tuple):
-        raise SchottenError(f"{where} must be a list of cards, not {shown(names)}.")
-    try:
-        return [parse_card(name) for name in names]
-    except SchottenError as error:
-        raise SchottenError(f"in {where}, {error}") from None
 
 
 def _whole(value: Any, where: str, high: int, low: int = 0) -> int:

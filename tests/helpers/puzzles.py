@@ -42,6 +42,17 @@ def _stone(number, texts, owners, first):
     return {"sides": [mine, theirs], "modes": modes, "owner": owners.get(number), "first_complete": earliest}
 
 
+def as_seen_by(game, player):
+    """The position as that player could write it down."""
+    written = game.to_dict()
+    written["hands"][1 - player] = ["?T" if card in TACTICS else "?" for card in written["hands"][1 - player]]
+    for key, unknown, buried in zip(("clan_deck", "tactic_deck"), ("?", "?T"), written["buried"][player], strict=True):
+        deck = written.pop(key)
+        if buried:
+            written[key] = [unknown] * (len(deck) - buried) + deck[-buried:]
+    return written
+
+
 def play(game, *moves):
     for move in moves:
         game.play(move)

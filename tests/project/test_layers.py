@@ -24,6 +24,7 @@ LAYERS = {
         "bots",
         "game rendering",
         "records",
+        "saved",
         "envs",
     ],
     "training": [
@@ -36,6 +37,7 @@ LAYERS = {
         "user_agents export",
         "ppo",
         "evaluation",
+        "analysis",
         "session",
         "runs",
         "terminal sb3 warm_up",

@@ -39,6 +39,19 @@ def test_a_version_1_file_still_gives_the_same_games():
     assert [(game.winner, game.ending, game.points) for game in games] == [(1, "five", [2, 5]), (1, "five", [2, 5])]
 
 
+def test_a_version_2_file_starts_at_its_position_and_is_written_as_it_was(tmp_path):
+    (record,) = read_records(DATA / "records-v2.jsonl")
+    assert record.game(0).to_dict() == read_record(SAMPLE, 2).game(30).to_dict()
+    assert record.game().to_dict() == read_record(SAMPLE, 2).game().to_dict()
+    write_records(tmp_path / "again.jsonl", [record])
+    assert (tmp_path / "again.jsonl").read_bytes() == (DATA / "records-v2.jsonl").read_bytes()
+
+
+def test_a_game_from_the_deal_is_written_as_version_1(tmp_path):
+    write_records(tmp_path / "games.jsonl", [random_record()])
+    assert json.loads((tmp_path / "games.jsonl").read_text())["version"] == 1
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -63,7 +76,10 @@ def test_files_as_editors_save_them_read_the_same(tmp_path, content):
         (changed(moves=[*FIELDS["moves"], "pass"]), f"move {len(FIELDS['moves']) + 1}: .*over"),
         (changed(moves=["R7@12"]), "move 1: .*stone from 1 to 9"),
         (changed(moves=[3]), "list of moves as text"),
-        (changed(version=2), "version 2 is unknown"),
+        (changed(version=3), "version 3 is unknown"),
+        (changed(position={}), "unknown key 'position'"),
+        (changed(version=2, position=[]), "'position' must be a position"),
+        (changed(version=2, position={"to_move": 0}), "'hands'"),
         (changed(version=True), "'version' must be a whole number"),
         (changed(seed=-1), "seed"),
         (changed(seed=1e18), "'seed' must be a whole number"),

@@ -12,7 +12,11 @@ import typer
 
 __all__ = ["main"]
 
-COMMANDS = ("train", "eval", "tournament", "compare", "exploit", "play", "replay", "info", "export", "compile")
+COMMANDS = (
+    *("train", "eval", "tournament", "compare", "exploit"),
+    *("play", "replay", "analyse", "info", "export", "compile"),
+)
+OTHER_SPELLINGS = {"analyze": "analyse"}
 USER_ERROR = 2
 
 
@@ -46,8 +50,9 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_program)
-    for name in COMMANDS:
-        app.command(name)(importlib.import_module(f"training.cli.{name}").command)
+    for name in (*COMMANDS, *OTHER_SPELLINGS):
+        module = importlib.import_module(f"training.cli.{OTHER_SPELLINGS.get(name, name)}")
+        app.command(name, hidden=name in OTHER_SPELLINGS)(module.command)
     return app
 
 

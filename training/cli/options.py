@@ -1,15 +1,20 @@
 """Flags that several commands share. `Rules` checks the rule flags, and knows their defaults."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from inspect import Parameter, Signature, signature
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from schotten_env.records import Record
 
 AGENT_HELP = (
     "random, heuristic, ismcts[:N], champion, a checkpoint file, a run's folder, sample:CHECKPOINT, "
@@ -47,6 +52,29 @@ def named_agents(texts: Iterable[str]) -> list[Any]:
 
     found = [(text, None if os.path.exists(text) else re.fullmatch(r"([^=:/\\]+)=(.+)", text)) for text in texts]
     return [Named(*parts.groups()) if parts else text for text, parts in found]
+
+
+def first_moves(record: "Record", moves: int) -> "Record":
+    """The record up to `--move`."""
+    from schotten_env.errors import SchottenError
+
+    if not 0 <= moves <= len(record.moves):
+        raise SchottenError(f"That game has no move {moves}. Choose one from 0 to {len(record.moves)}.")
+    return dataclasses.replace(record, moves=record.moves[:moves])
+
+
+def refuse_for_a_position(file: Path, **flags: int | None) -> None:
+    from schotten_env.errors import SchottenError
+
+    if given := [f"--{name}" for name, value in flags.items() if value is not None and (name, value) != ("game", 1)]:
+        raise SchottenError(f"{file} is a position, not a record of games. Leave out {' and '.join(given)}.")
+
+
+def refuse_overwriting(file: Path, *pictures: Path | None) -> None:
+    from schotten_env.errors import SchottenError
+
+    if any(each and each.expanduser().exists() and each.expanduser().samefile(file.expanduser()) for each in pictures):
+        raise SchottenError(f"{file} is the file being read. Give the picture another name.")
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,11 +2,14 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from training.cli import options
+
+if TYPE_CHECKING:
+    from schotten_env.records import Record
 
 _SEEDS = 1_000_000  # a seed chosen for the person is short enough to type again
 
@@ -21,32 +24,74 @@ class Seat(StrEnum):
 
 @options.with_rule_flags
 def command(
-    agent: Annotated[str, typer.Argument(help="Your opponent: any agent that `eval` takes.")] = "champion",
+    agent: Annotated[
+        str | None, typer.Argument(help="Your opponent: any agent that `eval` takes. Default: champion.")
+    ] = None,
     seat: Annotated[
-        Seat, typer.Option(case_sensitive=False, help="When you move, or your player number.")
-    ] = Seat.FIRST,
+        Seat | None, typer.Option(case_sensitive=False, help="When you move, or your player number. Default: first.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides the deal. Default: a new one.")] = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file for the game. Default: game-N.jsonl here.")
     ] = None,
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Go on from a record or a position.")
+    ] = None,
+    game: Annotated[int | None, typer.Option(metavar="K", help="With --from: which game of the file.")] = None,
+    move: Annotated[int | None, typer.Option(metavar="N", help="With --from: go on after this many moves.")] = None,
     *,
     rules: dict[str, Any],
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play against an agent in the terminal."""
+    import dataclasses
     import random
 
-    from schotten_env.game import Game
+    from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from training.agents.sources import find_agent, rules_for
-    from training.session.session import PERSON, Session
+    from training.session.seats import PERSON, is_built_in, persons_seat
+    from training.session.session import Session
     from training.terminal.playing import TerminalGame, new_record_file
 
-    played = rules_for([agent], rules)
-    seed = random.randrange(_SEEDS) if seed is None else seed
-    opener = Game(seed=seed, **played.to_dict()).to_move
-    seats = {Seat.FIRST: opener, Seat.SECOND: 1 - opener, Seat.RANDOM: random.Random(seed).randrange(2)}
-    player = seats[seat] if seat in seats else int(seat)
-    source = find_agent(agent, played, trust_code)
+    if start is None and (game, move) != (None, None):
+        raise SchottenError("--game and --move choose a place in a saved game. Name its file with --from.")
+    dice_seed = random.randrange(_SEEDS) if seed is None else seed
+    if start is None:
+        so_far = Record(rules_for([agent or "champion"], rules), dice_seed, ("", ""), [])
+    else:
+        so_far = _saved_game(start, game, move, seed, rules)
+    mover = so_far.game().to_move
+    seats = {Seat.FIRST: mover, Seat.SECOND: 1 - mover, Seat.RANDOM: random.Random(dice_seed).randrange(2)}
+    if seat is None:
+        player = mover if (own := persons_seat(so_far)) is None else own
+    else:
+        player = seats[seat] if seat in seats else int(seat)
+    if agent is None:
+        agent = rival if is_built_in(rival := so_far.players[1 - player]) else "champion"
+    source = find_agent(agent, so_far.rules, trust_code)
     names = (PERSON, source.name) if player == 0 else (source.name, PERSON)
-    TerminalGame(Session(Record(played, seed, names, []), player, source.make(seed)), new_record_file(record)).run()
+    session = Session(dataclasses.replace(so_far, players=names), player, source.make(dice_seed))
+    TerminalGame(session, new_record_file(record)).run()
+
+
+def _saved_game(file: Path, game: int | None, move: int | None, seed: int | None, rules: dict[str, Any]) -> "Record":
+    """The game up to where it goes on. If a position names only one hand, that one is the person's."""
+    from schotten_env.errors import SchottenError
+    from schotten_env.records import Record
+    from schotten_env.saved import Position, read_saved
+    from training.session.seats import PERSON
+
+    saved = read_saved(file, seed)
+    if isinstance(saved, Position):
+        options.refuse_for_a_position(file, game=game, move=move)
+        first, second = (PERSON if known and not all(saved.known_hands) else "" for known in saved.known_hands)
+        record = Record.starting_at(saved.game, (first, second))
+    else:
+        record = saved.record(1 if game is None else game)
+        record = record if move is None else options.first_moves(record, move)
+    if differing := [name for name, value in rules.items() if value != getattr(record.rules, name)]:
+        raise SchottenError(f"{file} has its own rules. Leave out --{differing[0].replace('_', '-')}.")
+    if record.game().is_over:
+        raise SchottenError(f"The game in {file} is over." + " Go back into it with --move N." * bool(record.moves))
+    return record

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from training.cli import options
+
 
 def command(
     file: Annotated[Path, typer.Argument(help="Records from `play` or `eval --record`.")],
@@ -15,24 +17,23 @@ def command(
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an animation and stop.")] = None,
     png: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one picture and stop.")] = None,
     seat: Annotated[
-        int | None, typer.Option(metavar="0|1", min=0, max=1, help="Whose view. Default: yours if you played, else 0.")
+        int | None,
+        typer.Option(metavar="0|1", min=0, max=1, help="Whose view. Default: yours, or the evaluated agent's."),
     ] = None,
     reveal: Annotated[bool, typer.Option("--reveal", help="Show both hands.")] = False,
 ) -> None:
     """Step through a recorded game, or make a picture of it."""
-    from schotten_env.errors import SchottenError
-    from schotten_env.records import read_record
+    from schotten_env.records import RecordFile
     from training.session.history import History
-    from training.session.session import PERSON
+    from training.session.seats import usual_seat
     from training.terminal.replaying import step_through, write_pictures
 
-    record = read_record(file, game)
-    if move is not None and not 0 <= move <= len(record.moves):
-        raise SchottenError(f"Game {game} of {file} has no move {move}. Choose one from 0 to {len(record.moves)}.")
-    if any(picture and picture.exists() and picture.samefile(file) for picture in (gif, png)):
-        raise SchottenError(f"{file} is the record itself. Give the picture another name.")
-    steps = History(record, int(record.players[1] == PERSON) if seat is None else seat, reveal).steps
+    records = RecordFile.open(file)
+    record = records.record(game)
+    start = len(options.first_moves(record, move or 0).moves)
+    options.refuse_overwriting(file, gif, png)
+    history = History(record, usual_seat(records, game) if seat is None else seat, reveal)
     if gif or png:
-        write_pictures(steps, move, gif, png)
+        write_pictures(history.steps, move, gif, png)
     else:
-        step_through(steps, move or 0)
+        step_through(history, start)

@@ -32,58 +32,56 @@ def print_json(figures: Mapping[str, object], seed: int) -> None:
 
 def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
     """What `schotten eval` shows."""
-    _print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {_describe(rules)}, seed {seed}")
+    print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {_describe(rules)}, seed {seed}")
     headers = ["Opponent", "Score", "95% interval", "Won-drawn-lost", "As first", "As second"]
-    _print_table(headers, map(_score_row, results))
+    print_table(headers, map(_score_row, results))
     endings = [name for name in results[0]["wins_by"] if name != "stalemate" or _any_stalemate(results)]
     headers = ["Opponent", *(f"Won/lost by\n{_ENDING_WORDS[name]}" for name in endings)]
     headers.append("CPU ms a move\nagent/opponent")
-    _print_table(headers, (_detail_row(result, endings) for result in results))
+    print_table(headers, (_detail_row(result, endings) for result in results))
 
 
 def print_standings(standings: Standings, seed: int) -> None:
     """What `schotten tournament` shows."""
     order, names = ranking(standings), short_names(standings)
     rules = _describe(Rules(**standings["rules"]))
-    _print_line(f"{len(order)} agents, {standings['results'][0]['games']:,} games a match, {rules}, seed {seed}")
+    print_line(f"{len(order)} agents, {standings['results'][0]['games']:,} games a match, {rules}, seed {seed}")
     rows = []
     for place, index in enumerate(order, 1):
         rating = standings["ratings"][index]
         low, high = map(round, rating["ci95"])
         elo = f"{round(rating['elo']):+}"
         rows.append((f"{place:>2} {names[index]}", elo, f"{low:+} to {high:+}", _percent(rating["score"])))
-    _print_table(("Agent", "Elo", "95% interval", "Score"), rows)
+    print_table(("Agent", "Elo", "95% interval", "Score"), rows)
     if not standings["bounded"]:
-        _print_line("\nSome agents took every point from all the rest. That gap may be far larger than shown.")
-    _print_line("\nScore of row against column:")
+        print_line("\nSome agents took every point from all the rest. That gap may be far larger than shown.")
+    print_line("\nScore of row against column:")
     table = standings["cross_table"]
     for start in range(0, len(order), CROSS_TABLE_COLUMNS):
         columns = order[start : start + CROSS_TABLE_COLUMNS]
         cells = [(str(place), *(_cell(table[row][column]) for column in columns)) for place, row in enumerate(order, 1)]
-        _print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
+        print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
 
 
 def print_comparison(comparison: "Comparison", seed: int) -> None:
     """What `schotten compare` shows."""
     groups, rules = comparison["groups"], _describe(Rules(**comparison["rules"]))
-    _print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
+    print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
     rows = []
     for number, group in enumerate(groups, 1):
         seeds, scores = len(group["runs"]), group["scores"]
         spread = [_span(group["ci95"]), _span([min(scores), max(scores)])] if seeds > 1 else ["-", "-"]
         rows.append((f"{number} {group['name']}", str(seeds), _percent(group["score"]), *spread))
-    _print_table(("Group", "Seeds", "Score", "95% interval", "Worst to best"), rows)
-    _print_line("")
+    print_table(("Group", "Seeds", "Score", "95% interval", "Worst to best"), rows)
+    print_line("")
     enough = [pair for pair in comparison["differences"] if pair["verdict"] != "too few seeds"]
     for pair in enough:
         ahead, behind = (index + 1 for index in pair["groups"][:: 1 if pair["difference"] >= 0 else -1])
         bounds = sorted(math.copysign(1, pair["difference"]) * bound for bound in pair["ci95"])
         verdict = "That could be noise." if pair["verdict"] == "noise" else "That is more than noise."
-        _print_line(
-            f"{ahead} leads {behind} by {100 * abs(pair['difference']):.1f} points ({_span(bounds)}). {verdict}"
-        )
+        print_line(f"{ahead} leads {behind} by {100 * abs(pair['difference']):.1f} points ({_span(bounds)}). {verdict}")
     if few := [str(number) for number, group in enumerate(groups, 1) if len(group["runs"]) < LEAST_SEEDS]:
-        _print_line(
+        print_line(
             f"Too few seeds to tell for group{'s' * (len(few) > 1)} {', '.join(few)}: each needs {LEAST_SEEDS} or more."
         )
 
@@ -122,11 +120,11 @@ def _cell(score: float | None) -> str:
     return "-" if score is None else f"{100 * score:.1f}"
 
 
-def _print_line(line: str) -> None:
+def print_line(line: str) -> None:
     print(printable(line))
 
 
-def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column names things and wraps if it must. The others are figures, and are never cut."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column(headers[0], overflow="fold")

@@ -1,4 +1,4 @@
-"""Playing an evaluation's pieces: here while that is quick, and on all cores once it is clear that it will be long."""
+"""Doing the pieces of a job: here while that is quick, and on all cores once it is clear that it will be long."""
 
 import collections
 import contextlib
@@ -9,49 +9,72 @@ import pickle
 import signal
 import sys
 import threading
+import time
 import types
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
+from typing import Any, Protocol, TypeVar
 
 from schotten_env.notices import unfailing
-from training.evaluation.arena import Arena, Outcome, Piece
 from training.evaluation.progress import progress_bar
 
 MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
 QUEUED_PER_WORKER = 4
 
+Piece = TypeVar("Piece")
+Outcome = TypeVar("Outcome")
+_Taken = TypeVar("_Taken", contravariant=True)
+_Given = TypeVar("_Given", covariant=True)
+
+
+class Job(Protocol[_Taken, _Given]):
+    """All that a process needs to do any piece of some work."""
+
+    @property
+    def can_travel(self) -> bool:
+        """Whether a copy in another process would do as well."""
+
+    def warm_up(self) -> None: ...
+
+    def games_in(self, piece: _Taken, /) -> int: ...
+
+    def play(self, piece: _Taken, /) -> _Given: ...
+
 
 def play_pieces(
-    arena: Arena, pieces: Sequence[Piece], workers: int | None, progress: bool
+    job: Job[Piece, Outcome], pieces: Sequence[Piece], workers: int | None, progress: bool
 ) -> Iterator[tuple[Piece, Outcome]]:
     """Each piece with its outcome, in order. `workers=None` starts processes only if they will save time."""
     with (
-        progress_bar(2 * sum(piece.deals for piece in pieces), progress) as advance,
-        contextlib.closing(_outcomes(arena, collections.deque(pieces), workers)) as outcomes,
+        progress_bar(sum(map(job.games_in, pieces)), progress) as advance,
+        contextlib.closing(_outcomes(job, collections.deque(pieces), workers)) as outcomes,
     ):
         for piece, outcome in zip(pieces, outcomes, strict=True):
-            advance(2 * piece.deals)
+            advance(job.games_in(piece))
             yield piece, outcome
 
 
-def _outcomes(arena: Arena, waiting: collections.deque[Piece], workers: int | None) -> Generator[Outcome, None, None]:
-    arena.warm_up()
+def _outcomes(
+    job: Job[Piece, Outcome], waiting: collections.deque[Piece], workers: int | None
+) -> Generator[Outcome, None, None]:
+    job.warm_up()
     if workers is None:
-        yield from _play_while_quick(arena, waiting)
+        yield from _play_while_quick(job, waiting)
     count = min(workers or _usable_cores(), len(waiting), MAX_WORKERS)
-    if count > 1 and (packed := _pack(arena)):
+    if count > 1 and (packed := _pack(job)):
         yield from _play_in_workers(packed, waiting, count)
     while waiting:
-        yield arena.play(waiting.popleft())
+        yield job.play(waiting.popleft())
 
 
-def _play_while_quick(arena: Arena, waiting: collections.deque[Piece]) -> Iterator[Outcome]:
+def _play_while_quick(job: Job[Piece, Outcome], waiting: collections.deque[Piece]) -> Iterator[Outcome]:
     seconds, played = 0.0, 0
     while waiting and seconds * len(waiting) <= WORTH_WORKERS_SECONDS * played:
-        outcome = arena.play(waiting.popleft())
-        seconds, played = seconds + sum(outcome.cpu_seconds), played + 1
+        started = time.process_time()
+        outcome = job.play(waiting.popleft())
+        seconds, played = seconds + time.process_time() - started, played + 1
         yield outcome
 
 
@@ -59,17 +82,17 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _pack(arena: Arena) -> bytes | None:
-    """The arena for other processes, or None if it must stay here, as the caller's own objects do."""
-    if multiprocessing.parent_process() or not all(entrant.source for entrant in arena.entrants):
+def _pack(job: Job[Any, Any]) -> bytes | None:
+    """The job for other processes, or None if it must stay here."""
+    if multiprocessing.parent_process() or not job.can_travel:
         return None
     try:
-        return pickle.dumps(arena)
+        return pickle.dumps(job)
     except (pickle.PicklingError, AttributeError, TypeError):  # a user's network may hold anything
         return None
 
 
-def _play_in_workers(packed: bytes, waiting: collections.deque[Piece], count: int) -> Iterator[Outcome]:
+def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int) -> Iterator[Any]:
     """Stops at the first piece that fails, and leaves it waiting.
 
     Playing it in this process then raises the real error with its traceback, or succeeds if only workers had trouble:
@@ -77,7 +100,7 @@ def _play_in_workers(packed: bytes, waiting: collections.deque[Piece], count: in
     """
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
-    running: collections.deque[Future[Outcome]] = collections.deque()
+    running: collections.deque[Future[Any]] = collections.deque()
     pool = ProcessPoolExecutor(count, context, _start_worker, (lifeline,))
     try:
         while waiting:
@@ -124,11 +147,11 @@ def _exit_with_parent(lifeline: Connection) -> None:
 
 
 @functools.cache
-def _unpack(packed: bytes) -> Arena:
-    arena: Arena = pickle.loads(packed)
-    arena.warm_up()
-    return arena
+def _unpack(packed: bytes) -> Job[Any, Any]:
+    job: Job[Any, Any] = pickle.loads(packed)
+    job.warm_up()
+    return job
 
 
-def _play_in_worker(packed: bytes, piece: Piece) -> Outcome:
+def _play_in_worker(packed: bytes, piece: Any) -> Any:
     return _unpack(packed).play(piece)

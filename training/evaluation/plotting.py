@@ -28,10 +28,15 @@ def clipped(name: str, longest: int) -> str:
 
 def style_curve(axes: Axes, title: str, **font: Any) -> None:
     """For a figure against training steps."""
-    axes.set_title(title, loc="left", fontsize=11, color=INK, **font)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    style_axes(axes, title, **font)
+
+
+def style_axes(axes: Axes, title: str, **font: Any) -> None:
+    axes.set_title(title, loc="left", fontsize=11, color=INK, **font)
+    axes.set_axisbelow(True)
     axes.grid(axis="y", color=FAINT, linewidth=0.7)
     axes.tick_params(colors=INK, labelsize=8.5, length=0)
     axes.spines[["top", "right", "left"]].set_visible(False)

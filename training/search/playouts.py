@@ -13,7 +13,7 @@ from training.networks.agent import decide
 from training.networks.policy import Policy
 
 _AVERAGED = 4  # the value's errors in successive positions partly cancel
-_ENDGAME_NODES = 2000  # enough for nearly all, at about the cost of asking the network once
+QUICK_ENDGAME_NODES = 2000  # enough for nearly all, at about the cost of asking the network once
 
 
 def play_on(policy: Policy, states: States, decisions: int) -> Floats:
@@ -35,12 +35,22 @@ def play_on(policy: Policy, states: States, decisions: int) -> Floats:
     return values[-_AVERAGED:].mean(0)
 
 
+def play_to_the_end(policy: Policy, states: States, endgame_nodes: int) -> None:
+    """Finish the games with the policy's best moves, or the solver's where it can hold a draw or better."""
+    while len(playing := np.flatnonzero(states["phase"] != OVER)):
+        observations, masks = observe_movers(states[playing], policy.tactics).values()
+        solved, outcomes = solve_unchecked(observations, endgame_nodes)
+        answer, actions = decide(policy, observations, masks), np.zeros(len(states), np.int64)
+        actions[playing] = np.where(outcomes >= 0, solved, answer.actions[answer.best()])
+        step_games(states, actions, False)
+
+
 def _exact_results(states: States, tactics: bool) -> Floats:
     over = states["phase"] == OVER
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
     in_the_open = ~over & ~states["deck_sizes"].any(1) & (states["rounds_played"] + 1 == states["rounds"])
     if in_the_open.any():
-        _, outcomes = solve_unchecked(observe_movers(states[in_the_open], tactics)["observation"], _ENDGAME_NODES)
+        _, outcomes = solve_unchecked(observe_movers(states[in_the_open], tactics)["observation"], QUICK_ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)
     return results
 

@@ -1,32 +1,25 @@
-"""A network's advice to the person playing."""
+"""A network's advice to a person."""
 
-from typing import Any, NamedTuple
+import functools
+from typing import TYPE_CHECKING, Any
 
-from schotten_env.core.notation import parse_move
-from schotten_env.game import Game
-from training.agents.sources import load_agent, network_tactics
+from schotten_env.rules import Rules
+from training.agents.sources import network_tactics
 
-
-class Hint(NamedTuple):
-    adviser: str
-    moves: dict[str, float]  # each legal move's share of the policy, the largest first
-    chance: float  # of winning, with a draw counting half
+if TYPE_CHECKING:
+    from training.analysis.judge import Judge
 
 
 class Adviser:
-    """The opponent's network if it has one, else the champion's. Torch is loaded only when advice is first asked."""
+    """The agent's network if it has one, else the champion's. Torch is loaded only when advice is first asked."""
 
-    def __init__(self, opponent: Any, opponent_name: str) -> None:
-        self._policy = None if network_tactics(opponent) is None else getattr(opponent, "policy", None)
-        self._name = opponent_name
+    def __init__(self, rules: Rules, agent: Any = None, name: str = "") -> None:
+        has_network = network_tactics(agent) is not None and hasattr(agent, "policy")
+        self._rules, self._agent = rules, agent if has_network else "champion"
+        self.name = name if has_network else "champion"
 
-    def hint(self, game: Game) -> Hint:
-        """For the player to move, judged from that player's observation alone."""
-        from training.networks.agent import NetworkAgent
+    @functools.cached_property
+    def judge(self) -> "Judge":
+        from training.analysis.judge import Judge
 
-        if self._policy is None:
-            self._policy, self._name = load_agent("champion", **game.rules.to_dict()).policy, "champion"
-        seen = {key: array[None] for key, array in game.observe(game.to_move).items()}
-        (shares,), (value,) = NetworkAgent(self._policy).assess(seen)
-        moves = [(move, float(shares[parse_move(move)])) for move in game.legal_moves()]
-        return Hint(self._name, dict(sorted(moves, key=lambda pair: -pair[1])), float(value + 1) / 2)
+        return Judge.of(self._agent, self._rules)

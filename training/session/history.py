@@ -41,7 +41,7 @@ class History:
     def __init__(self, record: Record, viewer: int, reveal: bool = False) -> None:
         self.record = dataclasses.replace(record, moves=[])
         self.game = self.record.game()
-        self._viewer, self._reveal = viewer, reveal
+        self.viewer, self.reveal = viewer, reveal
         self._turn: list[str] = []  # as the viewer saw the decisions of the latest turn
         self._turn_player = self.game.to_move
         self.steps = [Step(0, self.scene())]
@@ -60,7 +60,7 @@ class History:
         self.game.play(action)
         this_round.play(action)
         self.record.moves.append(move_text(action))
-        seen = move_text(action) if self._reveal or player == self._viewer else public_move(move_text(action))
+        seen = move_text(action) if self.reveal or player == self.viewer else public_move(move_text(action))
         self._turn, self._turn_player = [seen] if starts_turn else [*self._turn, seen], player
         table, new_round = self._scene(this_round), this_round.is_over and not self.game.is_over
         taken = [index for index, stone in enumerate(table.stones) if stone.owner != before.stones[index].owner]
@@ -70,7 +70,7 @@ class History:
             player=player,
             move=seen,
             starts_turn=starts_turn,
-            drawn=tuple((Counter(table.hands[self._viewer]) - Counter(before.hands[self._viewer])).elements()),
+            drawn=tuple((Counter(table.hands[self.viewer]) - Counter(before.hands[self.viewer])).elements()),
             claims=tuple(Claim.of(table, index) for index in taken),
             round_result=table.status if this_round.is_over and self.game.rules.rounds > 1 else None,
             new_round=new_round,
@@ -79,6 +79,6 @@ class History:
         return step
 
     def _scene(self, game: Game) -> Scene:
-        scene = scene_of(game, self._viewer, self._reveal, self.record.players)
+        scene = scene_of(game, self.viewer, self.reveal, self.record.players)
         turn = f"{', '.join(self._turn)} ({scene.names[self._turn_player]})" if self._turn else None
         return dataclasses.replace(scene, last_move=turn)

@@ -9,10 +9,9 @@ from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rendering.scene import short_name
-from training.session.hints import Adviser, Hint
+from training.analysis.results import Advice, Decision, costliest
+from training.session.hints import Adviser
 from training.session.history import History, Step
-
-PERSON = "You"  # the name under which a record has whoever played by hand
 
 
 class Session:
@@ -20,7 +19,7 @@ class Session:
 
     def __init__(self, record: Record, seat: int, opponent: Any) -> None:
         self.seat, self.opponent_name = seat, short_name(record.players[1 - seat])
-        self._opponent, self._adviser = opponent, Adviser(opponent, self.opponent_name)
+        self._opponent, self.adviser = opponent, Adviser(record.rules, opponent, self.opponent_name)
         self.history = self._replayed(record)
 
     @property
@@ -46,9 +45,13 @@ class Session:
                 raise SchottenError(f"{self.opponent_name} chose {shown(action)}, which is not legal.") from None
             yield step
 
-    def hint(self) -> Hint:
+    def hint(self) -> Advice:
         self._require_turn()
-        return self._adviser.hint(self.game)
+        return self.adviser.judge.advise(self.game)
+
+    def costliest_moves(self, count: int) -> list[Decision]:
+        """The person's, judged on what they could see."""
+        return costliest(list(self.adviser.judge.decisions(self.history.record, [self.seat])), count)
 
     def undo(self) -> None:
         """Go back to the start of the turn in hand, or else of the person's last."""

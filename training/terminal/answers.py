@@ -42,12 +42,14 @@ def understand(typed: str, game: Game) -> str:
 
 
 def list_moves(game: Game) -> str:
-    """The legal moves in brief: `R7, G2 on 1 2 5; BANSHEE`."""
-    places: dict[str, str] = {}
+    """The legal moves in brief: `R7, G2 on 1 2 5; BANSHEE`, or `move R7, G2 to 1 5; discard R7, G2`."""
+    places: dict[str, list[str]] = {}
     for move in game.legal_moves():
-        card, _, stone = move.partition("@")
-        places[card] = f"{places.get(card, ' on')} {stone}" if stone else ""
-    alike: dict[str, list[str]] = {}
-    for card, stones in places.items():
-        alike.setdefault(stones, []).append(card)
-    return "; ".join(", ".join(cards) + stones for stones, cards in alike.items())
+        what, _, stone = move.partition("@")
+        places.setdefault(what, []).extend(stone)
+    alike: dict[tuple[str, str], list[str]] = {}
+    for what, stones in places.items():
+        verb, _, card = what.rpartition(" ")
+        where = f"{'to' if verb else 'on'} {' '.join(stones)}" if stones else ""
+        alike.setdefault((verb, where), []).append(card)
+    return "; ".join(f"{verb} {', '.join(cards)} {where}".strip() for (verb, where), cards in alike.items())

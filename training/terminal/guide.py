@@ -1,6 +1,8 @@
 """What `help` and `rules` say."""
 
+from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
+from training.session.tactic_cards import TACTIC_CARDS
 
 _COMMANDS = """\
 A move is a card and a stone: R7@3, or just r7 3. The letters are R red,
@@ -16,7 +18,8 @@ G green, B blue, Y yellow, P purple and N brown. >R7< is the newest card.
 _TACTIC_MOVES = """
 
 Play a troop or a mode as any card (joker 3, mud 5), and a ruse by its name
-alone (banshee). You are then asked for its choices, one at a time."""
+alone (banshee). You are then asked for its choices, one at a time.
+`help banshee` explains a card."""
 
 _BASE = """\
 Win three adjacent stones, or any five. On your turn, play a card on your side
@@ -35,15 +38,7 @@ _TACTICS = """\
 Draw from either deck. You may play a tactic card only if you have played no
 more of them than your opponent.
 
-  JOKER        troop of any colour and value; one a round for each player
-  SPY          troop of any colour, value 7
-  SHIELD       troop of any colour, value 1, 2 or 3
-  BLIND        only totals count on this stone
-  MUD          each side of this stone needs four cards
-  RECRUITER    draw three cards, then put two under their decks
-  STRATEGIST   move one of your cards to another stone, or discard it
-  BANSHEE      discard one of your opponent's cards
-  TRAITOR      move one of your opponent's clan cards to your side
+{cards}
 
 Two passes in a row that claim nothing end the round: more stones wins."""
 
@@ -57,12 +52,25 @@ def help_text(rules: Rules) -> str:
     return _COMMANDS + (_TACTIC_MOVES if rules.tactics else "")
 
 
+def card_help(typed: str) -> str:
+    """For a tactic card, by its name in the notation or its title."""
+    names = {word.lower(): name for name, card in TACTIC_CARDS.items() for word in (name, card.title)}
+    if typed.lower() not in names:
+        advice = did_you_mean(typed, names, f"The tactic cards are {', '.join(TACTIC_CARDS)}.")
+        raise SchottenError(f"There is no help on {shown(typed)}. {advice}")
+    name = names[typed.lower()]
+    card = TACTIC_CARDS[name]
+    return f"{card.title}, a {card.kind}. {card.details} To play it, type {name.lower()}{' 3' * (card.kind != 'ruse')}."
+
+
 def rules_text(rules: Rules) -> str:
     """The rules in force, and no others."""
     when = "at the start of your turn, before you play" if rules.expert else "on your turn, after you play"
     sections = [f"{_BASE}\nClaims are made for you {when}."]
     if rules.tactics:
-        sections.append(_TACTICS)
+        sections.append(
+            _TACTICS.format(cards="\n".join(f"  {name:<13}{card.brief}" for name, card in TACTIC_CARDS.items()))
+        )
     if rules.rounds > 1:
         sections.append(f"The most points after {rules.rounds} rounds wins.\n{_SCORING[rules.scoring]}")
     return "\n\n".join(sections)

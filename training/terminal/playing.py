@@ -11,12 +11,14 @@ from schotten_env.saving import writing
 from training.session.history import Step
 from training.session.session import Session
 from training.terminal.answers import list_moves, prompt_for, understand
-from training.terminal.guide import help_text, rules_text
+from training.terminal.guide import card_help, help_text, rules_text
 from training.terminal.screen import Screen
+from training.terminal.verdicts import hint_lines, loss_line
 
 _QUIT = ("quit", "q", "exit")
 _SHORT_COMMANDS = {"?": "help", "h": "hint", "u": "undo"}
-_HINTED_MOVES = 3
+_RUSES_WITH_TARGETS = ("strategist", "banshee", "traitor")
+_COSTLIEST_MOVES = 3
 
 
 def new_record_file(wanted: Path | None) -> Path:
@@ -57,7 +59,8 @@ class TerminalGame:
                 self._play()
         finally:
             write_records(self._path, [self._session.history.record])
-            self._screen.say(f"Saved as {self._path}. `schotten replay` shows it again.")
+            then = "analyse` judges every move" if self._session.game.is_over else "play --from` goes on with it"
+            self._screen.say(f"Saved as {self._path}. `schotten replay` shows it again, and `schotten {then}.")
 
     def _play(self) -> None:
         while not self._session.game.is_over:
@@ -66,7 +69,9 @@ class TerminalGame:
                 self._tell(step)
             if not self._session.game.is_over and not self._persons_move():
                 return
+        self._save()
         self._show_board()
+        self._list_costliest_moves()
 
     def _persons_move(self) -> bool:
         """Ask until a move is made. Returns False if the person leaves."""
@@ -75,8 +80,10 @@ class TerminalGame:
             self._show_board()
         elif self._session.game.phase == "recruiter_return":
             self._screen.say(f"Your hand: {' '.join(self._session.history.scene().hands[self._session.seat])}")
+        elif self._session.game.phase in _RUSES_WITH_TARGETS:
+            self._screen.say(f"Your choices: {list_moves(self._session.game)}.")
         while (typed := self._screen.ask(prompt_for(self._session.game))) is not None and typed.lower() not in _QUIT:
-            command = self._commands.get(_SHORT_COMMANDS.get(typed.lower(), typed.lower()))
+            command = self._command(typed)
             try:
                 if command:
                     command()
@@ -88,6 +95,13 @@ class TerminalGame:
                 self._screen.say(suggestion(near, str(error)))
         return False
 
+    def _command(self, typed: str) -> Callable[[], None] | None:
+        word, _, topic = typed.partition(" ")
+        name = _SHORT_COMMANDS.get(word.lower(), word.lower())
+        if name == "help" and topic:
+            return lambda: self._screen.say(card_help(topic.strip()))
+        return None if topic else self._commands.get(name)
+
     def _tell(self, step: Step) -> None:
         if step.drawn:
             self._screen.say(f"You drew {' '.join(step.drawn)}.")
@@ -96,9 +110,12 @@ class TerminalGame:
         self._screen.say(*step.outcomes())
 
     def _hint(self) -> None:
-        hint = self._session.hint()
-        moves = ", ".join(f"{move} ({share:.0%})" for move, share in list(hint.moves.items())[:_HINTED_MOVES])
-        self._screen.say(f"{hint.adviser} would choose: {moves}.", f"It puts your winning chance at {hint.chance:.0%}.")
+        self._screen.say(*hint_lines(self._session.hint(), self._session.adviser.name))
+
+    def _list_costliest_moves(self) -> None:
+        self._screen.say(f"Your costliest moves, as {self._session.adviser.name} sees them (Ctrl-C skips this):")
+        lines = map(loss_line, self._session.costliest_moves(_COSTLIEST_MOVES))
+        self._screen.say(*[*lines] or ["It would not have done better anywhere."])
 
     def _undo(self) -> None:
         self._session.undo()

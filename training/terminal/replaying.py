@@ -4,22 +4,27 @@ import sys
 from pathlib import Path
 
 from schotten_env.rendering.files import write_gif, write_png
-from training.session.history import Step
+from training.session.hints import Adviser
+from training.session.history import History, Step
 from training.terminal.screen import Screen
+from training.terminal.verdicts import hint_lines
 
-_PROMPT = "Enter: next, b: back, a number: that move, e: end, q: quit> "
+_PROMPT = "Enter: next, b: back, a number: that move, e: end, h: hint, q: quit> "
 
 
-def step_through(steps: list[Step], start: int) -> None:
+def step_through(history: History, start: int) -> None:
     """Show one step at a time. With no one at the keyboard, show all that are left."""
+    steps, adviser = history.steps, Adviser(history.record.rules)
     screen, last, at = Screen(), len(steps) - 1, start
     _show(screen, steps[at], last)
     while (typed := screen.ask(_PROMPT)) is not None:
         goal = _goal(typed.lower(), at, last)
         if typed.lower() in ("q", "quit", "exit") or (not typed and at == last):
             return
-        if goal is None:
-            screen.say(f"Type b, e, q, a move from 0 to {last}, or just Enter.")
+        if typed.lower() in ("h", "hint"):
+            screen.say(*_hint(history, at, adviser))
+        elif goal is None:
+            screen.say(f"Type b, e, h, q, a move from 0 to {last}, or just Enter.")
         else:
             at = goal
             _show(screen, steps[at], last)
@@ -36,6 +41,17 @@ def write_pictures(steps: list[Step], move: int | None, gif: Path | None, png: P
     if gif:
         write_gif(gif, [step.scene for step in steps[move:]])
         Screen().say(f"Wrote {gif}.")
+
+
+def _hint(history: History, at: int, adviser: Adviser) -> list[str]:
+    """For the decision at hand. If that would give away a hidden hand, or the game is over, for the last one seen."""
+    for made in range(at, -1, -1):
+        game = history.record.game(made)
+        if not game.is_over and (history.reveal or game.to_move == history.viewer):
+            name, played = history.steps[0].scene.names[game.to_move], history.record.moves[made : made + 1]
+            heading = f"Move {made + 1} ({name})" + "".join(f" was {move}" for move in played)
+            return [f"{heading}.", *hint_lines(adviser.judge.advise(game), adviser.name)]
+    return ["No decision has been made from this seat yet. Step on, or use --reveal."]
 
 
 def _goal(typed: str, at: int, last: int) -> int | None:

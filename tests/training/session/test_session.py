@@ -6,9 +6,9 @@ import pytest
 from recorded_games import random_record
 from sample_agents import Lowest, Remembering
 
-from schotten_env import Game, Rules, SchottenError, formation, move_text
+from schotten_env import Game, Rules, SchottenError, formation
 from schotten_env.records import Record
-from training import load_agent
+from training import analyse
 from training.session.session import Session
 
 
@@ -73,10 +73,16 @@ def test_a_session_goes_on_from_a_record_with_an_opponent_that_remembers():
     assert second.history.record == first.history.record
 
 
-def test_a_hint_has_every_legal_move_with_the_champions_first():
+def test_the_champion_advises_against_an_opponent_with_no_network():
     session = session_of()
-    hint = session.hint()
-    assert (hint.adviser, sorted(hint.moves)) == ("champion", sorted(session.game.legal_moves()))
-    assert next(iter(hint.moves)) == move_text(load_agent("champion").act(session.game.observe(0)))
-    assert sum(hint.moves.values()) == pytest.approx(1, abs=1e-5)
-    assert 0.3 < hint.chance < 0.7
+    assert (session.adviser.name, session.hint()["moves"]) == ("champion", analyse(session.game)["moves"])
+
+
+def test_undo_stops_at_the_position_that_a_game_began_from():
+    start = random_record().game(11)
+    session = Session(Record.starting_at(start, ("Ada", "Bo")), start.to_move, Lowest())
+    play_turns(session, 1)
+    session.undo()
+    assert session.game.to_dict() == start.to_dict()
+    with pytest.raises(SchottenError, match="nothing to undo"):
+        session.undo()

@@ -30,8 +30,14 @@ def test_moves_are_listed_by_card():
     assert list_moves(position("R9 B1 BANSHEE", stone_1=("R1 R2 G4", "G1"))) == "R9, B1 on 2 3 4 5 6 7 8 9; BANSHEE"
 
 
+def test_a_ruses_choices_are_listed_by_card():
+    game = position("TRAITOR", stone_1=("R1 R2 G4", "G1 SPY"), stone_2=("", "B3"))
+    game.play("TRAITOR")
+    assert list_moves(game) == "move G1, B3 to 2 3 4 5 6 7 8 9"
+
+
 def test_an_unreadable_answer_gets_the_choices():
     game = position("BANSHEE", stone_1=("R1", "G1 G5"))
     game.play("BANSHEE")
-    with pytest.raises(SchottenError, match="Your choices: discard G1, discard G5"):
+    with pytest.raises(SchottenError, match="Your choices: discard G1, G5"):
         understand("that one", game)

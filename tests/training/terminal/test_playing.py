@@ -1,5 +1,6 @@
 import errno
 import io
+import json
 import os
 import re
 import subprocess
@@ -7,13 +8,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from puzzles import position
+from recorded_games import random_record
 from typer.testing import CliRunner
 
+from schotten_env import make_bot
 from schotten_env.core.notation import move_text
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
-from schotten_env.records import Record, read_record
+from schotten_env.records import Record, read_record, write_records
 from schotten_env.rules import Rules
+from training import analyse
 from training.cli import build_app
 from training.session.session import Session
 from training.terminal.playing import TerminalGame
@@ -171,7 +176,7 @@ def test_an_opponents_illegal_action_stops_the_game_and_keeps_it(monkeypatch):
     assert read_record("game.jsonl").moves == [OPENING]
 
 
-def test_a_hint_gives_the_move_that_the_opponents_network_would_make(monkeypatch, capsys):
+def test_a_hint_is_the_analysis_by_the_opponents_network(monkeypatch, capsys):
     import torch
 
     from training.config.schema import NetworkConfig
@@ -181,11 +186,68 @@ def test_a_hint_gives_the_move_that_the_opponents_network_would_make(monkeypatch
     torch.manual_seed(0)
     opponent, script = NetworkAgent(build_policy(NetworkConfig(), tactics=False).eval()), iter(["hint", "quit"])
     sit(monkeypatch, lambda _game: next(script), opponent)
-    seen = Game(seed=7).observe(0)
-    value = opponent.assess({key: array[None] for key, array in seen.items()})[1][0]
-    shown = capsys.readouterr().out
-    assert f"Bot would choose: {move_text(opponent.act(seen))} (" in shown
-    assert f"winning chance at {(1 + value) / 2:.0%}" in shown
+    best = analyse(Game(seed=7), opponent)["moves"][0]
+    assert f"Bot would choose: {best['move']} ({best['chance']:.0%})" in capsys.readouterr().out
+
+
+def test_a_finished_game_lists_the_three_costliest_moves(monkeypatch, capsys):
+    record = sit(monkeypatch, lambda game: game.legal_moves()[-1], make_bot("heuristic"))
+    own = [each for each in analyse(record)["decisions"] if each["player"] == 0]
+    costliest = sorted(own, key=lambda each: -each["loss"])[:3]
+    listed = re.findall(r"^Move (\d+)\b.*: (\S+) \(.*where (\S+) was", capsys.readouterr().out, re.MULTILINE)
+    assert listed == [(str(each["number"]), each["move"], each["best"]) for each in costliest]
+
+
+def test_help_explains_a_card():
+    shown = " ".join(play("help banshee", "help Mud Fight", "help banshe").split())
+    for words in ("Banshee, a ruse. Discard a", "takes four cards", "Did you mean 'banshee'"):
+        assert words in shown
+
+
+def test_a_ruses_prompt_lists_its_choices():
+    position("BANSHEE R9", "B1", stone_1=("R1", "G1 G5")).save("table.json")
+    assert "Your choices: discard G1, G5." in play("banshee", flags=["--from", "table.json"])
+
+
+def test_a_game_that_was_left_goes_on_in_a_new_record_against_the_same_opponent():
+    play(OPENING, agent="heuristic")
+    left = read_record("game-1.jsonl")
+    move = left.game().legal_moves()[0]
+    CliRunner().invoke(build_app(), ["play", "--from", "game-1.jsonl"], input=move, catch_exceptions=False)
+    continued = read_record("game-2.jsonl")
+    assert (continued.players, continued.moves[:-1]) == (("You", "heuristic-v1"), [*left.moves, move])
+    assert read_record("game-1.jsonl") == left
+
+
+def test_a_name_in_a_record_is_never_loaded_as_code():
+    write_records("theirs.jsonl", [Record(Rules(), 7, ("You", "py:sample_agents:Lowest"), [])])
+    CliRunner().invoke(build_app(), ["play", "--from", "theirs.jsonl"], input="quit", catch_exceptions=False)
+    assert read_record("game-1.jsonl").players[1].startswith("champion")
+
+
+def test_from_a_real_table_the_person_holds_the_known_hand():
+    stones = [{"sides": [[], []]}] * 9
+    Path("table.json").write_text(json.dumps({"to_move": 0, "hands": [["?"] * 6, ["R7", "G2"]], "stones": stones}))
+    play("r7 1", flags=["--from", "table.json"])
+    record = read_record("game-1.jsonl")
+    assert (record.players, record.moves[1]) == (("random", "You"), "R7@1")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--move", "3"], "Name its file with --from"),
+        (["--from", "whole.jsonl"], "is over. Go back into it with --move"),
+        (["--from", "whole.jsonl", "--move", "4", "--tactics"], "its own rules. Leave out --tactics"),
+        (["--from", "table.json", "--move", "4"], "is a position"),
+    ],
+)
+def test_a_start_that_cannot_be_made_leaves_no_file(flags, cause):
+    write_records("whole.jsonl", [random_record()])
+    Game(7).save("table.json")
+    with pytest.raises(SchottenError, match=cause):
+        play("quit", flags=flags)
+    assert not Path("game-1.jsonl").exists()
 
 
 @pytest.mark.parametrize("flags", [[], ["--tactics"]], ids=str)

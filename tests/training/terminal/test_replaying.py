@@ -8,8 +8,10 @@ from recorded_games import random_record
 from typer.testing import CliRunner
 
 from schotten_env.errors import SchottenError
+from schotten_env.game import Game
 from schotten_env.records import write_records
 from schotten_env.rendering.image import draw_image
+from training import analyse
 from training.cli import build_app
 from training.session.history import History
 
@@ -53,6 +55,24 @@ def test_one_players_view_unless_revealed(flags, seen):
     assert set(re.findall(r"[RGBYPN]\d", shown)) == {card for player in seen for card in hands[player]}
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_evaluations_game_is_seen_from_the_evaluated_agents_side(number):
+    write_records("games.jsonl", [random_record(5, ("mine", "random")), random_record(5, ("random", "mine"))])
+    shown = replay("--game", str(number), typed="q\n")
+    assert set(re.findall(r"[RGBYPN]\d", shown)) == set(Game(5).to_dict()["hands"][number - 1])
+
+
+@pytest.mark.parametrize(("flags", "advised"), [(["--move", "1"], 1), (["--move", "2"], 1), (["--reveal"], 0)])
+def test_a_hint_is_for_the_last_decision_whose_hand_is_shown(flags, advised):
+    shown = replay("--game", "2", *flags, typed="hint\nq\n")
+    assert f"Move {advised + 1} ({SHORT.players[advised]}) was {SHORT.moves[advised]}." in shown
+    assert f"champion would choose: {analyse(SHORT.game(advised))['moves'][0]['move']} (" in shown
+
+
+def test_there_is_no_hint_for_a_hidden_hand():
+    assert "would choose" not in replay("--game", "2", typed="h\nq\n")
+
+
 @pytest.mark.parametrize(("flags", "move"), [([], -1), (["--move", "0"], 0), (["--move", "30"], 30)])
 def test_one_picture(flags, move):
     replay("--png", "game.png", *flags)
@@ -75,7 +95,7 @@ def test_a_gif_has_a_true_frame_for_the_deal_and_each_move():
         (["--game", "3"], "no game 3"),
         (["--move", "-1"], "no move -1"),
         (["--game", "2", "--move", "6"], "from 0 to 5"),
-        (["--gif", "games.jsonl"], "the record itself"),
+        (["--gif", "games.jsonl"], "the file being read"),
         (["--png", "games.jsonl/game.png"], "Cannot write"),
     ],
 )

@@ -1,0 +1,1 @@
+"""What the best move is, and where a game was lost."""

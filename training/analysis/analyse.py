@@ -1,0 +1,82 @@
+"""`analyse`: from whatever a user has to the analysis that fits it."""
+
+import contextlib
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from schotten_env import __version__
+from schotten_env.errors import SchottenError, shown, whole_number
+from schotten_env.game import Game
+from schotten_env.records import Record, RecordFile
+from schotten_env.saved import Position, read_saved
+from schotten_env.saving import saving
+from training.analysis.judge import Judge
+from training.analysis.summary import summarise
+from training.evaluation.matches import MAX_SEED
+from training.evaluation.parallel import MAX_WORKERS
+
+LEAST_EFFORT, MOST_EFFORT = 0.1, 100
+
+
+def analyse(
+    record_or_game: Any,
+    agent: Any = "champion",
+    seed: int = 0,
+    *,
+    effort: float = 1.0,
+    plot: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+    trust_code: bool = False,
+) -> dict[str, Any]:
+    """The best moves in a position, each decision of a game, or each player's losses over many games, as plain JSON.
+
+    A position is a `Game` or a dict, a game is a `Record`, and many games are a list of those. A path gives what its
+    file holds. `agent` is the checkpoint that judges, and `effort` multiplies the worlds that it samples. `plot` names
+    a .png, .svg or .pdf file. `workers` and `progress` are as for `evaluate`.
+    """
+    whole_number("seed", seed, 0, MAX_SEED)
+    if workers is not None:
+        whole_number("workers", workers, 1, MAX_WORKERS)
+    if not isinstance(effort, numbers.Real) or not LEAST_EFFORT <= effort <= MOST_EFFORT:
+        raise SchottenError(f"effort must be a number from {LEAST_EFFORT} to {MOST_EFFORT}, not {shown(effort)}.")
+    subject = _subject(record_or_game)
+    rules = {each.rules.tactics: each.rules for each in (subject if isinstance(subject, list) else [subject])}
+    judges = {tactics: Judge.of(agent, each, int(seed), float(effort), trust_code) for tactics, each in rules.items()}
+    with contextlib.ExitStack() as stack:
+        if plot is not None:  # opened first, so that a bad path costs no time
+            from training.analysis.plots import draw_analysis
+            from training.evaluation.plotting import image_format
+
+            kind, file = image_format(Path(plot)), stack.enter_context(saving(plot))
+        found: Mapping[str, Any]
+        if isinstance(subject, list):
+            found = summarise(subject, judges, workers, progress)
+        else:
+            judge = judges[subject.rules.tactics]
+            found = judge.advise(subject) if isinstance(subject, Game) else judge.review(subject)
+        names = ", ".join(judge.name for judge in judges.values())
+        found = {**found, "agent": names, "effort": float(effort), "seed": int(seed), "version": __version__}
+        if plot is not None:
+            draw_analysis(found).savefig(file, format=kind)
+    return found
+
+
+def _subject(given: Any) -> Game | Record | list[Record]:
+    if isinstance(given, str | os.PathLike):
+        given = read_saved(given)
+    elif isinstance(given, Mapping):
+        given = Position.read(given)
+    if isinstance(given, Position):
+        return given.movers_game()
+    if isinstance(given, RecordFile) and len(given) == 1:
+        return given.record(1)
+    if isinstance(given, Game | Record):
+        return given
+    records = list(given) if isinstance(given, Iterable) else []
+    if not records or not all(isinstance(each, Record) for each in records):
+        raise SchottenError(f"analyse takes a Game, a position, one or more Records, or a path, not {shown(given)}.")
+    return records

@@ -1,0 +1,135 @@
+"""A network's verdict on a position, on a move, or on a game."""
+
+import dataclasses
+import math
+import zlib
+from collections.abc import Container, Iterator
+from typing import Any
+
+import numpy as np
+
+from schotten_env.core.notation import MOVE_TEXTS, parse_move
+from schotten_env.engine.layout import AT
+from schotten_env.errors import SchottenError, shown
+from schotten_env.game import Game
+from schotten_env.records import Record
+from schotten_env.rules import Rules
+from training.agents.sources import load_agent, network_tactics, source_of
+from training.analysis import results
+from training.analysis.results import Advice, Decision, Review
+from training.analysis.trials import Trials
+from training.networks.policy import Policy
+from training.torch_state import torch_defaults
+
+# At an effort of 1: the worlds for the finalists, and for each stage the moves kept and its share of the worlds.
+_ADVICE_WORLDS, _ADVICE_STAGES = 80, ((12, 1 / 40), (8, 1 / 8), (5, 1 / 3))
+_REVIEW_WORLDS, _REVIEW_STAGES = 64, ((9, 1 / 32), (4, 1 / 8), (2, 3 / 8))
+_STONE_WORLDS = 48
+_LEAST_WORLDS = 8  # fewer would say too little about the noise
+_DIGITS = 4
+
+
+@dataclasses.dataclass(frozen=True)
+class Judge:
+    """Its answers depend on the mover's observation, `seed` and `effort` alone."""
+
+    name: str
+    policy: Policy
+    seed: int = 0
+    effort: float = 1.0
+
+    @classmethod
+    def of(cls, agent: Any, rules: Rules, seed: int = 0, effort: float = 1.0, trust_code: bool = False) -> "Judge":
+        """From an agent that has a network, or its text."""
+        loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
+        name = source.name if (source := source_of(loaded)) else type(loaded).__name__
+        if not isinstance(getattr(loaded, "policy", None), Policy):
+            raise SchottenError(f"{shown(name)} has no network to judge with. Name a checkpoint, or 'champion'.")
+        if network_tactics(loaded) != rules.tactics:
+            raise SchottenError(f"{shown(name)} cannot judge a game with tactics={rules.tactics}. Choose another.")
+        return cls(name, loaded.policy, seed, effort)
+
+    @torch_defaults()
+    def advise(self, game: Game) -> Advice:
+        """The best moves of the player to move, and who is likely to take each stone."""
+        if game.is_over:
+            raise SchottenError("The game is over, so there is no move to find. Choose an earlier position.")
+        trials = self._trials(game, _ADVICE_WORLDS)
+        estimates = trials.estimates(trials.finalists(_ADVICE_STAGES))
+        stones = trials.stone_chances(parse_move(estimates[0].move), self._worlds(_STONE_WORLDS))
+        return Advice(
+            player=game.to_move,
+            chance=_rounded(estimates[0].chance),
+            exact=trials.exact,
+            horizon=_horizon(trials),
+            moves=[
+                {"move": move, "chance": _rounded(chance), "error": _rounded(error)}
+                for move, chance, error in estimates
+            ],
+            stones=[
+                {"stone": stone, "mine": _rounded(mine), "theirs": _rounded(theirs)}
+                for stone, (mine, theirs) in enumerate(stones, 1)
+            ],
+        )
+
+    def review(self, record: Record) -> Review:
+        """Every decision of a game, and each player's totals."""
+        return review_of(record, list(self.decisions(record)))
+
+    def decisions(self, record: Record, players: Container[int] = (0, 1)) -> Iterator[Decision]:
+        """Those of these players, each judged as it is asked for."""
+        game = record.game(0)
+        for number, move in enumerate(record.moves, 1):
+            before = game.copy()
+            game.play(move)
+            if before.to_move in players:
+                yield self._decision(before, parse_move(game.last_move or ""), number)
+
+    @torch_defaults()
+    def _decision(self, game: Game, action: int, number: int) -> Decision:
+        trials = self._trials(game, _REVIEW_WORLDS)
+        (move,) = np.flatnonzero(trials.actions == action)
+        rivals = trials.finalists(_REVIEW_STAGES)
+        estimates = trials.estimates(np.append(move, rivals[rivals != move]))  # first, so that it wins a tie
+        best, played = estimates[0], next(each for each in estimates if each.move == MOVE_TEXTS[action])
+        chance, error = _rounded(best.chance), _rounded(played.error)
+        loss = _rounded(chance - _rounded(played.chance))
+        deck = game.observe(game.to_move)["observation"][AT.clan_deck_size]
+        return Decision(
+            number=number,
+            player=game.to_move,
+            move=played.move,
+            best=best.move,
+            chance=chance,
+            loss=loss,
+            error=error,
+            mark=results.mark_for(loss, error),
+            exact=trials.exact,
+            horizon=_horizon(trials),
+            phase=next(phase for phase, least in results.PHASES.items() if deck >= least),
+        )
+
+    def _trials(self, game: Game, worlds: int) -> Trials:
+        observation, mask = game.observe(game.to_move).values()
+        rng = np.random.default_rng([self.seed, zlib.crc32(observation.tobytes())])
+        return Trials(self.policy, observation, mask, self._worlds(worlds), rng)
+
+    def _worlds(self, usual: int) -> int:
+        return max(math.ceil(self.effort * usual), _LEAST_WORLDS)
+
+
+def review_of(record: Record, decisions: list[Decision]) -> Review:
+    end = record.game()
+    players = [
+        results.Player(name=name, **results.tally([each for each in decisions if each["player"] == player]))
+        for player, name in enumerate(record.players)
+    ]
+    return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)
+
+
+def _horizon(trials: Trials) -> str:
+    return "game" if trials.whole_game else "round"
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), _DIGITS)

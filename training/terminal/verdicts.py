@@ -1,0 +1,27 @@
+"""An analysis in a few sentences."""
+
+from training.analysis.results import Advice, Decision
+
+_HINTED_MOVES = 3
+_RESULTS = {1.0: "wins", 0.5: "draws", 0.0: "loses"}
+
+
+def worth(chance: float, exact: bool) -> str:
+    return _RESULTS[chance] if exact else f"{chance:.0%}"
+
+
+def hint_lines(advice: Advice, adviser: str) -> list[str]:
+    exact, stake = advice["exact"], advice["horizon"]
+    moves = ", ".join(f"{each['move']} ({worth(each['chance'], exact)})" for each in advice["moves"][:_HINTED_MOVES])
+    meaning = (
+        f"That is exact, with best play for the {stake}." if exact else f"Those are winning chances for the {stake}."
+    )
+    return [f"{adviser} would choose: {moves}.", meaning]
+
+
+def loss_line(decision: Decision) -> str:
+    """Such as `Move 12, a mistake: R7@3 (42%), where G2@1 was best (53%).`"""
+    mark, exact, best = decision["mark"], decision["exact"], decision["chance"]
+    called = f", {'an' if mark == 'inaccuracy' else 'a'} {mark}" if mark else ""
+    played = f"{decision['move']} ({worth(best - decision['loss'], exact)})"
+    return f"Move {decision['number']}{called}: {played}, where {decision['best']} was best ({worth(best, exact)})."
