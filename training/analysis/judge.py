@@ -22,9 +22,9 @@ from training.networks.policy import Policy
 from training.torch_state import torch_defaults
 
 # At an effort of 1: the worlds for the finalists, and for each stage the moves kept and its share of the worlds.
-_ADVICE_WORLDS, _ADVICE_STAGES = 80, ((12, 1 / 40), (8, 1 / 8), (5, 1 / 3))
-_REVIEW_WORLDS, _REVIEW_STAGES = 64, ((9, 1 / 32), (4, 1 / 8), (2, 3 / 8))
-_STONE_WORLDS = 48
+_ADVICE_WORLDS, _ADVICE_STAGES = 40, ((12, 1 / 20), (8, 1 / 8), (5, 1 / 3))
+_REVIEW_WORLDS, _REVIEW_STAGES = 48, ((9, 1 / 24), (4, 1 / 8), (2, 3 / 8))
+_STONE_WORLDS = 28
 _LEAST_WORLDS = 8  # fewer would say too little about the noise
 _DIGITS = 4
 
