@@ -2,10 +2,11 @@
 
     python benchmarks/analysis.py [time] [calibration] [order] [search] [--agent champion] [--games N]
 
-Together they take about an hour on one core.
+Together they take over an hour on one core.
 """
 
 import argparse
+import math
 import random
 import statistics
 import tempfile
@@ -16,7 +17,7 @@ from typing import Any
 
 from timing import print_table, use_one_thread
 
-SAMPLED_DECISIONS = 3  # of each game, for calibration
+SAMPLED_DECISIONS = 10  # of each game, for calibration
 
 
 def games_of(agent: str, opponent: str, games: int, **rules: Any) -> list[Any]:
@@ -67,13 +68,17 @@ def measure_calibration(judge: str, games: int = 2000) -> None:
             start = Record.starting_at(record.game(made), record.players)
             (decision,) = analyse(dataclasses.replace(start, moves=[record.moves[made]]), agent)["decisions"]
             result = 0.5 if winner is None else float(winner == decision["player"])
-            tenths[min(int(10 * decision["chance"]), 9)].append((decision["chance"], result))
+            tenths[min(int(10 * decision["chance"]), 9)].append((record.seed, decision["chance"], result))
     rows = []
-    for tenth, pairs in enumerate(tenths):
-        stated, results = zip(*pairs, strict=True)
-        reach = 1.96 * statistics.stdev(results) / len(results) ** 0.5
-        won = f"{statistics.mean(results):.1%} +- {100 * reach:.1f}"
-        rows.append([f"{10 * tenth}% to {10 * tenth + 10}%", f"{len(pairs):,}", f"{statistics.mean(stated):.1%}", won])
+    for tenth, found in enumerate(tenths):
+        deals, stated, results = zip(*found, strict=True)
+        surprises = dict.fromkeys(deals, 0.0)  # a game's decisions share its result, so games are the sample
+        won = statistics.mean(results)
+        for deal, result in zip(deals, results, strict=True):
+            surprises[deal] += result - won
+        reach = 1.96 * math.hypot(*surprises.values()) / len(found)
+        figures = f"{len(found):,}", f"{statistics.mean(stated):.1%}", f"{won:.1%} +- {100 * reach:.1f}"
+        rows.append([f"{10 * tenth}% to {10 * tenth + 10}%", *figures])
     print_table(["Range", "Decisions", "Mean stated chance", "Won (95% interval)"], rows)
 
 

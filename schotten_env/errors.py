@@ -34,6 +34,11 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
 
 
+def clipped(name: str, longest: int) -> str:
+    """The end of a long name, which is the part that tells paths apart."""
+    return name if len(name) <= longest else f"...{name[3 - longest :]}"
+
+
 def did_you_mean(word: object, choices: Iterable[str], otherwise: str) -> str:
     """A sentence that suggests the choice nearest to a mistyped word, or `otherwise` if none is near."""
     return suggestion(nearest(word, choices), otherwise)

@@ -51,6 +51,12 @@ class Record:
             game.play(move)
         return game
 
+    def up_to(self, moves: int) -> "Record":
+        """The record of the first `moves` moves."""
+        if not 0 <= moves <= len(self.moves):
+            raise SchottenError(f"That game has no move {moves}. Choose one from 0 to {len(self.moves)}.")
+        return dataclasses.replace(self, moves=self.moves[:moves])
+
 
 def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, overwrite: bool = True) -> None:
     """Write a file of records. A file already at `path` is replaced once the new one is whole, if `overwrite`."""
@@ -93,10 +99,14 @@ class RecordFile:
 
     def record(self, number: int) -> Record:
         """Counting from 1."""
-        for game, (where, line) in enumerate(_lines(self._text, self.source), 1):
-            if game == number:
-                return _parse(line, where)
-        raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
+        if not (found := self.records(range(number, number + 1))):
+            raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
+        return found[0]
+
+    def records(self, numbers: range) -> list[Record]:
+        """Those of these numbers that it has."""
+        lines = zip(range(1, numbers.stop), _lines(self._text, self.source), strict=False)
+        return [_parse(line, where) for number, (where, line) in lines if number in numbers]
 
 
 def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:

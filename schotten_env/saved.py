@@ -1,6 +1,7 @@
 """Opening a file that may hold either game records or a position."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from schotten_env.core.position_reader import MAX_POSITION_BYTES, knows_hand, read_position
@@ -18,31 +19,50 @@ class Position(NamedTuple):
     game: Game
     known_hands: tuple[bool, ...]  # by player
     source: str
+    fields: Mapping[str, Any]
 
     @classmethod
-    def read(cls, fields: Any, source: str = "Position", seed: int | None = None) -> "Position":
-        """`seed` takes the place of the position's own."""
-        dealt = fields | {"seed": seed} if seed is not None and isinstance(fields, dict) else fields
-        game = Game.from_state(*read_position(dealt, source))
-        return cls(game, tuple(knows_hand(fields, player) for player in range(2)), source)
+    def read(cls, fields: Any, source: str = "Position") -> "Position":
+        game = Game.from_state(*read_position(fields, source))
+        return cls(game, tuple(knows_hand(fields, player) for player in range(2)), source, fields)
+
+    @property
+    def authors_seat(self) -> int | None:
+        """The player whose hand it names, if it names only one."""
+        return self.known_hands.index(True) if sum(self.known_hands) == 1 else None
+
+    def dealt_by(self, seed: int) -> Game:
+        """The game with this seed in place of the position's own."""
+        return Game.from_dict({**self.fields, "seed": seed})
+
+    def tidied(self) -> dict[str, Any]:
+        """As `to_dict` would give it, but still unknown where it was."""
+        whole, decks = self.game.to_dict(), ("clan_deck", "tactic_deck")
+        hidden: dict[str, Any] = {deck: _spelt(self.fields[deck]) for deck in decks if deck in self.fields}
+        hidden["hands"] = [_spelt(hand) for hand in self.fields["hands"]]
+        return {key: value for key, value in (whole | hidden).items() if key in hidden or key not in decks}
 
     def movers_game(self) -> Game:
         """The game, for advising the player to move."""
         if not self.known_hands[self.game.to_move] and not self.game.is_over:
             raise SchottenError(
                 f"{self.source}: player {self.game.to_move} is to move, but some of their cards are unknown. Name "
-                "their hand and any cards that they buried, or change 'to_move'."
+                "their hand, or change 'to_move'. Cards that they buried end their deck, after a \"?\" for each other."
             )
         return self.game
 
 
-def read_saved(path: PathLike, seed: int | None = None) -> RecordFile | Position:
-    return parse_saved(read_text(path, MAX_FILE_BYTES), str(path), seed)
+def _spelt(cards: list[str]) -> list[str]:
+    return [card.strip().upper() for card in cards]
 
 
-def parse_saved(text: str, source: str, seed: int | None = None) -> RecordFile | Position:
+def read_saved(path: PathLike) -> RecordFile | Position:
+    return parse_saved(read_text(path, MAX_FILE_BYTES), str(path))
+
+
+def parse_saved(text: str, source: str) -> RecordFile | Position:
     if _RECORD_KEY.search(text):
         return RecordFile(text, source)
     if len(text) > MAX_POSITION_BYTES:
         raise too_large_error(source, MAX_POSITION_BYTES)
-    return Position.read(parse_json(text, source), source, seed)
+    return Position.read(parse_json(text, source), source)

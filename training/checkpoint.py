@@ -164,10 +164,11 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
     """A checkpoint's network, on the CPU and ready to play `rules` (None for its own)."""
     info, tensors, intact = read_checkpoint(path)
     if rules is not None and rules.tactics != info.rules.tactics:
-        game, change = ("tactic", "Add") if info.rules.tactics else ("base", "Leave out")
+        game, change = ("tactic", "add") if info.rules.tactics else ("base", "leave out")
         raise SchottenError(
             f"{path} plays only the {game} game (tactics: {str(info.rules.tactics).lower()}), with any expert, rounds,"
-            f" scoring and first_player. {change} --tactics (in Python, tactics=True), or choose another checkpoint."
+            f" scoring and first_player. Choose another checkpoint or, for a new game, {change} --tactics (in Python,"
+            " tactics=True)."
         )
     require_trust(path, Config(network=info.network).users_code(), trust_code)
     try:

@@ -64,6 +64,11 @@ def refusal(states: States, action: int, where: str = "") -> IllegalMove:
     return IllegalMove(f"Illegal move {MOVE_TEXTS[action]}{where}: {cause}")
 
 
+def why_unplayable(state: State, card: int) -> str:
+    """For a card of the mover's that has no legal move at all."""
+    return _limit_on(state, card) or (_no_target(state, card) if card >= RECRUITER else "no stone can take it")
+
+
 def _cause(state: State, action: int, examples: str) -> str:
     kind, card, stone = split(action)
     answers, asked = _ASKED[int(state["phase"])]
@@ -77,14 +82,20 @@ def _cause(state: State, action: int, examples: str) -> str:
     if card not in hand:
         holding = f"You hold {_listed(map(card_name, hand))}." if hand else examples
         return f"{card_name(card)} is not in your hand. {holding}"
-    mine, theirs = state["tactics_played"][[state["to_move"], 1 - state["to_move"]]]
-    if card == JOKER and state["joker_played"][state["to_move"]]:
-        return f"you have already played a Joker in this round. {examples}"
-    if card >= CLAN_CARDS and mine > theirs:
-        return f"you have played more tactic cards than your opponent ({mine} to {theirs}). {examples}"
+    if limit := _limit_on(state, card):
+        return f"{limit}. {examples}"
     if kind == PLAYING_RUSE:
         return f"{_no_target(state, card)}. {examples}"
     return _bad_stone(state, stone, needs_room=card not in (BLIND, MUD), examples=examples)
+
+
+def _limit_on(state: State, card: int) -> str | None:
+    mine, theirs = state["tactics_played"][[state["to_move"], 1 - state["to_move"]]]
+    if card == JOKER and state["joker_played"][state["to_move"]]:
+        return "you have already played a Joker in this round"
+    if card >= CLAN_CARDS and mine > theirs:
+        return f"you have played more tactic cards than your opponent ({mine} to {theirs})"
+    return None
 
 
 def _no_target(state: State, ruse: int) -> str:

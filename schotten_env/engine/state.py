@@ -14,6 +14,7 @@ State: TypeAlias = Any  # one record of `STATE`; compiled code reads its fields 
 States: TypeAlias = NDArray[Any]
 
 STONES = 9
+BASE_HAND, TACTIC_HAND = 6, 7
 ALL_STONES = (1 << STONES) - 1
 NOBODY = -1
 RANDOM_PLAYER = 2
@@ -87,7 +88,7 @@ def mover(state: State) -> int:
 
 @kernel
 def full_hand(state: State) -> int:
-    return 7 if state.tactics else 6
+    return TACTIC_HAND if state.tactics else BASE_HAND
 
 
 @kernel

@@ -2,13 +2,14 @@
 
 import dataclasses
 import unicodedata
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schotten_env.core.notation import card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import CLAN_CARDS, face
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State
-from schotten_env.errors import SchottenError, shown
+from schotten_env.errors import SchottenError, clipped, shown
 from schotten_env.rules import Rules
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 CLAN_BACK, TACTIC_BACK = "clan", "tactic"  # in place of the name of a card that lies face down
 NAME_LENGTH = 26
+
+Spelling = Callable[[str], str]  # from a player's name to the way that it is shown
 
 _DECISIONS = {
     "play": "to play",
@@ -73,14 +76,22 @@ class Scene:
         return sum(stone.owner == player for stone in self.stones)
 
 
-def scene_of(game: "Game", viewer: int, reveal: bool = False, names: tuple[str, ...] | None = None) -> Scene:
+def short_name(name: str) -> str:
+    """A player's name in a few ASCII characters, which any console and the bundled font can show, and none obeys."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return clipped("".join(letter if " " <= letter <= "~" else "?" for letter in letters), NAME_LENGTH)
+
+
+def scene_of(
+    game: "Game", viewer: int, reveal: bool = False, names: tuple[str, ...] | None = None, spell: Spelling = short_name
+) -> Scene:
     """The game from `viewer`'s seat. `reveal` turns the other hand face up."""
     if viewer not in (0, 1):
         raise SchottenError(f"The viewer must be player 0 or 1, not {shown(viewer)}.")
     state = game._states[0]
-    names = tuple(short_name(name) for name in names or ("Player 0", "Player 1"))
+    names = tuple(spell(name) for name in names or ("Player 0", "Player 1"))
     if names[0] == names[1]:
-        names = tuple(short_name(f"{name} #{player}") for player, name in enumerate(names))
+        names = tuple(spell(f"{name} #{player}") for player, name in enumerate(names))
     over = PHASE_NAMES[state["phase"]] == "over"
     return Scene(
         rules=game.rules,
@@ -111,13 +122,6 @@ def public_move(move: str) -> str:
 
 def is_clan_card(name: str) -> bool:
     return name[-1].isdigit()
-
-
-def short_name(name: str) -> str:
-    """A player's name in a few ASCII characters, which any console and the bundled font can show, and none obeys."""
-    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    plain = "".join(letter if " " <= letter <= "~" else "?" for letter in letters)
-    return plain if len(plain) <= NAME_LENGTH else "..." + plain[3 - NAME_LENGTH :]
 
 
 def _hand(state: State, player: int, face_up: bool) -> tuple[str, ...]:

@@ -40,7 +40,7 @@ LAYERS = {
         "analysis",
         "session",
         "runs",
-        "terminal sb3 warm_up",
+        "terminal web sb3 warm_up",
         "cli",
         "__main__",
     ],

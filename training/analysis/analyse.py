@@ -27,6 +27,7 @@ def analyse(
     seed: int = 0,
     *,
     effort: float = 1.0,
+    include: str | None = None,
     plot: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     progress: bool = True,
@@ -35,8 +36,9 @@ def analyse(
     """The best moves in a position, each decision of a game, or each player's losses over many games, as plain JSON.
 
     A position is a `Game` or a dict, a game is a `Record`, and many games are a list of those. A path gives what its
-    file holds. `agent` is the checkpoint that judges, and `effort` multiplies the worlds that it samples. `plot` names
-    a .png, .svg or .pdf file. `workers` and `progress` are as for `evaluate`.
+    file holds. `agent` is the checkpoint that judges, and `effort` multiplies the worlds that it samples. In a
+    position, the move `include` is judged even if it is not among the best. `plot` names a .png, .svg or .pdf file.
+    `workers` and `progress` are as for `evaluate`.
     """
     whole_number("seed", seed, 0, MAX_SEED)
     if workers is not None:
@@ -44,6 +46,8 @@ def analyse(
     if not isinstance(effort, numbers.Real) or not LEAST_EFFORT <= effort <= MOST_EFFORT:
         raise SchottenError(f"effort must be a number from {LEAST_EFFORT} to {MOST_EFFORT}, not {shown(effort)}.")
     subject = _subject(record_or_game)
+    if include is not None and not isinstance(subject, Game):
+        raise SchottenError("include names a move in a position. A record's moves are all judged, so leave it out.")
     rules = {each.rules.tactics: each.rules for each in (subject if isinstance(subject, list) else [subject])}
     judges = {tactics: Judge.of(agent, each, int(seed), float(effort), trust_code) for tactics, each in rules.items()}
     with contextlib.ExitStack() as stack:
@@ -57,7 +61,7 @@ def analyse(
             found = summarise(subject, judges, workers, progress)
         else:
             judge = judges[subject.rules.tactics]
-            found = judge.advise(subject) if isinstance(subject, Game) else judge.review(subject)
+            found = judge.advise(subject, include) if isinstance(subject, Game) else judge.review(subject)
         names = ", ".join(judge.name for judge in judges.values())
         found = {**found, "agent": names, "effort": float(effort), "seed": int(seed), "version": __version__}
         if plot is not None:

@@ -50,12 +50,14 @@ class Judge:
         return cls(name, loaded.policy, seed, effort)
 
     @torch_defaults()
-    def advise(self, game: Game) -> Advice:
-        """The best moves of the player to move, and who is likely to take each stone."""
+    def advise(self, game: Game, include: str | None = None) -> Advice:
+        """The best moves of the player to move, with `include` among them, and who is likely to take each stone."""
         if game.is_over:
             raise SchottenError("The game is over, so there is no move to find. Choose an earlier position.")
+        if include is not None:
+            game.copy().play(include)  # to refuse an illegal one
         trials = self._trials(game, _ADVICE_WORLDS)
-        estimates = trials.estimates(trials.finalists(_ADVICE_STAGES))
+        estimates = trials.estimates(trials.finalists(_ADVICE_STAGES), None if include is None else parse_move(include))
         stones = trials.stone_chances(parse_move(estimates[0].move), self._worlds(_STONE_WORLDS))
         return Advice(
             player=game.to_move,
@@ -88,9 +90,7 @@ class Judge:
     @torch_defaults()
     def _decision(self, game: Game, action: int, number: int) -> Decision:
         trials = self._trials(game, _REVIEW_WORLDS)
-        (move,) = np.flatnonzero(trials.actions == action)
-        rivals = trials.finalists(_REVIEW_STAGES)
-        estimates = trials.estimates(np.append(move, rivals[rivals != move]))  # first, so that it wins a tie
+        estimates = trials.estimates(trials.finalists(_REVIEW_STAGES), action)
         best, played = estimates[0], next(each for each in estimates if each.move == MOVE_TEXTS[action])
         chance, error = _rounded(best.chance), _rounded(played.error)
         loss = _rounded(chance - _rounded(played.chance))

@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from schotten_env.errors import clipped
 from training.analysis.results import PHASES, Advice, Review, Summary
-from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, clipped, lettering, style_axes
+from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, lettering, style_axes
 
 _LONGEST_NAME = 32
 _MARKERS = {"inaccuracy": ("o", 5), "mistake": ("s", 6.5), "blunder": ("X", 9)}
@@ -36,12 +37,13 @@ def _draw_advice(left: Axes, right: Axes, advice: Advice) -> None:
     right.set_xticks(stones)
     right.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3, frameon=False, fontsize=9)
     title = f"{'Exact result' if advice['exact'] else 'Winning chance'} after each move"
-    for axes, words in ((left, title), (right, "Who takes each stone")):
+    for axes, words in ((left, title), (right, "Who takes each stone" + ", in one line" * advice["exact"])):
         _style_chances(axes, words)
 
 
 def _draw_review(axes: Axes, review: Review) -> None:
-    names, font = lettering(*(clipped(player["name"], _LONGEST_NAME) for player in review["players"]))
+    shortened = (clipped(player["name"], _LONGEST_NAME) for player in review["players"])
+    names, font = lettering(*(f"{number}: {name}" for number, name in enumerate(shortened)))
     handles = []
     for player, colour in enumerate((BLUE, BROWN)):
         own = [each for each in review["decisions"] if each["player"] == player]

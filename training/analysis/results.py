@@ -1,7 +1,7 @@
 """What an analysis gives, as plain JSON. docs/analysis.md explains each figure."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 # The least loss of winning chance for each mark, and how many standard errors a marked loss must be above zero.
 MARKS = {"blunder": 0.16, "mistake": 0.08, "inaccuracy": 0.04}
@@ -89,6 +89,9 @@ def tally(decisions: Sequence[Decision]) -> Tally:
     return Tally(decisions=len(decisions), mean_loss=mean_loss, marks=marks)
 
 
-def costliest(decisions: Sequence[Decision], count: int) -> list[Decision]:
+_Decision = TypeVar("_Decision", bound=Decision)
+
+
+def costliest(decisions: Sequence[_Decision], count: int) -> list[_Decision]:
     """Those that gave up most, leaving out any that gave up nothing."""
     return sorted((each for each in decisions if each["loss"] > 0), key=lambda each: -each["loss"])[:count]

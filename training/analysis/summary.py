@@ -7,7 +7,7 @@ import numpy as np
 
 from schotten_env.records import Record
 from training.analysis.judge import Judge
-from training.analysis.results import PHASES, PlacedDecision, PlayerSummary, Review, Summary, tally
+from training.analysis.results import PHASES, PlacedDecision, PlayerSummary, Review, Summary, costliest, tally
 from training.evaluation.parallel import play_pieces
 from training.evaluation.seeds import t_quantile
 
@@ -33,31 +33,34 @@ class _Reviewing:
 
 def summarise(records: Sequence[Record], judges: dict[bool, Judge], workers: int | None, progress: bool) -> Summary:
     """Players of the same name count as one."""
-    by_name: dict[str, dict[int, list[PlacedDecision]]] = {}
+    decisions: dict[str, list[PlacedDecision]] = {}
     for game, (record, review) in enumerate(play_pieces(_Reviewing(judges), records, workers, progress), 1):
         for player, name in enumerate(record.players):
-            own = by_name.setdefault(name, {}).setdefault(game, [])
-            own += [PlacedDecision(game=game, **each) for each in review["decisions"] if each["player"] == player]
-    return Summary(games=len(records), players=[_player(name, [*games.values()]) for name, games in by_name.items()])
+            own = (PlacedDecision(game=game, **each) for each in review["decisions"] if each["player"] == player)
+            decisions.setdefault(name, []).extend(own)
+    return Summary(games=len(records), players=[_player(name, own, records) for name, own in decisions.items()])
 
 
-def _player(name: str, games: list[list[PlacedDecision]]) -> PlayerSummary:
-    decisions = [each for game in games for each in game]
+def _player(name: str, decisions: list[PlacedDecision], records: Sequence[Record]) -> PlayerSummary:
+    losses_by_deal: dict[tuple[int, str], list[float]] = {}
+    for each in decisions:
+        record = records[each["game"] - 1]
+        losses_by_deal.setdefault((record.seed, str(record.position)), []).append(each["loss"])
     return PlayerSummary(
         name=name,
-        games=len(games),
+        games=sum(name in record.players for record in records),
         **tally(decisions),
-        ci95=_interval([game for game in games if game]),
+        ci95=_interval(list(losses_by_deal.values())),
         phases={phase: tally([each for each in decisions if each["phase"] == phase]) for phase in PHASES},
-        worst=sorted((each for each in decisions if each["mark"]), key=lambda each: -each["loss"])[:WORST],
+        worst=costliest([each for each in decisions if each["mark"]], WORST),
     )
 
 
-def _interval(games: list[list[PlacedDecision]]) -> list[float] | None:
-    """Of the mean loss. The decisions of a game are not independent, so the games are the sample."""
-    if len(games) < 2:
+def _interval(deals: list[list[float]]) -> list[float] | None:
+    """Of the mean loss. Neither a game's decisions nor a deal's two games are independent, so deals are the sample."""
+    if len(deals) < 2:
         return None
-    losses, counts = np.array([(sum(each["loss"] for each in game), len(game)) for game in games]).T
+    losses, counts = np.array([(sum(deal), len(deal)) for deal in deals]).T
     mean = losses.sum() / counts.sum()
-    reach = t_quantile(len(games) - 1, 0.05) * (losses - mean * counts).std(ddof=1) * len(games) ** 0.5 / counts.sum()
+    reach = t_quantile(len(deals) - 1, 0.05) * (losses - mean * counts).std(ddof=1) * len(deals) ** 0.5 / counts.sum()
     return [round(max(float(mean - reach), 0.0), 5), round(min(float(mean + reach), 1.0), 5)]

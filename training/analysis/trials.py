@@ -18,6 +18,7 @@ from training.search.playouts import QUICK_ENDGAME_NODES, play_on, play_to_the_e
 from training.search.worlds import sample_worlds
 
 _DEPTH = 5  # decisions after the candidate: fewer leave more of the value's error, and more add noise
+_LEAST_TRIES = 2  # before a move is dropped
 _ENDGAME_NODES = 1_000_000  # for all the moves of a decision together
 # The policy's log-odds count as a head start, which matters less as worlds add up.
 _PRIOR_WEIGHT, _LEAST_LOG_ODDS = 0.04, -12.0
@@ -62,12 +63,14 @@ class Trials:
         moves = np.arange(len(self.actions))
         for kept, share in stages:
             if len(moves) > kept and not self.exact:
-                totals = self._tried(moves, math.ceil(share * len(self._worlds))).sum(1)
+                totals = self._tried(moves, max(math.ceil(share * len(self._worlds)), _LEAST_TRIES)).sum(1)
                 moves = np.sort(moves[np.argsort(-(totals + self._priors[moves]), kind="stable")[:kept]])
         return moves
 
-    def estimates(self, moves: Integers) -> list[Estimate]:
-        """From all the worlds, best first. Equal moves stay in the order given."""
+    def estimates(self, moves: Integers, action: int | None = None) -> list[Estimate]:
+        """Of these moves and that action, from all the worlds, best first. The action wins a tie."""
+        given = np.flatnonzero(self.actions == action)
+        moves = np.append(given, np.setdiff1d(moves, given))
         chances = self._tried(moves, len(self._worlds))
         order = np.argsort(-chances.mean(1), kind="stable")
         errors = (chances - chances[order[0]]).std(1, ddof=1) / math.sqrt(len(self._worlds))

@@ -14,7 +14,7 @@ __all__ = ["main"]
 
 COMMANDS = (
     *("train", "eval", "tournament", "compare", "exploit"),
-    *("play", "replay", "analyse", "info", "export", "compile"),
+    *("play", "serve", "replay", "analyse", "info", "export", "compile"),
 )
 OTHER_SPELLINGS = {"analyze": "analyse"}
 USER_ERROR = 2

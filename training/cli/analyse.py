@@ -24,8 +24,6 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Find the best move, or where a game was lost."""
-    import itertools
-
     from schotten_env.errors import SchottenError
     from schotten_env.saved import Position, read_saved
     from training.analysis.analyse import analyse
@@ -35,17 +33,21 @@ def command(
     saved = read_saved(file)
     options.refuse_overwriting(file, plot)
     subject: Any = saved
+    played = None
     if first is not None and (game, move) != (None, None):
         raise SchottenError("--first sums up several games, but --game and --move choose one. Leave one out.")
     if isinstance(saved, Position):
         options.refuse_for_a_position(file, game=game, move=move, first=first)
     elif first is not None:
-        subject = itertools.islice(saved, first)
+        subject = saved.records(range(1, first + 1))
     elif (game, move) != (None, None):
         subject = saved.record(1 if game is None else game)
-        subject = subject if move is None else options.first_moves(subject, move).game()
+        if move is not None:
+            subject, played = subject.up_to(move).game(), next(iter(subject.moves[move:]), None)
     with options.chatter_aside():
-        found = analyse(subject, agent, seed, effort=effort, plot=plot, workers=workers, trust_code=trust_code)
+        found = analyse(
+            subject, agent, seed, effort=effort, include=played, plot=plot, workers=workers, trust_code=trust_code
+        )
     if as_json:
         print_json(found, seed)
     else:

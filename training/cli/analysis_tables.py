@@ -8,6 +8,9 @@ from training.terminal.verdicts import worth
 
 _MARK_HEADERS = ("Inaccuracies", "Mistakes", "Blunders")
 _DECISION_HEADERS = ("Played", "Best", "Chance", "Loss", "Mark")
+_ROUNDS_ALONE = """
+This judge was not trained on series, so its chances are for each round alone.
+Only the exact results of the last round are for the whole game."""
 _LISTED_MOVES, _LISTED_WORST = 10, 5
 _LEAST_LISTED_LOSS = 0.0005  # less would be shown as 0.0
 
@@ -31,7 +34,8 @@ def _print_advice(advice: Advice) -> None:
     print_table(headers, (row[: len(headers)] for row in rows))
     if len(advice["moves"]) > _LISTED_MOVES:
         print_line(f"and {len(advice['moves']) - _LISTED_MOVES} more, none better")
-    stones = advice["stones"]
+    stones, basis = advice["stones"], "in one line of best play" if exact else "roughly"
+    print_line(f"\nWho holds each stone when the round ends, {basis}:")
     mine, theirs = [f"{each['mine']:.0%}" for each in stones], [f"{each['theirs']:.0%}" for each in stones]
     headers = ["Stone", *(str(each["stone"]) for each in stones)]
     print_table(headers, [(f"Player {advice['player']}", *mine), (f"Player {1 - advice['player']}", *theirs)])
@@ -43,10 +47,13 @@ def _print_review(review: Review) -> None:
     print_line(f"Player 0: {names[0]}. Player 1: {names[1]}. {result if review['finished'] else 'Unfinished'}.")
     rows = ((str(each["number"]), str(each["player"]), *_decision_cells(each)) for each in review["decisions"])
     print_table(("Move", "Player", *_DECISION_HEADERS), rows)
-    rows = ((player["name"], _loss(player), *map(str, player["marks"].values())) for player in review["players"])
+    rows = (
+        (f"{number}: {player['name']}", _loss(player), *map(str, player["marks"].values()))
+        for number, player in enumerate(review["players"])
+    )
     print_table(("Player", "Mean loss", *_MARK_HEADERS), rows)
     if any(each["horizon"] == "round" for each in review["decisions"]):
-        print_line("\nThis judge was not trained on series, so its chances are for each round alone.")
+        print_line(_ROUNDS_ALONE)
     _print_key()
 
 

@@ -1,7 +1,6 @@
 """Flags that several commands share. `Rules` checks the rule flags, and knows their defaults."""
 
 import contextlib
-import dataclasses
 import functools
 import os
 import re
@@ -9,12 +8,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from schotten_env.records import Record
 
 AGENT_HELP = (
     "random, heuristic, ismcts[:N], champion, a checkpoint file, a run's folder, sample:CHECKPOINT, "
@@ -33,7 +29,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Decides the deals and the agents' random choices.")]
 Workers = Annotated[
     int | None,
-    typer.Option("--workers", metavar="N", help="Processes to play in. Default: all cores, if the games take long."),
+    typer.Option("--workers", metavar="N", help="Processes to work in. Default: all cores, if the games take long."),
 ]
 
 
@@ -52,15 +48,6 @@ def named_agents(texts: Iterable[str]) -> list[Any]:
 
     found = [(text, None if os.path.exists(text) else re.fullmatch(r"([^=:/\\]+)=(.+)", text)) for text in texts]
     return [Named(*parts.groups()) if parts else text for text, parts in found]
-
-
-def first_moves(record: "Record", moves: int) -> "Record":
-    """The record up to `--move`."""
-    from schotten_env.errors import SchottenError
-
-    if not 0 <= moves <= len(record.moves):
-        raise SchottenError(f"That game has no move {moves}. Choose one from 0 to {len(record.moves)}.")
-    return dataclasses.replace(record, moves=record.moves[:moves])
 
 
 def refuse_for_a_position(file: Path, **flags: int | None) -> None:

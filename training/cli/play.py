@@ -44,13 +44,12 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play against an agent in the terminal."""
-    import dataclasses
     import random
 
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from training.agents.sources import find_agent, rules_for
-    from training.session.seats import PERSON, is_built_in, persons_seat
+    from training.session.seats import is_built_in, persons_seat, seated
     from training.session.session import Session
     from training.terminal.playing import TerminalGame, new_record_file
 
@@ -60,7 +59,7 @@ def command(
     if start is None:
         so_far = Record(rules_for([agent or "champion"], rules), dice_seed, ("", ""), [])
     else:
-        so_far = _saved_game(start, game, move, seed, rules)
+        so_far = _saved_game(start, game, move, seed, dice_seed, rules)
     mover = so_far.game().to_move
     seats = {Seat.FIRST: mover, Seat.SECOND: 1 - mover, Seat.RANDOM: random.Random(dice_seed).randrange(2)}
     if seat is None:
@@ -70,26 +69,28 @@ def command(
     if agent is None:
         agent = rival if is_built_in(rival := so_far.players[1 - player]) else "champion"
     source = find_agent(agent, so_far.rules, trust_code)
-    names = (PERSON, source.name) if player == 0 else (source.name, PERSON)
-    session = Session(dataclasses.replace(so_far, players=names), player, source.make(dice_seed))
+    session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))
     TerminalGame(session, new_record_file(record)).run()
 
 
-def _saved_game(file: Path, game: int | None, move: int | None, seed: int | None, rules: dict[str, Any]) -> "Record":
+def _saved_game(
+    file: Path, game: int | None, move: int | None, seed: int | None, new_seed: int, rules: dict[str, Any]
+) -> "Record":
     """The game up to where it goes on. If a position names only one hand, that one is the person's."""
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from schotten_env.saved import Position, read_saved
     from training.session.seats import PERSON
 
-    saved = read_saved(file, seed)
+    saved = read_saved(file)
     if isinstance(saved, Position):
         options.refuse_for_a_position(file, game=game, move=move)
-        first, second = (PERSON if known and not all(saved.known_hands) else "" for known in saved.known_hands)
-        record = Record.starting_at(saved.game, (first, second))
+        first, second = (PERSON if player == saved.authors_seat else "" for player in range(2))
+        dealt = saved.game if seed is None and "seed" in saved.fields else saved.dealt_by(new_seed)
+        record = Record.starting_at(dealt, (first, second))
     else:
         record = saved.record(1 if game is None else game)
-        record = record if move is None else options.first_moves(record, move)
+        record = record if move is None else record.up_to(move)
     if differing := [name for name, value in rules.items() if value != getattr(record.rules, name)]:
         raise SchottenError(f"{file} has its own rules. Leave out --{differing[0].replace('_', '-')}.")
     if record.game().is_over:

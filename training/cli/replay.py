@@ -23,14 +23,16 @@ def command(
     reveal: Annotated[bool, typer.Option("--reveal", help="Show both hands.")] = False,
 ) -> None:
     """Step through a recorded game, or make a picture of it."""
-    from schotten_env.records import RecordFile
+    from schotten_env.errors import SchottenError
+    from schotten_env.saved import Position, read_saved
     from training.session.history import History
     from training.session.seats import usual_seat
     from training.terminal.replaying import step_through, write_pictures
 
-    records = RecordFile.open(file)
+    if isinstance(records := read_saved(file), Position):
+        raise SchottenError(f"{file} is a position, not a record of games. Use `analyse` or `play --from`.")
     record = records.record(game)
-    start = len(options.first_moves(record, move or 0).moves)
+    start = len(record.up_to(move or 0).moves)
     options.refuse_overwriting(file, gif, png)
     history = History(record, usual_seat(records, game) if seat is None else seat, reveal)
     if gif or png:

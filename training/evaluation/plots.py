@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from training.evaluation.plotting import clipped, lettering
+from schotten_env.errors import clipped
+from training.evaluation.plotting import lettering
 from training.evaluation.ratings import Standings, ranking, short_names
 
 LONGEST_LABEL = 32

@@ -22,10 +22,6 @@ def image_format(path: Path) -> str:
     return kind
 
 
-def clipped(name: str, longest: int) -> str:
-    return name if len(name) <= longest else f"...{name[3 - longest :]}"
-
-
 def style_curve(axes: Axes, title: str, **font: Any) -> None:
     """For a figure against training steps."""
     axes.set_xlim(left=0)

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
-from training.evaluation.plotting import INK, PALETTE, clipped, lettering, style_curve
+from training.evaluation.plotting import INK, PALETTE, lettering, style_curve
 from training.runs.compare import Comparison, Group
 from training.runs.groups import Run
 from training.runs.metrics import curve, read_history

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter
 
+from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
-from training.evaluation.plotting import BLUE, BROWN, INK, clipped, lettering, style_curve
+from training.evaluation.plotting import BLUE, BROWN, INK, lettering, style_curve
 from training.runs.metrics import Row, curve
 
 MOST_POINTS = 300

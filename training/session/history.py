@@ -6,7 +6,7 @@ from collections import Counter
 from schotten_env.core.notation import move_text, parse_move
 from schotten_env.game import Game
 from schotten_env.records import Record
-from schotten_env.rendering.scene import Scene, public_move, scene_of
+from schotten_env.rendering.scene import Scene, Spelling, public_move, scene_of, short_name
 from training.session.claims import Claim
 
 
@@ -38,10 +38,10 @@ class Step:
 class History:
     """A game, its record, and its `steps` as `viewer` saw them. It begins with the moves of the record given."""
 
-    def __init__(self, record: Record, viewer: int, reveal: bool = False) -> None:
+    def __init__(self, record: Record, viewer: int, reveal: bool = False, spell: Spelling = short_name) -> None:
         self.record = dataclasses.replace(record, moves=[])
         self.game = self.record.game()
-        self.viewer, self.reveal = viewer, reveal
+        self.viewer, self.reveal, self._spell = viewer, reveal, spell
         self._turn: list[str] = []  # as the viewer saw the decisions of the latest turn
         self._turn_player = self.game.to_move
         self.steps = [Step(0, self.scene())]
@@ -79,6 +79,6 @@ class History:
         return step
 
     def _scene(self, game: Game) -> Scene:
-        scene = scene_of(game, self.viewer, self.reveal, self.record.players)
+        scene = scene_of(game, self.viewer, self.reveal, self.record.players, self._spell)
         turn = f"{', '.join(self._turn)} ({scene.names[self._turn_player]})" if self._turn else None
         return dataclasses.replace(scene, last_move=turn)

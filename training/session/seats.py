@@ -1,6 +1,7 @@
 """Whose side to take in a saved game, and against whom."""
 
 import contextlib
+import dataclasses
 import re
 
 from schotten_env.errors import SchottenError
@@ -15,6 +16,14 @@ _BUILT_IN = re.compile(
 
 def persons_seat(record: Record) -> int | None:
     return record.players.index(PERSON) if PERSON in record.players else None
+
+
+def seated(record: Record, seat: int, opponent: str) -> Record:
+    """The game with the person in that seat. If others made its moves so far, the record begins where they ended."""
+    players = (PERSON, opponent) if seat == 0 else (opponent, PERSON)
+    if record.moves and players != record.players:
+        return Record.starting_at(record.game(), players)
+    return dataclasses.replace(record, players=players)
 
 
 def usual_seat(file: RecordFile, number: int) -> int:

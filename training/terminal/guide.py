@@ -52,7 +52,7 @@ def help_text(rules: Rules) -> str:
     return _COMMANDS + (_TACTIC_MOVES if rules.tactics else "")
 
 
-def card_help(typed: str) -> str:
+def card_help(typed: str, rules: Rules) -> str:
     """For a tactic card, by its name in the notation or its title."""
     names = {word.lower(): name for name, card in TACTIC_CARDS.items() for word in (name, card.title)}
     if typed.lower() not in names:
@@ -60,7 +60,8 @@ def card_help(typed: str) -> str:
         raise SchottenError(f"There is no help on {shown(typed)}. {advice}")
     name = names[typed.lower()]
     card = TACTIC_CARDS[name]
-    return f"{card.title}, a {card.kind}. {card.details} To play it, type {name.lower()}{' 3' * (card.kind != 'ruse')}."
+    use = f"To play it, type {name.lower()}{' 3' * (card.kind != 'ruse')}." if rules.tactics else "It needs --tactics."
+    return f"{card.title}, a {card.kind}. {card.details} {use}"
 
 
 def rules_text(rules: Rules) -> str:

@@ -63,6 +63,8 @@ class TerminalGame:
             self._screen.say(f"Saved as {self._path}. `schotten replay` shows it again, and `schotten {then}.")
 
     def _play(self) -> None:
+        if self._session.game.phase != "play" and not self._session.awaits_opponent:  # it was left in mid-turn
+            self._show_board()
         while not self._session.game.is_over:
             for step in self._session.play_opponent():
                 self._screen.say(f"{self._session.opponent_name}: {step.move}")
@@ -99,7 +101,7 @@ class TerminalGame:
         word, _, topic = typed.partition(" ")
         name = _SHORT_COMMANDS.get(word.lower(), word.lower())
         if name == "help" and topic:
-            return lambda: self._screen.say(card_help(topic.strip()))
+            return lambda: self._screen.say(card_help(topic.strip(), self._session.game.rules))
         return None if topic else self._commands.get(name)
 
     def _tell(self, step: Step) -> None:

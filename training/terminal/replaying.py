@@ -50,7 +50,7 @@ def _hint(history: History, at: int, adviser: Adviser) -> list[str]:
         if not game.is_over and (history.reveal or game.to_move == history.viewer):
             name, played = history.steps[0].scene.names[game.to_move], history.record.moves[made : made + 1]
             heading = f"Move {made + 1} ({name})" + "".join(f" was {move}" for move in played)
-            return [f"{heading}.", *hint_lines(adviser.judge.advise(game), adviser.name)]
+            return [f"{heading}.", *hint_lines(adviser.judge.advise(game, *played), adviser.name, *played)]
     return ["No decision has been made from this seat yet. Step on, or use --reveal."]
 
 
@@ -64,6 +64,6 @@ def _goal(typed: str, at: int, last: int) -> int | None:
 
 def _show(screen: Screen, step: Step, last: int) -> None:
     screen.board(step.scene)
-    screen.say(f"Move {step.number} of {last}: {step.move or 'the deal'}.", *step.outcomes())
+    screen.say(f"Move {step.number} of {last}: {step.move or 'the start'}.", *step.outcomes())
     if step.number == last and step.scene.to_move is not None:
         screen.say("The record ends here, before the game did.")

@@ -10,9 +10,13 @@ def worth(chance: float, exact: bool) -> str:
     return _RESULTS[chance] if exact else f"{chance:.0%}"
 
 
-def hint_lines(advice: Advice, adviser: str) -> list[str]:
+def hint_lines(advice: Advice, adviser: str, played: str | None = None) -> list[str]:
     exact, stake = advice["exact"], advice["horizon"]
-    moves = ", ".join(f"{each['move']} ({worth(each['chance'], exact)})" for each in advice["moves"][:_HINTED_MOVES])
+    worths = {each["move"]: f"{each['move']} ({worth(each['chance'], exact)})" for each in advice["moves"]}
+    best = list(worths)[:_HINTED_MOVES]
+    moves = ", ".join(map(worths.__getitem__, best)) + (
+        f"; not {worths[played]}" if played and played not in best else ""
+    )
     meaning = (
         f"That is exact, with best play for the {stake}." if exact else f"Those are winning chances for the {stake}."
     )

@@ -77,13 +77,13 @@ def test_a_record_with_an_illegal_move_is_refused():
 @pytest.fixture(scope="module")
 def match(tmp_path_factory):
     path = tmp_path_factory.mktemp("match") / "games.jsonl"
-    evaluate("champion-v1", ["random"], games=2, record=path)
+    evaluate("champion-v1", ["random"], games=4, record=path)
     return path
 
 
 def test_a_summary_follows_each_name_through_both_seats(match):
     champion, novice = analyse(match, effort=0.1, workers=1)["players"]
-    assert (champion["name"], novice["name"], novice["games"]) == ("champion-v1", "random", 2)
+    assert (champion["name"], novice["name"], novice["games"]) == ("champion-v1", "random", 4)
     assert novice["mean_loss"] > 2 * champion["mean_loss"]
     assert novice["ci95"][0] <= novice["mean_loss"] <= novice["ci95"][1]
     assert sum(phase["decisions"] for phase in novice["phases"].values()) == novice["decisions"]
@@ -95,5 +95,12 @@ def test_a_summary_follows_each_name_through_both_seats(match):
         assert (record.players[each["player"]], record.moves[each["number"] - 1]) == ("random", each["move"])
 
 
-def test_processes_give_the_same_summary(match):
-    assert analyse(match, effort=0.1, workers=2) == analyse(match, effort=0.1, workers=1)
+def test_a_deal_that_is_played_twice_does_not_narrow_the_interval():
+    records = [random_record(seed).up_to(6) for seed in range(3)]
+    once, twice = (analyse(records * times, effort=0.1)["players"][0] for times in (1, 2))
+    assert twice["ci95"] == pytest.approx(once["ci95"], abs=1e-4)
+
+
+def test_processes_give_the_same_summary():
+    records = [random_record(seed).up_to(6) for seed in range(3)]
+    assert analyse(records, effort=0.1, workers=2) == analyse(records, effort=0.1, workers=1)

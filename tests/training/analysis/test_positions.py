@@ -84,6 +84,7 @@ def test_a_file_from_a_real_table():
         ({"agent": make_bot("random")}, "has no network to judge with"),
         ({"effort": 0}, "effort must be a number from 0.1 to 100"),
         ({"effort": float("nan")}, "effort must be"),
+        ({"include": "pass"}, "Illegal move pass"),
         ({"seed": -1}, "seed must be"),
         ({"record_or_game": 7}, "analyse takes a Game"),
         ({"record_or_game": []}, "analyse takes a Game"),

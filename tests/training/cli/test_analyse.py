@@ -31,7 +31,8 @@ def _three_games(tmp_path, monkeypatch):
         (["analyse", "games.jsonl"], GAMES),
         (["analyse", "games.jsonl", "--first", 2], GAMES[:2]),
         (["analyse", "games.jsonl", "--game", 2], GAMES[1]),
-        (["analyse", "games.jsonl", "--game", 3, "--move", 5], GAMES[2].game(5)),
+        (["analyse", "games.jsonl", "--first", 10**20], GAMES),
+        (["analyse", "games.jsonl", "--game", 3, "--move", 12], GAMES[2].game()),
     ],
 )
 def test_the_json_is_what_python_gets(capsys, arguments, subject):
@@ -48,6 +49,12 @@ def test_tables_and_plots_take_any_names_and_say_whose_opinion_they_are(capsys, 
     assert (status, words in out, "the opinion of champion" in out, "\x1b" in out) == (0, True, True, False)
     with Image.open("plot.png") as picture:
         assert len(picture.getcolors(1 << 20)) > 50
+
+
+@pytest.mark.parametrize("made", range(3))
+def test_a_position_of_a_record_has_the_move_that_was_played_there(capsys, made):
+    _, out, _ = schotten(capsys, "analyse", "games.jsonl", "--move", made, "--effort", 0.1, "--json")
+    assert GAMES[0].moves[made] in [each["move"] for each in json.loads(out)["moves"]]
 
 
 def test_a_solved_position_is_called_exact(capsys):

@@ -219,6 +219,16 @@ def test_a_game_that_was_left_goes_on_in_a_new_record_against_the_same_opponent(
     assert read_record("game-1.jsonl") == left
 
 
+def test_taking_over_a_game_claims_none_of_its_moves():
+    record = random_record(1, tactics=True)
+    made = record.moves.index("draw clan")
+    write_records("theirs.jsonl", [record])
+    shown = play("quit", flags=["--from", "theirs.jsonl", "--move", str(made)])
+    taken = read_record("game-1.jsonl")
+    assert (taken.moves, taken.game().to_dict()) == ([], record.game(made).to_dict())
+    assert shown.index("Clan deck") < shown.index("Draw from which deck")
+
+
 def test_a_name_in_a_record_is_never_loaded_as_code():
     write_records("theirs.jsonl", [Record(Rules(), 7, ("You", "py:sample_agents:Lowest"), [])])
     CliRunner().invoke(build_app(), ["play", "--from", "theirs.jsonl"], input="quit", catch_exceptions=False)
@@ -231,6 +241,7 @@ def test_from_a_real_table_the_person_holds_the_known_hand():
     play("r7 1", flags=["--from", "table.json"])
     record = read_record("game-1.jsonl")
     assert (record.players, record.moves[1]) == (("random", "You"), "R7@1")
+    assert record.seed == 7
 
 
 @pytest.mark.parametrize(

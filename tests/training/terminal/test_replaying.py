@@ -65,8 +65,10 @@ def test_an_evaluations_game_is_seen_from_the_evaluated_agents_side(number):
 @pytest.mark.parametrize(("flags", "advised"), [(["--move", "1"], 1), (["--move", "2"], 1), (["--reveal"], 0)])
 def test_a_hint_is_for_the_last_decision_whose_hand_is_shown(flags, advised):
     shown = replay("--game", "2", *flags, typed="hint\nq\n")
+    best = analyse(SHORT.game(advised), include=SHORT.moves[advised])["moves"][0]["move"]
     assert f"Move {advised + 1} ({SHORT.players[advised]}) was {SHORT.moves[advised]}." in shown
-    assert f"champion would choose: {analyse(SHORT.game(advised))['moves'][0]['move']} (" in shown
+    assert f"champion would choose: {best} (" in shown
+    assert f"{SHORT.moves[advised]} (" in shown
 
 
 def test_there_is_no_hint_for_a_hidden_hand():

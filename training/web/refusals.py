@@ -1,0 +1,25 @@
+"""Errors that have an HTTP status of their own."""
+
+from http import HTTPStatus
+
+from fastapi.responses import JSONResponse
+
+from schotten_env.errors import SchottenError, printable
+
+
+class Refusal(SchottenError):
+    status = HTTPStatus.BAD_REQUEST
+
+
+class NotOffered(Refusal):
+    status = HTTPStatus.NOT_FOUND
+
+
+class Outdated(Refusal):
+    """The game has changed since the page that asks saw it."""
+
+    status = HTTPStatus.CONFLICT
+
+
+def refused(status: int, message: str) -> JSONResponse:
+    return JSONResponse({"detail": printable(message)}, status)

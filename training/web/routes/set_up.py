@@ -1,0 +1,53 @@
+"""Positions that a person lays out."""
+
+from typing import Any
+
+from fastapi import APIRouter
+
+from schotten_env.core.position import position_text
+from schotten_env.errors import SchottenError, printable
+from schotten_env.rendering.scene import scene_of
+from schotten_env.saved import Position, parse_saved
+from training.web import views
+from training.web.bodies import Body, Uploaded
+from training.web.club import TheClub
+from training.web.views import Json
+
+router = APIRouter(prefix="/positions")
+
+
+class Table(Body):
+    position: dict[str, Any]  # its own reader checks it
+
+    def read(self) -> Position:
+        return Position.read(self.position, "This table")
+
+
+class Question(Table):
+    judge: str = "hard"
+
+
+@router.post("/load")
+def load(file: Uploaded) -> Json:
+    saved = parse_saved(file.text, file.name)
+    if not isinstance(saved, Position):
+        raise SchottenError(f"{file.name} is a record of games, not a position. Open it under Review.")
+    seat = saved.game.to_move if saved.authors_seat is None else saved.authors_seat
+    return {"position": saved.tidied(), "seat": seat}
+
+
+@router.post("/check")
+def check(table: Table) -> Json:
+    """A table that is half laid out is no error, so its `problem` is an ordinary answer."""
+    try:
+        position = table.read()
+    except SchottenError as error:
+        return {"problem": printable(str(error))}
+    return {"scene": views.scene(scene_of(position.game, 0)), "file": position_text(position.tidied())}
+
+
+@router.post("/advice")
+def advice(club: TheClub, question: Question) -> Json:
+    game = question.read().movers_game()
+    judge = club.judge(question.judge, game.rules)
+    return views.advice(judge.advise(game), club.roster.spell(judge.name))

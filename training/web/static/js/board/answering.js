@@ -1,0 +1,35 @@
+// Turning the server's list of legal moves into cards that can be picked and places that are lit.
+
+/**
+ * @param {Question} question @param {number} seat @param {string | null} selected
+ * @param {(card: string | null) => unknown} select @param {(move: Move) => unknown} play
+ * @returns {BoardOptions}
+ */
+export function answering(question, seat, selected, select, play) {
+  return {
+    onCard(card, { zone, player }) {
+      const isInHand = zone === "hand" && player === seat;
+      // While a card from the table is up, a click on another must reach the lit place beneath it.
+      const isOnTable = zone === "side" && player === question.side && (selected ?? card) === card;
+      const origin = isInHand ? "hand" : isOnTable && "table";
+      const isDimmed = isInHand && card in question.reasons;
+      if (!isDimmed && !question.choices.some((move) => move.card === card && move.origin === origin)) return;
+      return { isSelected: card === selected, isDimmed, run: () => select(card === selected ? null : card) };
+    },
+    onPlace(place) {
+      const move = choicesWith(question, selected).find((each) => leadsTo(each, place, seat));
+      return move && { label: move.words, run: () => play(move) };
+    },
+  };
+}
+
+/** With no card, these are the draws and the pass. @param {Question} question @param {string | null} card */
+export function choicesWith(question, card) {
+  return question.choices.filter((move) => move.card === card);
+}
+
+/** @param {Move} move @param {Place} place @param {number} seat */
+function leadsTo(move, { zone, player, stone, deck }, seat) {
+  if (zone === "side") return player === seat && move.stone === stone;
+  return move.target === zone && move.deck === (deck ?? null);
+}

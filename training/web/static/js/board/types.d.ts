@@ -1,0 +1,26 @@
+// What a screen tells the board.
+
+/** Somewhere that cards lie. */
+interface Place {
+  zone: "hand" | "side" | "modes" | "discard" | "deck";
+  player?: number;
+  stone?: number;
+  deck?: string;
+}
+
+/** What a click does. */
+interface Action {
+  run: () => unknown;
+  label?: string;
+  isSelected?: boolean;
+  isDimmed?: boolean;
+}
+
+interface BoardOptions {
+  onCard?: (card: string, place: Place, index: number) => Action | undefined;
+  onPlace?: (place: Place) => Action | undefined; // one that has an action is lit
+  onStone?: (stone: number) => Action | undefined;
+  last?: Entry[]; // the moves that stand out
+  suggestion?: { move: Move; player: number; label: string };
+  odds?: Advice;
+}

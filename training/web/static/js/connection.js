@@ -1,0 +1,39 @@
+// Saying when the server is still getting ready, or is gone.
+
+import { byId, h, redraw } from "./dom.js";
+import { sleep } from "./visit.js";
+
+const CALM_MS = 2000;
+const EAGER_MS = 400;
+
+/** @type {((value?: unknown) => void)[]} */
+const waiting = [];
+
+export function serverIsBack() {
+  return new Promise((resolve) => waiting.push(resolve));
+}
+
+export async function watchServer() {
+  let shown = "";
+  while (true) {
+    const status = await fetch("/api/status")
+      .then((response) => response.json())
+      .catch(() => null);
+    if (status) for (const resolve of waiting.splice(0)) resolve();
+    if (JSON.stringify(status) !== shown) redraw(byId("connection"), notice(status)); // each change is read aloud
+    shown = JSON.stringify(status);
+    await sleep(status && !status.preparing ? CALM_MS : EAGER_MS);
+  }
+}
+
+/** @param {{preparing: {part: string, done: number, parts: number} | null} | null} status */
+function notice(status) {
+  if (!status) {
+    const advice = "Start it again with “schotten serve”, and this page will carry on.";
+    return h("p", { class: "notice bad" }, h("b", {}, "The server is not answering."), advice);
+  }
+  if (!status.preparing) return null;
+  const { part, done, parts } = status.preparing;
+  const progress = h("progress", { value: done + 0.5, max: parts, "aria-hidden": "true" });
+  return h("p", { class: "notice" }, progress, `Preparing ${part}. The first time on a machine takes up to a minute.`);
+}
