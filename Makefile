@@ -1,5 +1,7 @@
 # make train           set up, train the `quick` config and evaluate the result (CONFIG=..., OUT=...)
+# make play            set up, and open the board in your browser (AGENTS="runs/first ..." offers your own)
 # make test            set up, then lint, type-check and test
+# make test-browser    lint and type-check the page, and test it in Chromium; needs that and Node.js
 # make test-optional   the tests that need other RL libraries, in an environment of their own
 # make test-lowest     the tests on the lowest versions that pyproject.toml admits (KEEP=torch keeps its tested one)
 
@@ -11,17 +13,24 @@ endif
 KEEP ?= none
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: train test test-optional test-lowest
+.PHONY: train play test test-browser test-optional test-lowest
 
 train: .venv/installed
 	.venv/$(BIN)/schotten train "$(CONFIG)" --out "$(OUT)"
 	.venv/$(BIN)/schotten eval "$(OUT)"
+
+play: .venv/installed
+	.venv/$(BIN)/schotten serve $(AGENTS)
 
 test: .venv/installed
 	.venv/$(BIN)/ruff check
 	.venv/$(BIN)/ruff format --check
 	.venv/$(BIN)/mypy
 	.venv/$(BIN)/pytest -n 2
+
+test-browser: .venv/installed node_modules/.package-lock.json
+	npm run --silent check
+	.venv/$(BIN)/pytest -n 2 tests/browser
 
 test-optional: .venv-optional/installed
 	.venv-optional/$(BIN)/pytest tests/optional
@@ -41,3 +50,6 @@ test-lowest:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/$(BIN)/python -m pip install --quiet $(WANTED)
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

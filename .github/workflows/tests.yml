@@ -27,3 +27,5 @@ jobs:
       - if: runner.os == 'Linux'
         run: ruff check && ruff format --check && mypy
       - run: python -m pytest -n 2
+      - if: runner.os == 'Linux'
+        run: npm ci && npm run check && python -m pytest -n 2 tests/browser

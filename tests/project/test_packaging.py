@@ -13,10 +13,21 @@ from schotten_env import Rules
 from training.config.loading import load_config
 from training.runs.checkpoint import find_checkpoint
 print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
+
+from pathlib import Path
+from fastapi.testclient import TestClient
+from training.web.app import STATIC, create_app
+from training.web.club import Club
+from training.web.library import Library
+from training.web.roster import Roster
+assert STATIC.is_relative_to(sys.argv[1])
+page = TestClient(create_app(Club(Roster([]), Library(Path("games")))), base_url="http://localhost")
+for path in sys.argv[2:]:
+    page.get(path).raise_for_status()
 """
 
 
-def test_a_wheel_carries_the_code_configs_and_checkpoints_in_our_two_packages(tmp_path):
+def test_a_wheel_carries_the_code_configs_checkpoints_and_page_in_our_two_packages(tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
     site = tmp_path / "site"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -26,7 +37,11 @@ def test_a_wheel_carries_the_code_configs_and_checkpoints_in_our_two_packages(tm
         assert all((site / path.relative_to(ROOT)).is_file() for path in (ROOT / package).rglob("*.py"))
         assert (site / package / "py.typed").is_file()
     assert not list(site.rglob("__pycache__"))
-    found = subprocess.run([sys.executable, "-c", PROBE, site], cwd=tmp_path, check=True, stdout=subprocess.PIPE)
+    static = ROOT / "training" / "web" / "static"
+    paths = ["/", "/api/offer", *(f"/{path.relative_to(static).as_posix()}" for path in static.rglob("*.*"))]
+    found = subprocess.run(
+        [sys.executable, "-c", PROBE, site, *paths], cwd=tmp_path, check=True, stdout=subprocess.PIPE
+    )
     assert found.stdout.decode().startswith(f"1 {site / 'training' / 'shipped' / 'checkpoints'}")
 
 

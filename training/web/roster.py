@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from schotten_env.errors import SchottenError, clipped, printable, shown
@@ -9,7 +10,7 @@ from schotten_env.rendering.scene import NAME_LENGTH
 from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import AgentSource, find_agent, is_run_folder, rules_for
-from training.checkpoint import run_checkpoints
+from training.checkpoint import LATEST, SUFFIX, run_checkpoints
 from training.session.seats import is_built_in
 from training.web.refusals import NotOffered
 
@@ -70,7 +71,7 @@ class Roster:
 
     def spell(self, name: str) -> str:
         """A player's name as the page shows it."""
-        return self._titles.get(name) or clipped(printable(name), NAME_LENGTH)
+        return self._titles.get(name) or clipped(printable(_without_padding(name)), NAME_LENGTH)
 
     def _entry(self, title: str, text: str, about: str) -> Entry:
         sources = [find_agent(text, rules_for([text], {}), self._trust_code)]
@@ -78,6 +79,16 @@ class Roster:
         with contextlib.suppress(SchottenError):  # a checkpoint plays only one of the games
             sources.append(find_agent(text, other, self._trust_code))
         return Entry(printable(title), text, about, {source.rules.tactics: source.name for source in sources})
+
+
+def _without_padding(name: str) -> str:
+    """A checkpoint's path as its run's name and its own, which is what tells it apart."""
+    if not name.endswith(SUFFIX):
+        return name
+    style, _, path = name.rpartition(":")
+    run, file = PurePath(path).parent.name, PurePath(path).stem
+    words = [style, run, "" if f"{file}{SUFFIX}" == LATEST else file.removeprefix("step-").lstrip("0")]
+    return " ".join(filter(None, words)) or name
 
 
 def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:

@@ -44,7 +44,7 @@ export class AdviceBox {
     });
     const meaning = exact
       ? `Exact: the result of the ${horizon} with best play.`
-      : `Chances to win the ${horizon}, and by each stone to take it, as ${adviser} sees them.`;
+      : `The chance to win the ${horizon}, as ${adviser} sees it. At each stone: who is likely to take it.`;
     return h("section", { class: "advice", "aria-label": "Best moves" }, rows, h("p", { class: "aside" }, meaning));
   }
 }

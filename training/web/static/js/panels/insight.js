@@ -73,5 +73,5 @@ function cell(share, isHeld = false) {
 
 /** The square root lets small shares be told apart. @param {number} share */
 function heat(share) {
-  return { "--heat": percent(Math.sqrt(share)), color: share > 0.3 ? "var(--night)" : "inherit" };
+  return { "--heat": percent(Math.sqrt(share)), color: share > 0.42 ? "var(--night)" : "inherit" };
 }

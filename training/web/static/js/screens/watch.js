@@ -83,4 +83,5 @@ export async function watch(root, key) {
   sitting.followOtherTabs(draw);
   onKeys({ ArrowRight: step, p: playOrPause });
   draw();
+  if (!sitting.view.log.length) await playOrPause();
 }

@@ -1,0 +1,44 @@
+"""The server's API, called in this process."""
+
+from fastapi.testclient import TestClient
+
+from schotten_env.records import read_record, write_records
+from training.web.app import create_app
+from training.web.club import Club
+from training.web.library import Library
+from training.web.roster import Roster
+
+
+class Client:
+    """A second one for the same folder is the server after a restart."""
+
+    def __init__(self, folder, *agents):
+        self.folder, self.club = folder, Club(Roster(agents), Library(folder))
+        self.http = TestClient(create_app(self.club), base_url="http://127.0.0.1:8754/api/")
+
+    def get(self, path, **query):
+        return self.http.get(path, params=query).raise_for_status().json()
+
+    def post(self, path, **body):
+        return self.http.post(path, json=body).raise_for_status().json()
+
+    def refusal(self, path, **body):
+        """The status and message. A request with no body is a GET."""
+        response = self.http.post(path, json=body) if body else self.http.get(path)
+        assert response.is_client_error
+        return response.status_code, response.json()["detail"]
+
+    def upload(self, path, content, name="mine.txt"):
+        return self.http.post(path, content=content, params={"name": name})
+
+    def save(self, key, *records):
+        write_records(self.folder / f"{key}.jsonl", records)
+
+    def record(self, key):
+        return read_record(self.folder / f"{key}.jsonl")
+
+    def advance(self, key, view, choice=0):
+        """Make the decision at hand, or have the opponent make theirs."""
+        if view["question"] is None:
+            return self.post(f"games/{key}/reply", version=view["version"])
+        return self.post(f"games/{key}/move", version=view["version"], move=view["question"]["choices"][choice]["text"])
