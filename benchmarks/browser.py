@@ -25,7 +25,8 @@ TIME_A_MOVE = """async () => {
     await frame();
     const [before, started] = [listed(), performance.now()];
     document.querySelector(".target, .prompt .primary").click();
-    while (listed() === before || !document.querySelector(".status.near, .status.over")) await frame();
+    const isAsked = () => document.querySelector(".prompt:not(.busy) :is(.status.near, .status.over)");
+    while (listed() === before || !isAsked()) await frame();
     await frame();
     return performance.now() - started;
 }"""

@@ -36,11 +36,12 @@ class Position(NamedTuple):
         return Game.from_dict({**self.fields, "seed": seed})
 
     def tidied(self) -> dict[str, Any]:
-        """As `to_dict` would give it, but still unknown where it was."""
-        whole, decks = self.game.to_dict(), ("clan_deck", "tactic_deck")
+        """Spelt as `to_dict` would, but still unknown where it was, and still without the keys that have a default."""
+        decks = ("clan_deck", "tactic_deck")
         hidden: dict[str, Any] = {deck: _spelt(self.fields[deck]) for deck in decks if deck in self.fields}
         hidden["hands"] = [_spelt(hand) for hand in self.fields["hands"]]
-        return {key: value for key, value in (whole | hidden).items() if key in hidden or key not in decks}
+        kept = {"version", "rules", "discard", *self.fields}
+        return {key: value for key, value in (self.game.to_dict() | hidden).items() if key in kept}
 
     def movers_game(self) -> Game:
         """The game, for advising the player to move."""

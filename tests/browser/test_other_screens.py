@@ -96,13 +96,21 @@ def test_a_table_is_set_up_advised_on_saved_loaded_and_played(page, server, tmp_
     expect(page.locator(".status")).to_have_text("You won (three adjacent stones)")
 
 
-def test_a_table_that_cannot_be_says_why(page):
+def test_slips_in_a_table_are_pointed_out(page):
     page.goto("#/set-up")
-    page.get_by_label("Load").set_input_files(DATA / "position-unknown-v1.json")
-    page.get_by_label("Their unseen tactic cards").wait_for()
-    page.get_by_label("Tactic cards", exact=True).uncheck()
-    expect(page.locator(".outcome.bad")).to_contain_text("has the tactic card")
+    expect(page.locator(".outcome")).to_contain_text("Your hand has 0 of its 6 cards.")
     expect(page.get_by_role("button", name="Advice")).to_be_disabled()
+    page.get_by_label("Load").set_input_files(DATA / "position-unknown-v1.json")
+    for name, where in {"SPY": ("side", 0, 0), "MUD": ("modes", 3)}.items():
+        card(page, name, ".palette").click()
+        place(page, *where).click()
+    expect(page.locator(".outcome")).to_contain_text("should add up to the 2 on the table")
+    page.get_by_label("Tactics they have played").select_option("1")
+    expect(page.locator(".outcome")).to_have_count(0)
+    page.get_by_label("Tactic cards", exact=True).uncheck()
+    expect(page.locator(".board .tactic, .board .back-tactic")).to_have_count(0)
+    press(page, "Advice")
+    expect(page.locator(".advice")).to_be_visible()
 
 
 SCREENS = {"play": ".level", "play/game": ".moves", "review": ".games", "review/game/1/9": ".graph"}

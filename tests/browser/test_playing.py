@@ -31,25 +31,26 @@ def test_a_whole_base_game_from_the_lobby_to_its_review(page, saved):
 
 
 def test_a_tactic_game_in_which_every_tactic_card_is_used(page, sit, saved):
-    hand = "JOKER SPY SHIELD BLIND MUD RECRUITER STRATEGIST BANSHEE TRAITOR"
+    hand = "JOKER SPY SHIELD BLIND MUD RECRUITER STRATEGIST BANSHEE TRAITOR P1"
     table = position(hand, "Y1 Y2 Y3 Y4 Y5 Y6", stone_9=("R1", "G1 B5"), stone_8=("", "N2"), tactic_deck="JOKER")
     table = Game.from_dict(table.to_dict() | {"tactics_played": [0, 10]})
     sit(Record.starting_at(table, ("You", "random")))
     card(page, "BANSHEE").click()
     expect(page.locator(".prompt")).to_contain_text("Discard a clan card or troop")
     page.keyboard.press("Escape")
-    script = [
-        *("BANSHEE", "discard G1", "draw clan", "TRAITOR", "move B5@2", "draw clan"),
-        *("STRATEGIST", "move R1@3", "draw clan"),
-        *("RECRUITER", "draw clan", "draw tactic", "return JOKER", "return SPY"),
-        *("MUD@4", "draw tactic", "BLIND@5", "draw tactic", "SHIELD@6", "JOKER@7", "SPY@1"),
-    ]
+    for move in ("RECRUITER", "draw clan", "draw tactic"):  # that empties the tactic deck, so the third is no choice
+        play(page, move)
+    expect(page.locator(".prompt")).to_contain_text("under its deck (2 to go)")
+    script = ["return JOKER", "return P1", "BANSHEE", "discard G1", "TRAITOR", "move B5@2", "STRATEGIST", "move R1@3"]
+    script += ["MUD@4", "BLIND@5", "SHIELD@6", "JOKER@7", "SPY@1"]
     for move in script:
-        if move == "return JOKER":  # with the tactic deck empty there is no choice for the third draw
-            expect(page.locator(".prompt")).to_contain_text("under its deck (2 to go)")
+        if saved().game().phase == "draw":
+            play(page, "draw clan")
         play(page, move)
     record = saved()
-    assert [move for made, move in enumerate(record.moves) if record.game(made).to_move == 0] == script
+    own = [move for made, move in enumerate(record.moves) if record.game(made).to_move == 0]
+    assert [move for move in own if not move.startswith("draw")] == ["RECRUITER", *script]
+    expect(page.locator(".modes .chip")).to_have_text(["MUD", "BLIND"])
     play_to_the_end(page)
     assert saved().game().is_over
 
@@ -163,3 +164,14 @@ def test_two_tabs_and_a_double_click_make_one_move(page, sit, saved, errors):
     await_turn(other, 1)
     assert (saved().moves[::2], moves_listed(other)) == ([f"{HAND[0]}@1"], 2)
     assert "409" in errors.pop()
+
+
+def test_an_opponent_that_fails_can_be_asked_again(page, sit, errors):
+    sit(NEW)
+    page.route("**/reply*", lambda route: route.fulfill(status=500), times=1)
+    card(page, HAND[0]).click()
+    place(page, "side", 0, 0).click()
+    expect(page.get_by_role("alert")).to_contain_text("has met a fault")
+    press(page, "Try again")
+    await_turn(page, 1)
+    assert "500" in errors.pop()

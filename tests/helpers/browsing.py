@@ -64,7 +64,7 @@ def await_turn(page, after=-1):
     page.wait_for_function(
         """after => document.querySelector(".prompt")?.textContent.includes("Deal the next round")
             || (document.querySelectorAll(".moves li").length > after
-                && document.querySelector(".status.near, .status.over"))""",
+                && document.querySelector(".prompt:not(.busy) :is(.status.near, .status.over)"))""",
         arg=after,
     )
 

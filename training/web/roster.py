@@ -1,6 +1,7 @@
 """The agents on offer. A request names one by its key here, and never by a text that could be a path or code."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from schotten_env.errors import SchottenError, clipped, printable, shown
 from schotten_env.rendering.scene import NAME_LENGTH
 from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
-from training.agents.sources import AgentSource, find_agent, is_run_folder, rules_for
+from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
 from training.checkpoint import LATEST, SUFFIX, run_checkpoints
 from training.session.seats import is_built_in
 from training.web.refusals import NotOffered
@@ -27,12 +28,14 @@ class Entry(NamedTuple):
     title: str
     text: str
     about: str
-    names: dict[bool, str]  # its name in a record, by `tactics`, for the games that it plays
+    names: dict[bool, str]  # its lasting name, which a record has, by `tactics`, for the games that it plays
     is_level: bool = False
 
     @property
-    def has_network(self) -> bool:
-        return isinstance(parse_agent(self.text), NetworkName)
+    def can_judge(self) -> bool:
+        """A network, as it is. Search or sampling around it would change nothing."""
+        name = parse_agent(self.text)
+        return isinstance(name, NetworkName) and name.style is None
 
 
 class Roster:
@@ -55,7 +58,7 @@ class Roster:
         if rules.tactics not in entry.names:
             game = "base" if rules.tactics else "tactic"
             raise SchottenError(f"{entry.title} plays only the {game} game. Change the rules, or choose another.")
-        return find_agent(entry.text, rules, self._trust_code)
+        return find_agent(entry.names[rules.tactics], rules, self._trust_code)
 
     def source_named(self, name: str, rules: Rules) -> AgentSource:
         """For a player of a saved game."""
@@ -74,11 +77,15 @@ class Roster:
         return self._titles.get(name) or clipped(printable(_without_padding(name)), NAME_LENGTH)
 
     def _entry(self, title: str, text: str, about: str) -> Entry:
-        sources = [find_agent(text, rules_for([text], {}), self._trust_code)]
-        other = Rules(tactics=not sources[0].rules.tactics)
+        def name(tactics: bool) -> str:
+            rules = Rules(tactics=tactics)
+            return find_agent(lasting_text(text, rules), rules, self._trust_code).name
+
+        own = rules_for([text], {}).tactics
+        names = {own: name(own)}
         with contextlib.suppress(SchottenError):  # a checkpoint plays only one of the games
-            sources.append(find_agent(text, other, self._trust_code))
-        return Entry(printable(title), text, about, {source.rules.tactics: source.name for source in sources})
+            names[not own] = name(not own)
+        return Entry(printable(title), text, about, names)
 
 
 def _without_padding(name: str) -> str:
@@ -95,4 +102,7 @@ def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:
     yield f"agent-{number}", entry
     for path in reversed(run_checkpoints(entry.text)) if is_run_folder(entry.text) else ():
         title = f"{entry.title}, step {int(path.stem.partition('-')[2]):,}"
-        yield f"agent-{number}-{path.stem}", Entry(title, str(path), "", dict.fromkeys(entry.names, str(path)))
+        yield (
+            f"agent-{number}-{path.stem}",
+            Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path))),
+        )

@@ -72,7 +72,7 @@ def summary(record: Record, spell: Spelling) -> Json:
 
 
 def _progress(history: History) -> Json:
-    played = " ".join(step.move for step in history.steps)
+    played = str([history.steps[0].scene, *(step.move for step in history.steps)])  # all of it seen by the viewer
     return {
         "version": hashlib.sha256(played.encode()).hexdigest()[:16],
         "scene": scene(history.scene()),

@@ -119,6 +119,8 @@ def test_a_file_that_changes_or_goes_is_followed(client):
     stale = client.get("games/game")
     client.save("game", Record(NEW.rules, 7, NEW.players, OPENINGS[:1]))
     assert client.refusal("games/game/move", version=stale["version"], move=OPENINGS[1])[0] == 409
+    client.save("game", Record(NEW.rules, 8, NEW.players, []))
+    assert client.refusal("games/game/move", version=stale["version"], move=OPENINGS[1])[0] == 409
     (client.folder / "game.jsonl").unlink()
     assert client.refusal("games/game")[0] == 404
 
@@ -156,7 +158,7 @@ def test_playing_on_from_a_moment_leaves_the_saved_game_alone(client):
     assert "over there" in client.refusal("games", opponent="medium", moment=end)[1]
 
 
-def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path):
+def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path, monkeypatch):
     run = write_checkpoint(tmp_path / "my run" / LATEST).parent
     client = Client(tmp_path / "games", str(run))
     write_checkpoint(run / numbered_name(5000), steps=5000)
@@ -165,4 +167,6 @@ def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path):
     keys = [client.post("games", opponent=agent["key"])["key"] for agent in (latest, numbered)]
     assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run", "my run 5000"]
     assert "only the base game" in client.refusal("games", opponent=latest["key"], rules={"tactics": True})[1]
+    monkeypatch.chdir(tmp_path)
+    assert all(Client(client.folder, "my run").get(f"games/{key}")["question"] for key in keys)
     assert "is not on offer" in Client(client.folder).refusal(f"games/{keys[0]}")[1]

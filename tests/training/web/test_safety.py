@@ -78,11 +78,19 @@ def test_no_answer_about_an_unfinished_game_holds_a_hidden_card_or_the_seed(clie
         answers.append(client.post("files/game/1/analysis"))
     for refused in ("files/game/1/record", "matches/game"):
         answers.append(client.refusal(refused))
-    answers.append(client.refusal("games", opponent="easy", seat=1, moment={"file": "game", "game": 1, "move": 9}))
     sent = json.dumps(answers)
     assert (game["phase"] != "over", len(hidden) > 15) == (True, True)
     assert not set(re.findall(r"\b[RGBYPN]\d\b", sent)) & hidden
     assert str(SEED) not in sent
+
+
+def test_a_copy_of_an_unfinished_game_has_its_own_hidden_cards(client):
+    record = random_record(SEED, ("You", "random")).up_to(8)
+    client.save("old", record)
+    copy = client.record(client.post("games", opponent="easy", moment={"file": "old", "game": 1, "move": 8})["key"])
+    before, after = record.game().to_dict(), copy.game().to_dict()
+    assert (after["stones"], after["hands"][0]) == (before["stones"], before["hands"][0])
+    assert (copy.seed != SEED, after["clan_deck"] != before["clan_deck"]) == (True, True)
 
 
 def test_the_opponents_turn_gives_no_hint_and_no_reason(client):

@@ -33,7 +33,7 @@ def offer(club: TheClub) -> Json:
             "about": entry.about,
             "tactics": list(entry.names),
             "is_level": entry.is_level,
-            "has_network": entry.has_network,
+            "can_judge": entry.can_judge,
         }
         for key, entry in club.roster.entries().items()
     ]

@@ -43,7 +43,7 @@ class Move(AtVersion):
 @router.post("")
 def start(club: TheClub, wanted: NewGame) -> Json:
     seat = secrets.randbelow(2) if wanted.seat == "random" else wanted.seat
-    record = _so_far(club, wanted, seat)
+    record = _so_far(club, wanted)
     if record.game().is_over:
         raise SchottenError("The game is over there. Go back a move or more.")
     opponent = club.roster.source(wanted.opponent, record.rules)
@@ -80,12 +80,14 @@ def hint(club: TheClub, key: str, at: AtVersion) -> Json:
     return views.advice(judge.advise(game), club.roster.spell(judge.name))
 
 
-def _so_far(club: Club, wanted: NewGame, seat: int) -> Record:
+def _so_far(club: Club, wanted: NewGame) -> Record:
     if wanted.position is not None:
         return Record.starting_at(Position.read(wanted.position).dealt_by(new_seed()), ("", ""))
     if wanted.moment is None:
         return Record(wanted.rules.rules(), new_seed(), ("", ""), [])
     record = club.library.find(wanted.moment.file).open().record(wanted.moment.game)
-    if guarded_seat(record) not in (None, seat):
-        raise SchottenError("That game is still being played, so you can go on only from your own seat.")
-    return record.up_to(wanted.moment.move)
+    so_far, seat = record.up_to(wanted.moment.move), guarded_seat(record)
+    if seat is None:
+        return so_far
+    # Once this game is over its cards can be seen, so they must not be those of one that is still being played.
+    return Record.starting_at(so_far.game().determinize(seat, new_seed()), ("", ""))

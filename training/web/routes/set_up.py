@@ -9,8 +9,9 @@ from schotten_env.errors import SchottenError, printable
 from schotten_env.rendering.scene import scene_of
 from schotten_env.saved import Position, parse_saved
 from training.web import views
-from training.web.bodies import Body, Uploaded
+from training.web.bodies import Body, Player, Uploaded
 from training.web.club import TheClub
+from training.web.doubts import doubts
 from training.web.views import Json
 
 router = APIRouter(prefix="/positions")
@@ -21,6 +22,10 @@ class Table(Body):
 
     def read(self) -> Position:
         return Position.read(self.position, "This table")
+
+
+class Draft(Table):
+    seat: Player = 0
 
 
 class Question(Table):
@@ -37,13 +42,20 @@ def load(file: Uploaded) -> Json:
 
 
 @router.post("/check")
-def check(table: Table) -> Json:
+def check(table: Draft) -> Json:
     """A table that is half laid out is no error, so its `problem` is an ordinary answer."""
     try:
         position = table.read()
     except SchottenError as error:
         return {"problem": printable(str(error))}
-    return {"scene": views.scene(scene_of(position.game, 0)), "file": position_text(position.tidied())}
+    game = position.game
+    scene = scene_of(game, game.to_move)
+    return {
+        "scene": views.scene(scene),
+        "file": position_text(position.tidied()),
+        "doubts": doubts(game, table.seat),
+        "can_advise": position.known_hands[game.to_move] and bool(scene.hands[game.to_move]),
+    }
 
 
 @router.post("/advice")

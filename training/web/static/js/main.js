@@ -36,7 +36,7 @@ async function route() {
     await refreshOffer();
     await (SCREENS[name][parts.length] ?? SCREENS[name][0])(root, ...parts.map(decodeURIComponent));
   } catch (error) {
-    if (!(error instanceof Refusal && root.querySelector(".loading"))) throw error;
+    if (!((error instanceof Refusal || error instanceof URIError) && root.querySelector(".loading"))) throw error;
     const back = h("a", { class: "button", href: "#/review" }, "Saved games");
     redraw(root, h("div", { class: "page" }, h("h1", {}, "That cannot be opened"), h("p", {}, error.message), back));
   }

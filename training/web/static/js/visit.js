@@ -27,9 +27,10 @@ export function onKeys(keys) {
   const listener = (/** @type {KeyboardEvent} */ event) => {
     const isTaken =
       event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, dialog");
-    if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    const run = keys[event.key] ?? keys[event.key.toLowerCase()];
+    if (!run || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    keys[event.key]();
+    run();
   };
   document.addEventListener("keydown", listener, { signal: visit.signal });
 }

@@ -29,10 +29,9 @@ export function agentSelect(name, fits, chosen, properties) {
   return select(name, options, chosen, properties);
 }
 
-/** The networks that can judge a game. Search adds nothing to one. @param {boolean} tactics @param {string} chosen @param {(key: string) => unknown} choose */
+/** The networks that can judge a game. @param {boolean} tactics @param {string} chosen @param {(key: string) => unknown} choose */
 export function judgeField(tactics, chosen, choose) {
-  const fits = (/** @type {Offer["agents"][0]} */ agent) =>
-    agent.has_network && agent.tactics.includes(tactics) && agent.key !== "hardest";
+  const fits = (/** @type {Offer["agents"][0]} */ agent) => agent.can_judge && agent.tactics.includes(tactics);
   const field = agentSelect("judge", fits, chosen, { onchange: () => choose(field.value) });
   return field.length > 1 && labelled("Judge", field);
 }

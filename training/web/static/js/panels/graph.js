@@ -37,7 +37,7 @@ export function chanceGraph(decisions, scene, at, moves, go) {
     const { left, width } = graph.getBoundingClientRect();
     go(Math.round(((((event.clientX - left) / width) * WIDTH - MARGIN) * span) / (WIDTH - 2 * MARGIN)));
   };
-  const label = `The winning chance of ${scene.names[scene.viewer]}. The list of moves has the same figures.`;
+  const label = `The winning chance of ${scene.names[scene.viewer]}. The list of moves gives it after each.`;
   const graph = svg(
     "svg",
     { class: "graph", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, onclick },

@@ -27,7 +27,7 @@ export function verdict(frame, decision) {
       "p",
       {},
       mark && h("b", { class: "called" }, `${mark}. `),
-      exact ? `With best play this ${after} the ${horizon}. ` : `This leaves a ${after} chance of the ${horizon}. `,
+      exact ? `With best play this ${after} the ${horizon}. ` : `This leaves a ${after} chance to win the ${horizon}. `,
       better && ["Better was ", moveLabel(better), ` (${worth(chance, exact)}).`],
     ),
     ...notes(frame),
@@ -42,7 +42,7 @@ export function markBadge(mark) {
 /** @param {Analysis} analysis @param {Scene} scene */
 export function tallies(analysis, scene) {
   const marks = /** @type {Mark[]} */ (Object.keys(MARK_SIGNS));
-  const heads = ["Mean loss", ...marks.map(markBadge)].map((head) => h("th", { scope: "col" }, head));
+  const heads = ["Points lost a move", ...marks.map(markBadge)].map((head) => h("th", { scope: "col" }, head));
   const rows = [scene.viewer, 1 - scene.viewer].map((player) => {
     const { mean_loss, marks: counts } = analysis.tallies[player];
     if (mean_loss === null) return null;

@@ -36,6 +36,7 @@ export function draftFields(draft, scene, edit) {
     const { base, tactics } = offer.hand_sizes;
     rules.tactics = !rules.tactics;
     position.tactics_played = undefined;
+    draft.removeTacticCards();
     if (draft.unknown("?") === (rules.tactics ? base : tactics)) draft.setUnknown("?", rules.tactics ? tactics : base);
   };
   const unknown = (/** @type {string} */ mark) =>

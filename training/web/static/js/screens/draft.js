@@ -64,6 +64,13 @@ export class Draft {
     return offer.cards[card].copies - laid.filter((each) => each === card).length;
   }
 
+  removeTacticCards() {
+    const { hands, discard, stones } = this.position;
+    for (const pile of [...hands, discard, ...stones.flatMap(({ sides, modes }) => [...sides, modes])]) {
+      pile.splice(0, pile.length, ...pile.filter((card) => card === "?" || offer.cards[card]?.kind === "clan"));
+    }
+  }
+
   /** Of the far hand. @param {string} mark */
   unknown(mark) {
     return this.position.hands[1 - this.seat].filter((card) => card === mark).length;

@@ -33,6 +33,7 @@ export async function gamesOfFile(root, key) {
   const show = async (/** @type {number} */ page) => {
     /** @type {{games: (Summary & {number: number})[], pages: number}} */
     const { games, pages } = await get(["files", key], { page });
+    history.replaceState({ page }, "");
     const lines = games.map((game) =>
       gameLine(
         game,
@@ -48,7 +49,7 @@ export async function gamesOfFile(root, key) {
     const heading = h("header", {}, h("h1", {}, key), pages > 1 && h("div", { class: "row" }, paging));
     redraw(root, h("div", { class: "page" }, heading, h("ul", { class: "games" }, lines)));
   };
-  await show(1);
+  await show(history.state?.page ?? 1);
 }
 
 /** @param {SavedFile} file */

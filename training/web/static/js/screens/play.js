@@ -1,6 +1,6 @@
 // A person's game.
 
-import { get, post } from "../api.js";
+import { get, post, Refusal } from "../api.js";
 import { answering, choicesWith } from "../board/answering.js";
 import { Board } from "../board/board.js";
 import { button, focusOn, h, once, redraw } from "../dom.js";
@@ -25,6 +25,7 @@ class PlayScreen {
   selected = null;
   /** @type {AdviceBox | "asked" | null} */
   hint = null;
+  hasFailed = false;
 
   /** @param {HTMLElement} root @param {string} key @param {GameView} view */
   constructor(root, key, view) {
@@ -39,6 +40,7 @@ class PlayScreen {
   /** Show the game as it stands, and let the opponent answer if it is their turn. */
   async goOn() {
     this.selected = this.hint = null;
+    this.hasFailed = false;
     this.draw();
     const { question, scene } = this.sitting.view;
     if (question) announce(question.prompt);
@@ -49,16 +51,25 @@ class PlayScreen {
   /** @param {string} verb @param {object} [body] */
   async change(verb, body) {
     if (this.sitting.isBusy) return;
-    await this.sitting.change(verb, body).catch((error) => {
+    this.prompt.classList.add("busy");
+    try {
+      await this.sitting.change(verb, body);
+    } catch (error) {
+      this.hasFailed = true;
       if (this.board.element.isConnected) this.draw();
       throw error;
-    });
+    } finally {
+      this.prompt.classList.remove("busy");
+    }
     await this.goOn();
   }
 
   /** @param {Frame} frame */
   async showFrame(frame) {
     this.board.draw(frame.scene, { last: [frame] });
+    this.sitting.view.log.push(frame);
+    redraw(this.prompt, statusLines(frame.scene));
+    redraw(this.list, moveList(this.sitting.view.log, frame.scene));
     await this.board.settled();
     if (!frame.ends_round) return;
     const outcomes = frame.outcomes.map((text) => h("p", { class: "outcome" }, text));
@@ -89,6 +100,9 @@ class PlayScreen {
     let advice = null;
     try {
       advice = await post(["games", this.key, "hint"], { version });
+    } catch (error) {
+      if (error instanceof Refusal && error.isOutdated) await this.sitting.catchUp(() => this.goOn());
+      throw error;
     } finally {
       if (this.sitting.view.version === version && !this.sitting.isBusy && this.board.element.isConnected) {
         this.hint = advice && new AdviceBox(advice, () => this.draw());
@@ -142,6 +156,7 @@ class PlayScreen {
   }
 
   waiting() {
+    if (this.hasFailed) return [button("Try again", () => this.goOn(), { class: "primary" })];
     if (this.sitting.view.scene.to_move !== null) return [h("progress", { "aria-label": "Thinking" })];
     const review = h("a", { class: "button primary", href: link("review", this.key, 1) }, "Review this game");
     return [h("div", { class: "row" }, review, h("a", { class: "button", href: link("play") }, "New game"))];

@@ -14,20 +14,20 @@ import { rulesTitle, worth } from "../words.js";
 
 /** @param {HTMLElement} root @param {string} file @param {string} game @param {string} [move] */
 export async function review(root, file, game, move) {
-  const screen = new ReviewScreen(root, file, Number(game), await get(["files", file, game]));
+  const screen = new ReviewScreen(root, file, Number(game), await get(["files", file, game], history.state ?? {}));
   screen.go(Number(move) || 0);
   await screen.analyse("hard");
 }
 
 class ReviewScreen {
   chart = h("section", { class: "stack" });
-  controls = h("div", { class: "row" });
+  controls = h("div", { class: "row stepper" });
   said = h("section", { class: "verdict", "aria-live": "polite" });
   list = h("ol", { class: "moves rest", "aria-label": "Moves" });
   options = h("div", { class: "stack" });
   at = 0;
   judge = "";
-  isRevealed = false;
+  isRevealed = Boolean(history.state?.reveal);
   /** @type {Analysis | null} */
   analysis = null;
 
@@ -68,7 +68,7 @@ class ReviewScreen {
   /** @param {number} move */
   go(move) {
     this.at = Math.max(0, Math.min(Math.round(move), this.replay.frames.length - 1));
-    history.replaceState(null, "", link("review", this.file, this.game, this.at));
+    history.replaceState(history.state, "", link("review", this.file, this.game, this.at));
     this.drawMove();
     this.drawProgress();
     const line = /** @type {HTMLElement | null} */ (this.list.querySelector("[aria-current]"));
@@ -79,6 +79,7 @@ class ReviewScreen {
   async lookFrom(seat, reveal) {
     this.replay = await get(["files", this.file, this.game], { seat, reveal });
     this.isRevealed = reveal;
+    history.replaceState({ seat, reveal }, "");
     this.go(this.at);
     this.drawOptions();
   }
@@ -120,7 +121,10 @@ class ReviewScreen {
   line(frame, decision) {
     const isCurrent = frame.number === this.at;
     const state = { "aria-current": isCurrent, "data-focus": isCurrent && "line", tabindex: isCurrent ? 0 : -1 };
-    const chance = decision && h("span", { class: "figure" }, worth(decision.chance - decision.loss, decision.exact));
+    const { names, viewer } = frame.scene;
+    const after = decision ? decision.chance - decision.loss : 0;
+    const figure = { class: "figure", title: `The winning chance of ${names[viewer]} after this move` };
+    const chance = decision && h("span", figure, worth(frame.player === viewer ? after : 1 - after, decision.exact));
     const properties = { type: "button", class: "line", ...state, onclick: () => this.go(frame.number) };
     const line = h("button", properties, moveLine(frame, frame.scene), markBadge(decision?.mark), chance);
     return h("li", { class: endOf(frame.scene, frame.player) }, line);

@@ -26,7 +26,7 @@ class SetUpScreen {
   judge = "hard";
   /** The card that is up, and where it lies unless it is from the palette. @type {{card: string, pile?: string[], index?: number} | null} */
   picked = null;
-  /** The server's last word on the draft. @type {{scene?: Scene, file?: string, problem?: string}} */
+  /** The server's last word on the draft. @type {{scene?: Scene, file?: string, problem?: string, doubts?: string[], can_advise?: boolean}} */
   checked = {};
   /** @type {AdviceBox | "asked" | null} */
   advice = null;
@@ -47,10 +47,10 @@ class SetUpScreen {
 
   async check() {
     this.picked = this.advice = null;
-    this.checked = { scene: this.checked.scene };
+    this.checked = { ...this.checked, file: undefined };
     this.draft.keep();
     this.draw();
-    this.checked = (await this.ask("check")) ?? this.checked;
+    this.checked = (await this.ask("check", { seat: this.draft.seat })) ?? this.checked;
     this.draw();
     if (this.checked.problem) announce(this.checked.problem);
   }
@@ -148,8 +148,9 @@ class SetUpScreen {
 
   /** @param {Scene} scene */
   actions(scene) {
-    const { file, problem } = this.checked;
+    const { file, problem, doubts = [], can_advise } = this.checked;
     const disabled = Boolean(problem);
+    const notes = can_advise === false ? [...doubts, "Advice needs the hand of the player to move."] : doubts;
     const load = async (/** @type {File} */ chosen) => {
       const { position, seat } = await upload(["positions", "load"], chosen, offer.max_upload);
       await this.replace(new Draft(position, seat));
@@ -161,14 +162,15 @@ class SetUpScreen {
     };
     const advise = button("Advice", () => this.askAdvice(), {
       class: "primary",
-      disabled,
+      disabled: !can_advise,
       "aria-busy": this.advice === "asked",
     });
     const playOn = button("Play from here", () => askToPlayOn({ position: this.draft.position }, scene, false), {
-      disabled,
+      disabled: disabled || !scene.hands[scene.viewer].length,
     });
     const clear = button("Clear", () => this.replace(Draft.blank()));
     return [
+      notes.length > 0 && h("p", { class: "outcome" }, notes.join(" ")),
       problem && h("p", { class: "outcome bad" }, problem),
       h("div", { class: "row" }, advise, playOn),
       h("div", { class: "row" }, button("Save", save, { disabled }), fileButton("Load…", load), clear),

@@ -38,16 +38,18 @@ export class Sitting {
     }
   }
 
-  /** On coming back to this tab, see whether another has moved. @param {() => unknown} onNews */
+  /** See whether another tab has moved. @param {() => unknown} onNews */
+  async catchUp(onNews) {
+    const { version } = this.view;
+    /** @type {View} */
+    const view = await get(this.path);
+    if (this.isBusy || this.view.version !== version || view.version === version) return;
+    this.view = view;
+    onNews();
+  }
+
+  /** Do so on each return to this tab. @param {() => unknown} onNews */
   followOtherTabs(onNews) {
-    const look = async () => {
-      const { version } = this.view;
-      /** @type {View} */
-      const view = await get(this.path);
-      if (this.isBusy || this.view.version !== version || view.version === version) return;
-      this.view = view;
-      onNews();
-    };
-    addEventListener("focus", look, { signal: visitSignal() });
+    addEventListener("focus", () => this.catchUp(onNews), { signal: visitSignal() });
   }
 }
