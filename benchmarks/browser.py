@@ -1,6 +1,6 @@
 """How long a click takes to get the opponent's reply on the board, in Chromium, with animation off.
 
-    python benchmarks/browser.py [--games 3]
+    python benchmarks/browser.py [--games 10]
 
 The peer is a request that the server does no work for, from the same page.
 """
@@ -54,7 +54,7 @@ def time_games(page: Page, opponent: str, games: int) -> list[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, default=3)
+    parser.add_argument("--games", type=int, default=10)
     games = parser.parse_args().games
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(folder)

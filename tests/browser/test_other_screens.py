@@ -34,7 +34,7 @@ def test_a_review_of_an_uploaded_game(page, server, tmp_path):
     page.get_by_label("Both hands").check()
     expect(page.locator(".hand [data-card=clan]")).to_have_count(0)
 
-    press(page, "Play on from here")
+    press(page, "Play from here")
     press(page, "Start")
     await_turn(page)
     assert read_record(server.folder / "game.jsonl").game(0).to_dict() == record.game(number - 1).to_dict()
@@ -86,7 +86,7 @@ def test_a_table_is_set_up_advised_on_saved_loaded_and_played(page, server, tmp_
 
     press(page, "Clear")
     expect(page.locator(".side .card")).to_have_count(0)
-    page.get_by_label("Load").set_input_files(tmp_path / "table.json")
+    page.locator("input[type=file]").set_input_files(tmp_path / "table.json")
     expect(page.locator(".side .card")).to_have_count(3)
     page.reload()
     press(page, "Play from here")
@@ -100,7 +100,7 @@ def test_slips_in_a_table_are_pointed_out(page):
     page.goto("#/set-up")
     expect(page.locator(".outcome")).to_contain_text("Your hand has 0 of its 6 cards.")
     expect(page.get_by_role("button", name="Advice")).to_be_disabled()
-    page.get_by_label("Load").set_input_files(DATA / "position-unknown-v1.json")
+    page.locator("input[type=file]").set_input_files(DATA / "position-unknown-v1.json")
     for name, where in {"SPY": ("side", 0, 0), "MUD": ("modes", 3)}.items():
         card(page, name, ".palette").click()
         place(page, *where).click()

@@ -3,6 +3,9 @@
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {Record<string, any>} Properties */
 
+/** The elements that were given a listener. @type {WeakSet<Node>} */
+const listening = new WeakSet();
+
 /**
  * `class` may be a list with gaps, `style` holds CSS properties, and `onclick` and the like are listeners.
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -32,9 +35,16 @@ export function once(run) {
  * @param {Element} parent @param {(Child | Child[])[]} children
  */
 export function redraw(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-focus");
-  parent.replaceChildren(...nodes(children));
-  if (focused) focusOn(parent, `[data-focus="${CSS.escape(focused)}"]`);
+  keepingFocus(parent, () => parent.replaceChildren(...nodes(children)));
+}
+
+/**
+ * As `redraw`, but whatever looks the same and has no listener stays, so the browser need not lay it out again.
+ * The children are only a pattern: do not keep them.
+ * @param {Element} parent @param {Child[]} children
+ */
+export function patch(parent, ...children) {
+  keepingFocus(parent, () => morph(parent, nodes(children)));
 }
 
 /** @param {ParentNode} parent @param {string} selector */
@@ -47,12 +57,34 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** @param {Element} parent @param {() => void} change */
+function keepingFocus(parent, change) {
+  const focused = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-focus");
+  change();
+  if (focused) focusOn(parent, `[data-focus="${CSS.escape(focused)}"]`);
+}
+
+/** @param {Node} parent @param {Node[]} wanted */
+function morph(parent, wanted) {
+  const present = [...parent.childNodes];
+  for (const spare of present.slice(wanted.length)) spare.remove();
+  wanted.forEach((node, index) => {
+    const old = present[index];
+    if (!old) parent.appendChild(node);
+    else if (listening.has(old) || listening.has(node) || !old.cloneNode().isEqualNode(node.cloneNode()))
+      old.replaceWith(node);
+    else morph(old, [...node.childNodes]);
+  });
+}
+
 /** @template {HTMLElement | SVGElement} E @param {E} element @param {Properties} properties @param {(Child | Child[])[]} children */
 function fill(element, properties, children) {
   for (const [name, value] of Object.entries(properties)) {
     if (value === false || value === null || value === undefined) continue;
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
+    if (name.startsWith("on")) {
+      element.addEventListener(name.slice(2), value);
+      listening.add(element);
+    } else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
     else element.setAttribute(name, [value].flat().filter(isShown).join(" "));
   }
   element.append(...nodes(children));
@@ -62,7 +94,7 @@ function fill(element, properties, children) {
 /** @param {(Child | Child[])[]} children */
 function nodes(children) {
   const shown = children.flat().filter(isShown);
-  return shown.map((child) => (child instanceof Node ? child : String(child)));
+  return shown.map((child) => (child instanceof Node ? child : new Text(String(child))));
 }
 
 /** @param {unknown} value */

@@ -1,6 +1,6 @@
 // The board, with a panel beside it. It draws what it is given, and knows no rule.
 
-import { h, redraw } from "../dom.js";
+import { h, patch, redraw } from "../dom.js";
 import { onKeys, whileHere } from "../visit.js";
 import { bar } from "./bars.js";
 import { allowDragging } from "./dragging.js";
@@ -26,7 +26,7 @@ export class Board {
     const before = whereabouts();
     const pieces = new Pieces(scene, options);
     document.querySelector(".dragged")?.remove();
-    redraw(this.element, bar(pieces, 1 - scene.viewer), field(pieces), bar(pieces, scene.viewer));
+    patch(this.element, bar(pieces, 1 - scene.viewer), field(pieces), bar(pieces, scene.viewer));
     this.#gliding = glide(this.element, before);
   }
 

@@ -19,7 +19,7 @@ export function askToPlayOn(start, { rules, viewer }, mayChangeSeat) {
   };
   const opponents = agentSelect("opponent", (agent) => agent.tactics.includes(rules.tactics), "hard");
   const close = openDialog(
-    "Play on from here",
+    "Play from here",
     form(
       { class: "stack" },
       submit,

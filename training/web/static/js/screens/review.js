@@ -147,7 +147,7 @@ class ReviewScreen {
       h(
         "div",
         { class: "row" },
-        button("Play on from here", playOn, { class: "primary" }),
+        button("Play from here", playOn, { class: "primary" }),
         is_over && h("a", { class: "button", ...record }, "Save"),
         games > 1 && h("a", { class: "button", href: link("review", file) }, "Games"),
       ),
