@@ -1,7 +1,7 @@
 """Recording a network: it is called once with stand-ins for its tensors and its graph, which note what it does."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,26 +22,10 @@ from training.networks.tape.steps import (
     RELU,
     SCATTER_MAX,
     STORE,
+    Matrix,
+    Step,
 )
 from training.networks.tape.weights import PackedWeights
-
-
-class Matrix(NamedTuple):
-    tokens: int
-    width: int
-    stride: int
-    is_input: bool
-
-
-class Step(NamedTuple):
-    operation: int
-    target: int = 0
-    source: int = 0
-    argument: int = 0
-    transposed: int = 0
-    target_token: int = 0
-    source_token: int = 0
-    scale: float = 1.0
 
 
 class Recorder:

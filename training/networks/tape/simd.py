@@ -72,9 +72,9 @@ def add(build: Any, scale: Any, target: _Lanes, source: _Lanes) -> None:
 
 
 @_elementwise
-def raise_to(build: Any, scale: Any, target: _Lanes, source: _Lanes) -> None:
-    """`max(target, scale * source)`. A NaN in the target stays."""
-    old, new = target.read(), build.fmul(scale, source.read())
+def raise_to(build: Any, _scale: Any, target: _Lanes, source: _Lanes) -> None:
+    """`max(target, source)`. A NaN in the target stays."""
+    old, new = target.read(), source.read()
     target.write(build.select(build.fcmp_ordered("<", old, new), new, old))
 
 

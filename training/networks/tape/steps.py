@@ -1,11 +1,10 @@
 """What a tape holds: matrices, and the steps that fill them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 MOVES = 0  # in place of a number of tokens: the matrix has a row for each move
-
-# A matrix has a row for each game within each token. Its rows are `stride` apart, and zeros follow the `width` in use.
-MATRIX = np.dtype([("tokens", np.int64), ("width", np.int64), ("stride", np.int64), ("is_input", np.int64)])
 ONES = 0  # the matrix that a bias is multiplied by. Its stride is 0, so it has any number of rows.
 
 (
@@ -19,15 +18,26 @@ ONES = 0  # the matrix that a bias is multiplied by. Its stride is 0, so it has 
     RELU,  # target = max(target, 0)
 ) = range(8)
 
-STEP = np.dtype(
-    [
-        ("operation", np.int64),
-        ("target", np.int64),
-        ("source", np.int64),
-        ("argument", np.int64),
-        ("transposed", np.int64),  # where the same weights start, as the backward pass needs them
-        ("target_token", np.int64),
-        ("source_token", np.int64),
-        ("scale", np.float64),
-    ]
-)
+
+class Matrix(NamedTuple):
+    """A row for each game within each token. Rows are `stride` apart, and zeros follow the `width` in use."""
+
+    tokens: int
+    width: int
+    stride: int
+    is_input: bool
+
+
+class Step(NamedTuple):
+    operation: int
+    target: int = 0
+    source: int = 0
+    argument: int = 0
+    transposed: int = 0  # where the same weights start, as the backward pass needs them
+    target_token: int = 0
+    source_token: int = 0
+    scale: float = 1.0
+
+
+# The same fields as records, which compiled code can read from an array.
+MATRIX, STEP = (np.dtype(list(kind.__annotations__.items()), align=True) for kind in (Matrix, Step))
