@@ -13,7 +13,7 @@ endif
 KEEP ?= none
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: train play test test-browser test-optional test-lowest
+.PHONY: train play lint compile test test-browser test-optional test-lowest
 
 train: .venv/installed
 	.venv/$(BIN)/schotten train "$(CONFIG)" --out "$(OUT)"
@@ -22,10 +22,17 @@ train: .venv/installed
 play: .venv/installed
 	.venv/$(BIN)/schotten serve $(AGENTS)
 
-test: .venv/installed
+lint: .venv/installed
 	.venv/$(BIN)/ruff check
 	.venv/$(BIN)/ruff format --check
 	.venv/$(BIN)/mypy
+
+compile: .venv/installed
+	.venv/$(BIN)/schotten compile
+
+# Compiling first saves each test process from compiling the same code.
+test: .venv/installed
+	$(MAKE) --no-print-directory --jobs 2 lint compile
 	.venv/$(BIN)/pytest -n 2
 
 test-browser: .venv/installed node_modules/.package-lock.json

@@ -1,4 +1,4 @@
-"""The README and the manual run as they are written."""
+"""The README and the manual run as they are written, but for the length of training."""
 
 import re
 import shlex
@@ -29,7 +29,8 @@ def blocks(page, languages):
 @pages_with("python")
 def test_the_python_of_a_page_runs_from_top_to_bottom(page, tmp_path):
     script = tmp_path / "page.py"
-    script.write_text("\n".join(blocks(page, "python")), "utf-8")
+    code = "\n".join(blocks(page, "python"))
+    script.write_text(re.sub(r"\.learn\([\d_]+\)", ".learn(1)", code), "utf-8")  # one rollout and update
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 

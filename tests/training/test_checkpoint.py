@@ -111,7 +111,8 @@ def test_code_that_a_file_names_is_imported_only_with_trust(saved, tmp_path, mon
     with pytest.raises(SchottenError, match=r"named_by_a_file:MLP.*--trust-code"):
         load_policy(saved)
     assert "named_by_a_file" not in sys.modules
-    load_policy(saved, trust_code=True)
+    with pytest.warns(UserWarning, match="checksum"):
+        load_policy(saved, trust_code=True)
     assert sys.modules.pop("named_by_a_file")
 
 

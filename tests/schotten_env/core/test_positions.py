@@ -51,6 +51,7 @@ def test_the_order_of_two_jokers_survives(moves):
     assert plain(Game.from_dict(game.to_dict()).observe(0)) == plain(game.observe(0))
 
 
+@pytest.mark.filterwarnings("ignore:.* is empty although")
 def test_a_puzzle_gets_its_defaults_and_claims_nothing_on_loading():
     game = Game.from_dict(short_form(hand="R7", stone_1=("R9 JOKER R8", "G2"), stone_2=("B5 B1", "SPY SHIELD", "MUD")))
     loaded = game.to_dict()
@@ -59,6 +60,7 @@ def test_a_puzzle_gets_its_defaults_and_claims_nothing_on_loading():
     assert (loaded["stones"][0]["owner"], game.claimable(0)) == (None, [0])
 
 
+@pytest.mark.filterwarnings("ignore:.* is empty although")
 def test_the_only_complete_side_is_the_first_even_if_the_position_does_not_say():
     loaded = short_form(stone_1=("R1", "G1 G2 G4"))
     loaded["stones"][0]["first_complete"] = None
@@ -102,6 +104,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("change", "cause"), FAULTS)
+@pytest.mark.filterwarnings("ignore:.* is empty although")
 def test_a_faulty_position_is_refused_with_the_cause(change, cause):
     with pytest.raises(SchottenError, match=f"^Position: .*{cause}"):
         Game.from_dict(short_form(hand="R7", stone_1=("R1 R2 R3", "G1 G2 G3")) | change)

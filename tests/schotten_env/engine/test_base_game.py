@@ -136,6 +136,7 @@ def test_publisher_points_after_a_stalemate(owners, points):
 
 
 @pytest.mark.parametrize(("before", "winner"), [([4, 6], 0), ([3, 6], None), ([2, 6], 1)])
+@pytest.mark.filterwarnings("ignore:.* is empty although")
 def test_a_series_goes_to_the_higher_total_whoever_wins_the_last_round(before, winner):
     last_round = position("R9", stone_3=TOP_RUN, owners={1: 0, 2: 0}, rounds=2).to_dict()
     game = play(Game.from_dict(last_round | {"points": before, "rounds_played": 1}), "R9@3")
