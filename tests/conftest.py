@@ -1,9 +1,15 @@
+import gc
 import os
 
 import pytest
 
 # The tests run in several processes at once, where PyTorch's waiting threads would starve each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """What the imports made lives to the end, so the garbage collector need not walk it again."""
+    gc.freeze()
 
 
 @pytest.fixture

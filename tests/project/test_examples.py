@@ -9,6 +9,7 @@ import pytest
 from folders import EXAMPLES
 from PIL import Image
 from sample_agents import schotten
+from tiny_runs import TINY, UPDATE
 
 from schotten_env import BatchEnv, Game, make_bot, move_text
 from training import evaluate, load_agent
@@ -67,10 +68,7 @@ def test_tactic_value_prints_the_score_of_the_agent_that_may_draw(capsys):
 
 def test_five_seeds_trains_five_different_runs_and_plots_them(tmp_path):
     config = tmp_path / "tiny.yaml"
-    config.write_text(
-        "total_steps: 128\nppo: {games: 8, rollout_steps: 8}\nevaluation: {every: 64, games: 2, opponent: random}\n",
-        encoding="utf-8",
-    )
+    config.write_text(json.dumps({**TINY, "total_steps": 3 * UPDATE}), encoding="utf-8")
     example("five_seeds")["main"]([str(config), "--out", str(tmp_path / "five")])
     configs = {path.read_text(encoding="utf-8") for path in (tmp_path / "five").glob("seed-*/config.yaml")}
     assert len(configs) == 5

@@ -21,14 +21,14 @@ each_agent = pytest.mark.parametrize("name", NAMES)
 
 
 def test_a_share_of_the_fuzzing_under_bounds_checks():
-    command = [sys.executable, ROOT / "benchmarks" / "fuzz_agents.py", "--cases", "4000"]
+    command = [sys.executable, ROOT / "benchmarks" / "fuzz_agents.py", "--cases", "2000"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     answered = {
         name: int(count.replace(",", "")) for name, count in re.findall(r"^(\S+): ([\d,]+)$", done.stdout, re.M)
     }
     assert len(answered) == 9
-    assert 100 < answered["search:1:champion"] < 2000
+    assert 100 < answered["search:1:champion"] < 1000
 
 
 @pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)

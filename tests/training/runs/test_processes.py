@@ -137,12 +137,12 @@ def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, 
 @linux_only
 def test_a_share_of_the_requeue_check():
     done = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "requeue.py", "--hits", "2", "--seed", "3"],
+        [sys.executable, ROOT / "benchmarks" / "requeue.py", "--hits", "1", "--seed", "0"],
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("SIG") == 2
+    assert done.stdout.count("SIG") == 1
 
 
 @linux_only

@@ -45,6 +45,12 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def _no_review(monkeypatch):
+    """The review after a game takes seconds, and has a test of its own."""
+    monkeypatch.setattr("training.analysis.judge.Judge.decisions", lambda *_: [])
+
+
 def play(*typed, agent="random", flags=()):
     arguments = ["play", agent, "--seed", "7", *flags]
     return CliRunner().invoke(build_app(), arguments, input="\n".join(typed), catch_exceptions=False).output
@@ -59,6 +65,7 @@ def sit(monkeypatch, answer, opponent=None, **rules):
     return read_record(path)
 
 
+@pytest.mark.usefixtures("_no_review")
 @pytest.mark.parametrize("rules", [{}, {"tactics": True, "expert": True, "rounds": 2}], ids=str)
 def test_a_whole_game_is_played_explained_and_saved(monkeypatch, capsys, rules):
     game = sit(monkeypatch, lambda game: game.legal_moves()[-1].lower().replace("@", " "), **rules).game()
