@@ -1,4 +1,4 @@
-# The run that made the base game's champion-v2, starting from champion-v1. checkpoints/README.md has its time.
+# A long run that goes on from the base game's champion-v1, on a mix of rules.
 total_steps: 115_000_000
 init_from: champion-base-v1
 mix:

@@ -1,4 +1,4 @@
-# The run that made the tactic game's champion-v2, starting from its champion-v1. checkpoints/README.md has its time.
+# A long run that goes on from the tactic game's champion-v1, on a mix of rules.
 total_steps: 75_000_000
 init_from: champion-v1
 rules:
