@@ -48,12 +48,12 @@ class Soap:
 
     @torch.no_grad()
     def refresh(self) -> None:
-        """Find new eigenbases. This waits for the device, so it is called once an update and not once a step."""
+        """Find new eigenbases, on the CPU. This waits for the device, so it is called once an update."""
         for index, axes in enumerate(self._axes):
             for axis in axes:
                 covariance, basis = self.state[f"{index}.covariance{axis}"], self.state[f"{index}.basis{axis}"]
-                finite = covariance.double().nan_to_num(0, 0, 0)  # a diverged run is reported by its weights
-                fresh = torch.linalg.eigh(finite).eigenvectors.float()
+                finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # a diverged run is reported by its weights
+                fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
                 overlap, variance = (basis.T @ fresh).square(), self.state[f"{index}.variance"]
                 variance.copy_(variance @ overlap if axis else overlap.T @ variance)
                 basis.copy_(fresh)
