@@ -1,9 +1,13 @@
-# A strong base-game agent in under three minutes on two CPU cores.
-total_steps: 1_800_000
+# A strong base-game agent in about a minute on two CPU cores. So short a run gains nothing from the default widths.
+total_steps: 1_500_000
 max_seconds: 160
 workers: 2
+network:
+  stone_width: 32
+  move_width: 16
 ppo:
-  minibatch: 384
+  games: 96
+  minibatch: 256
 evaluation:
-  every: 150_000
+  every: 250_000
   games: 300
