@@ -20,7 +20,7 @@ from training.networks.agent import NetworkAgent
 from training.networks.pair import PairNetwork
 
 
-def encoded(policy):
+def encoded(policy, for_critic):
     """Games at all stages, in a number that leaves a last chunk short. One of them has no moves."""
     env, seen = BatchEnv(1, seed=0, tactics=policy.tactics), []
     for turn in range(83):
@@ -29,25 +29,29 @@ def encoded(policy):
         env.step(picks(obs["action_mask"], turn))
     observations, masks, hidden = map(np.concatenate, zip(*seen, strict=True))
     masks[5] = 0
-    return policy.encode(observations, masks, hidden)
+    return policy.encode(observations, masks, hidden if for_critic else None)
 
 
 def answers_and_gradients(policy, inputs):
-    answers = torch.cat(policy(inputs))
+    answers = torch.cat([answer for answer in policy(inputs) if answer is not None])
     slopes = torch.randn(len(answers), generator=torch.Generator().manual_seed(0))
-    return answers, *torch.autograd.grad(answers @ slopes, [*policy.parameters()])
+    return answers, *torch.autograd.grad(answers @ slopes, [*policy.parameters()], materialize_grads=True)
 
 
 @pytest.mark.parametrize("tactics", [False, True])
-@pytest.mark.parametrize(("stones", "moves", "blocks"), [(8, 16, 1), (21, 32, 3), (96, 48, 2), (130, 80, 1)])
-def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, blocks, monkeypatch):
+@pytest.mark.parametrize(
+    ("stones", "moves", "blocks", "for_critic"),
+    [(8, 16, 1, False), (21, 32, 3, True), (96, 48, 2, True), (130, 80, 1, True)],
+)
+def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, blocks, for_critic, monkeypatch):
     policy = seeded_policy(NetworkConfig(stone_width=stones, move_width=moves, blocks=blocks), tactics, 0)
-    inputs = encoded(policy)
+    inputs = encoded(policy, for_critic)
     replayed = answers_and_gradients(policy, inputs)
     monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)
-    for ours, theirs in zip(replayed, answers_and_gradients(policy, inputs), strict=True):
+    in_torch = answers_and_gradients(policy, inputs)
+    for ours, theirs in zip(replayed, in_torch, strict=True):
         assert (ours - theirs).norm() <= 2e-3 * theirs.norm() + 1e-4  # rounding may switch a unit or a maximum
-    assert replayed[0].detach() == pytest.approx(torch.cat(policy(inputs)).detach(), abs=1e-5)
+    assert replayed[0].detach() == pytest.approx(in_torch[0].detach(), abs=1e-5)
 
 
 @pytest.fixture

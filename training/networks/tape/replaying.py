@@ -156,7 +156,10 @@ def _linked_row(batch: Batch, chunk: _Chunk, move: int, link: int) -> int:
 
 @kernel
 def _copy(batch: Batch, chunk: _Chunk, step: Any, array: Floats, offset: int, outwards: bool) -> None:
-    """Between a matrix and an array, which has its tokens within its games."""
+    """Between a matrix and an array, which has its tokens within its games.
+
+    At an `offset` lies the matrix's gradient. That is added to, since one matrix may be several outputs.
+    """
     matrix = batch.matrices[step.target]
     first, rows = (chunk.first_move, chunk.moves) if matrix.tokens == MOVES else (chunk.first_game, chunk.games)
     tokens = max(matrix.tokens, 1)
@@ -166,4 +169,4 @@ def _copy(batch: Batch, chunk: _Chunk, step: Any, array: Floats, offset: int, ou
             outside = array[((first + row) * tokens + token) * matrix.width :]
             target, source = (outside, inside) if outwards else (inside, outside)
             for column in range(matrix.width):
-                target[column] = source[column]
+                target[column] = target[column] + source[column] if offset else source[column]
