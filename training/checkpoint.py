@@ -55,6 +55,7 @@ class CheckpointInfo:
     package_version: str
     run: dict[str, Any] | None = None
     config: dict[str, Any] | None = None
+    plays_for_points: bool = False
 
 
 class _Description(pydantic.BaseModel, strict=True):
@@ -69,6 +70,7 @@ class _Description(pydantic.BaseModel, strict=True):
     steps: pydantic.NonNegativeInt
     run: dict[str, Any] | None = None
     config: dict[str, Any] | None = None
+    plays_for_points: bool = False  # it was trained on series. Where this is missing, `rules` tell
 
 
 class Checkpoint(NamedTuple):
@@ -137,6 +139,7 @@ def checkpoint_bytes(
     run: Mapping[str, Any] | None = None,
     run_tensors: Mapping[str, torch.Tensor] | None = None,
 ) -> bytes:
+    series = config is not None and any(variant.rounds > 1 for variant, _ in config.variants())
     description = _Description(
         format_version=FORMAT_VERSION,
         package_version=schotten_env.__version__,
@@ -147,6 +150,7 @@ def checkpoint_bytes(
         steps=int(steps),
         run=None if run is None else dict(run),
         config=None if config is None else config.model_dump(mode="json"),
+        plays_for_points=series or getattr(policy, "plays_for_points", False),
     )
     tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
@@ -178,7 +182,7 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights
         warn(f"{path} does not fit its checksum: it has been edited or damaged since it was saved.")
-    policy.plays_for_points = _was_trained_on_series(info)
+    policy.plays_for_points = info.plays_for_points
     return policy.eval()
 
 
@@ -247,14 +251,6 @@ def _champion(shipped: dict[str, Path], version: str | None, tactics: bool) -> P
     return versions[wanted]
 
 
-def _was_trained_on_series(info: CheckpointInfo) -> bool:
-    try:
-        config = Config.model_validate({"rules": info.rules.to_dict(), "mix": (info.config or {}).get("mix", ())})
-    except pydantic.ValidationError:  # the stored config is only a record, and may be a newer release's
-        return info.rules.rounds > 1
-    return any(rules.rounds > 1 for rules, _ in config.variants())
-
-
 def _checksum(fields: dict[str, Any], tensors: Tensors) -> str:
     digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
     for name, tensor in sorted(tensors.items()):
@@ -287,8 +283,9 @@ def _describe(fields: Any, path: Path) -> CheckpointInfo:
         rules, network = Rules.of(found.rules), NetworkConfig(**found.network | ours)
     except ValueError:
         raise _damaged(path, "its rules or its network are not ones that this release knows") from None
+    series = found.plays_for_points or rules.rounds > 1
     return CheckpointInfo(
-        found.steps, rules, network, found.feature_version, found.package_version, found.run, found.config
+        found.steps, rules, network, found.feature_version, found.package_version, found.run, found.config, series
     )
 
 

@@ -17,6 +17,7 @@ from schotten_env.errors import SchottenError, warn
 from schotten_env.features.view import LAYOUTS, view_sizes
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
+from training.agents.names import CHAMPION_NAMES
 from training.export import load_module
 from training.networks.modules import MoveScorer
 
@@ -36,11 +37,19 @@ _WITHOUT_EFFECT = {"net_arch", "activation_fn"}  # of SB3's `policy_kwargs`
 class ScorerPolicy(MaskableActorCriticPolicy):
     """A `MoveScorer` as MaskablePPO's policy, for any environment with `view="features"`.
 
-    `policy_kwargs` may give its `width`, or a `checkpoint` of ours to fine-tune in its place.
+    `policy_kwargs` may give its `width`, or a `checkpoint` of ours to fine-tune in its place. For a series, that
+    needs the environment's `rules` too, as a dict.
     """
 
-    def __init__(self, *args: Any, width: int = 32, checkpoint: str | None = None, **kwargs: Any) -> None:
-        self.width, self.checkpoint = width, checkpoint
+    def __init__(
+        self,
+        *args: Any,
+        width: int = 32,
+        checkpoint: str | None = None,
+        rules: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.width, self.checkpoint, self.rules = width, checkpoint, rules or {}
         for option in sorted(_WITHOUT_EFFECT & {key for key in kwargs if kwargs[key] is not None}):
             warn(f"'{option}' has no effect on ScorerPolicy. Its size is set by 'width'.")
         kwargs.setdefault("features_extractor_class", _ObservationArray)
@@ -53,13 +62,23 @@ class ScorerPolicy(MaskableActorCriticPolicy):
                 "ScorerPolicy takes the feature view as it comes. Make the environment with view='features'."
             )
         module = (
-            load_module(self.checkpoint, tactics=tactics)
+            load_module(self.checkpoint, **self.rules | {"tactics": tactics})
             if self.checkpoint
             else MoveScorer(width=self.width, tactics=tactics)
         )
         self.mlp_extractor: Any = _Heads(module)
         self.action_net, self.value_net = nn.Identity(), nn.Identity()  # type: ignore[assignment]
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
+
+    def load_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
+        """When these weights were saved, `champion` may have meant an earlier one, of another shape."""
+        device, rate = self.device, self.optimizer.defaults["lr"]
+        for name in CHAMPION_NAMES if self.checkpoint == "champion" else ():
+            if _shapes(self.state_dict()) != _shapes(state_dict):
+                self.checkpoint = name
+                self._build(lambda _: rate)
+                self.to(device)
+        return super().load_state_dict(state_dict, *args, **kwargs)
 
     def forward(self, obs: Any, *args: Any, **kwargs: Any) -> Any:
         """Called once for each step of a rollout, and so the place to see that the view has not been changed."""
@@ -76,7 +95,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         inherited = {
             key: value for key, value in super()._get_constructor_parameters().items() if key not in _WITHOUT_EFFECT
         }
-        return inherited | {"width": self.width, "checkpoint": self.checkpoint}
+        return inherited | {"width": self.width, "checkpoint": self.checkpoint, "rules": self.rules}
 
 
 def make_vec_env(n_envs: int, seed: int | None = None, **options: Any) -> VecEnv:
@@ -124,6 +143,10 @@ def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
         return as_agent(
             MaskablePPO.load(os.path.expanduser(argument), device="cpu", custom_objects={"seed": None}), **rules
         )
+
+
+def _shapes(weights: dict[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: weight.shape for name, weight in weights.items()}
 
 
 class _ObservationArray(BaseFeaturesExtractor):

@@ -90,11 +90,23 @@ def test_any_policy_on_either_view_becomes_an_agent(policy, make_env):
 
 
 def test_a_checkpoint_can_be_fine_tuned():
-    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs={"checkpoint": "champion"}, **BRIEF)
-    obs = BatchEnv(8, seed=0, view="features").reset()
+    rules = {"rounds": 3, "scoring": "publisher"}
+    start = {"checkpoint": "champion", "rules": rules}
+    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2, **rules), policy_kwargs=start, **BRIEF)
+    obs = BatchEnv(8, seed=0, view="features", **rules).reset()
     values = model.policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0]
-    torch.testing.assert_close(values, training.load_module("champion")(**obs)[1])
+    torch.testing.assert_close(values, training.load_module("champion", **rules)(**obs)[1])
     assert not torch.equal(model.learn(16).policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0], values)
+
+
+def test_a_model_saved_when_champion_meant_an_earlier_one_loads_and_learns_on(tmp_path):
+    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs={"checkpoint": "champion-v1"}, **BRIEF)
+    model.learn(16).policy_kwargs["checkpoint"] = "champion"
+    model.save(tmp_path / "model.zip")
+    loaded = MaskablePPO.load(tmp_path / "model.zip", sb3.make_vec_env(2))
+    torch.testing.assert_close(loaded.policy.state_dict(), model.policy.state_dict())
+    torch.testing.assert_close(*(each.policy.optimizer.state_dict()["state"] for each in (loaded, model)))
+    assert loaded.learn(16).num_timesteps == 16
 
 
 def test_the_policy_refuses_the_card_view():

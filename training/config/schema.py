@@ -215,9 +215,8 @@ class Config(Section):
     def without_effect(self) -> Iterator[tuple[str, str]]:
         """Each setting that is not at its default and yet changes nothing, with the cause."""
         network = self.network
-        for key in sorted(
-            network.model_dump(exclude_defaults=True).keys() - network.in_use().keys() - {"architecture"}
-        ):
+        checked_elsewhere = {"architecture", "feature_version"}
+        for key in sorted(network.model_dump(exclude_defaults=True).keys() - {*network.in_use(), *checked_elsewhere}):
             yield f"network.{key}", f"{'with' if network.custom else 'without'} 'network.custom'"
         if not self.opponents.past and self.opponents.past_every != OpponentsConfig().past_every:
             yield "opponents.past_every", "without 'opponents.past'"

@@ -21,7 +21,8 @@ def build_policy(network: NetworkConfig, tactics: bool) -> Policy:
     if network.feature_version not in (versions := ARCHITECTURES[name].feature_versions):
         raise SchottenError(
             f"In this release the {name} network reads features of version {', '.join(map(str, versions))}, "
-            f"and not features of version {shown(network.feature_version)}. Upgrade the package for newer ones."
+            f"and not features of version {shown(network.feature_version)}. "
+            "Change 'network.feature_version', or upgrade the package."
         )
     return ARCHITECTURES[name](network, tactics)
 

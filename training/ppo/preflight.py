@@ -1,4 +1,4 @@
-"""What is wrong with a run and can be seen before it starts: a rollout too large, and a network with two minds."""
+"""What is wrong with a run and can be seen before it starts: its size, its network and its mix of rules."""
 
 import os
 from collections.abc import Iterator
@@ -46,6 +46,19 @@ def warn_if_modes_differ(policy: Policy, config: Config) -> None:
             f"The network {config.network.custom} answers differently while it learns, as dropout and batch norm do. "
             "That puts PPO's ratio off 1 before any update, so steps are clipped for nothing. LayerNorm is safe."
         )
+
+
+def warn_of_mix(config: Config) -> None:
+    """Of variants that are one and the same, or that the network cannot tell apart."""
+    network, variants = config.network, [rules for rules, _ in config.variants()]
+    games = [(rules.expert, rules.rounds, rules.rounds > 1 and rules.scoring) for rules in variants]
+    for index, game in enumerate(games):
+        if (first := games.index(game)) < index:
+            warn(f"'mix[{index}]' is the same game as 'mix[{first}]'. Give it another expert, or other rounds.")
+    sees_scoring = network.view == "cards" if network.custom else network.feature_version > 1
+    if len({rules.scoring for rules in variants if rules.rounds > 1}) > 1 and not sees_scoring:
+        remedy = "'network.view: cards'" if network.custom else "'network.feature_version: 2'"
+        warn(f"The 'mix' has both scorings, but the network cannot see which is in use. It can with {remedy}.")
 
 
 def usable_memory() -> float:

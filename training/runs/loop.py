@@ -15,7 +15,7 @@ from training.checkpoint import LATEST
 from training.evaluation.intervals import PairedScore
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
-from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ
+from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
 from training.runs import resuming
 from training.runs.devices import choose_device
 from training.runs.display import Display
@@ -74,8 +74,10 @@ def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.devi
     if spec.save:
         resuming.restore(learner, context.rank, spec.save, config)
     refuse_oversized(learner.policy, config, context.local_world_size)
-    if context.is_main and config.network.is_users_code:
-        warn_if_modes_differ(learner.policy, config)
+    if context.is_main:
+        warn_of_mix(config)
+        if config.network.is_users_code:
+            warn_if_modes_differ(learner.policy, config)
     return learner
 
 

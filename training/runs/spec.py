@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,8 @@ class RunSpec:
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
     config, folder, save, rules = request.config, request.folder, request.save, request.config.rules.value()
+    if request.must_match is not None:
+        config = _with_versions_of(request.must_match, config)
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
     eval_opponent = find_agent(config.evaluation.opponent, rules, request.trust_code)
     resolved: dict[str, Any] = {
@@ -75,6 +78,20 @@ def _starting_from(config: Config, path: Path) -> Config:
     elif config.network.feature_version > network.feature_version:
         network = network.model_copy(update={"feature_version": config.network.feature_version})
     return config.model_copy(update={"init_from": lasting_name(path, config.rules.value()), "network": network})
+
+
+def _with_versions_of(stored: Config, wanted: Config) -> Config:
+    """A bare name such as `champion` goes on meaning what it did when the run began."""
+
+    def kept(name: str | None, *then: str | None) -> str | None:
+        return next((old for old in then if old and re.sub(r"(-tactics)?-v\d+$", "", old) == name), name)
+
+    names = {
+        "init_from": kept(wanted.init_from, stored.init_from),
+        "evaluation.opponent": kept(wanted.evaluation.opponent, stored.evaluation.opponent),
+        "opponents.agents": [kept(name, *stored.opponents.agents) for name in wanted.opponents.agents],
+    }
+    return load_config(wanted, names)
 
 
 def _matching(wanted: Config, stored: Config, folder: Path) -> Config:

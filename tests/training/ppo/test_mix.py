@@ -12,9 +12,10 @@ import schotten_env
 import training
 from schotten_env import SchottenError
 from schotten_env.engine.layout import AT
-from training.checkpoint import checkpoint_info
+from training.checkpoint import checkpoint_info, load_policy, save_policy
 from training.config.loading import load_config
 from training.ppo.backends import make_backend
+from training.ppo.preflight import warn_of_mix
 
 MIX = [{"weight": 5}, {"expert": False, "weight": 2}, {"rounds": 2, "scoring": "publisher", "weight": 1e-9}]
 SMALL = {"custom": None, "options": {}, "feature_version": 2}
@@ -68,6 +69,24 @@ def test_a_run_records_its_mix_and_moves_an_older_network_to_the_newer_features(
 def test_only_a_network_that_was_trained_on_series_is_searched_for_points(run):
     agents = [training.load_agent(f"search:{name}", rounds=3) for name in (run, "champion-v1")]
     assert [agent.policy.plays_for_points for agent in agents] == [True, False]
+
+
+def test_playing_for_points_survives_a_save_without_the_config(run, tmp_path):
+    info, path = checkpoint_info(run / "latest.safetensors"), tmp_path / "again.safetensors"
+    save_policy(path, load_policy(run / "latest.safetensors"), info.network, info.rules, info.steps)
+    assert load_policy(path).plays_for_points
+
+
+@pytest.mark.parametrize(
+    ("mix", "warning"),
+    [
+        ([{}, {"expert": True}, {"scoring": "publisher"}], r"'mix\[2\]' is the same game as 'mix\[0\]'"),
+        ([{"rounds": 2}, {"rounds": 3, "scoring": "publisher"}], "cannot see which.*feature_version: 2"),
+    ],
+)
+def test_variants_that_look_alike_to_the_network_are_warned_of(mix, warning):
+    with pytest.warns(UserWarning, match=warning):
+        warn_of_mix(load_config({"mix": mix}))
 
 
 def answers(run, **rules):

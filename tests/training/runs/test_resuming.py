@@ -59,6 +59,16 @@ def test_auto_resume_refuses_another_config_and_needs_a_folder(stopped):
         train_tiny(None, auto_resume=True)
 
 
+def test_auto_resume_keeps_the_champion_that_the_run_began_with(tmp_path):
+    def settings(name):
+        pool = {"share": 0.5, "agents": [f"sample:{name}"]}
+        brief = {"total_steps": UPDATE, "network.custom": None, "network.options": {}, "evaluation.games": 2}
+        return brief | {"init_from": name, "evaluation.opponent": name, "opponents": pool}
+
+    before = contents(train_tiny(tmp_path, settings("champion-v1"), auto_resume=True))
+    assert contents(train_tiny(tmp_path, settings("champion"), auto_resume=True)) == before
+
+
 def test_auto_resume_trusts_the_callers_own_code_and_waits_for_the_job_before(tmp_path):
     own = TINY | {"network": {"custom": "sample_code:CannotBePickled"}}
     with pytest.raises(ZeroDivisionError):
