@@ -22,7 +22,8 @@ from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
 from training.torch_state import torch_defaults
 
-DEFAULT_WORLDS = 64
+DEFAULT_WORLDS = 160
+VERSION_1_WORLDS = 64  # for networks on version 1 of the features, whose moves are frozen with `search:champion-v1`
 SMALL_NETWORK = 100_000  # weights; below this, twice the worlds take about the same time
 MAX_WORLDS = 100_000
 
@@ -40,8 +41,7 @@ class SearchAgent(CheckedAgent):
 
     def __init__(self, policy: Policy, worlds: int | None = None, seed: int = 0) -> None:
         self.policy = policy
-        is_small = sum(weight.numel() for weight in policy.parameters()) < SMALL_NETWORK
-        self.worlds = DEFAULT_WORLDS * (1 + is_small) if worlds is None else worlds
+        self.worlds = _default_worlds(policy) if worlds is None else worlds
         if not 1 <= self.worlds <= MAX_WORLDS:
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
         self._seed = int(seeded_generator(seed).integers(2**63))
@@ -80,3 +80,8 @@ class SearchAgent(CheckedAgent):
                 merits = totals[ranking] / played + _PRIOR_WEIGHT * root.log_probs[ranking]
                 ranking = ranking[np.argsort(-merits, kind="stable")]
         return int(root.actions[ranking[0]])
+
+
+def _default_worlds(policy: Policy) -> int:
+    is_small = sum(weight.numel() for weight in policy.parameters()) < SMALL_NETWORK
+    return (VERSION_1_WORLDS if policy.config.feature_version == 1 else DEFAULT_WORLDS) * (1 + is_small)

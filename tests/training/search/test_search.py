@@ -10,6 +10,7 @@ from schotten_env import Game, Rules, move_text, parse_move
 from schotten_env.core.notation import parse_card
 from schotten_env.engine.layout import AT
 from training.config.schema import NetworkConfig
+from training.networks import seeded_policy
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
 from training.search.agent import SearchAgent
@@ -36,6 +37,12 @@ def test_search_finds_the_forced_win(rules):
     agent = training.load_agent("search:champion", **rules)
     for solved in forced_wins(5, seed=1, **rules):
         assert move_text(agent.act(solved.game.observe(solved.game.to_move))) in solved.best_moves
+
+
+@pytest.mark.parametrize(("version", "width", "worlds"), [(1, 128, 64), (1, 32, 128), (2, 128, 160), (2, 32, 320)])
+def test_the_default_number_of_worlds(version, width, worlds):
+    policy = seeded_policy(NetworkConfig(feature_version=version, stone_width=width), False, 0)
+    assert SearchAgent(policy).worlds == worlds
 
 
 def test_search_keeps_to_a_narrowed_mask_in_a_solved_endgame():
