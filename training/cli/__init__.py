@@ -38,7 +38,7 @@ def main() -> None:
             raise
         _fail(str(error))
     finally:
-        atexit.register(gc.freeze)  # or Python spends a second on collecting what it is about to leave behind
+        atexit.register(gc.freeze)  # or Python takes its time to collect what it is about to leave behind
 
 
 def build_app() -> typer.Typer:
