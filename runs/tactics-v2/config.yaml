@@ -1,6 +1,6 @@
 version: 1
 seed: 0
-total_steps: 75000000
+total_steps: 120000000
 max_seconds: null
 workers: 1
 backend: batch
