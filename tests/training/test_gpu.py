@@ -42,7 +42,7 @@ def test_answers_and_gradients_are_those_of_the_cpu(tactics):
         PAIR | TACTICS | {"precision": "bfloat16"},
         SCORER | TACTICS | {"precision": "auto"},
         PAIR | {"opponents": {"share": 0.75, "past": 1, "past_every": UPDATE, "agents": ["heuristic", "champion"]}},
-        PAIR | {"backend": "aec", "init_from": "champion-v1", "ppo.dormancy_coef": 0.001},
+        PAIR | {"backend": "aec", "init_from": "champion-v1"},
         PAIR | {"workers": 2},
     ],
     ids=["mlp", "pair", "bfloat16", "scorer", "pool", "aec", "workers"],

@@ -124,7 +124,6 @@ class PPOConfig(Section):
     clip: float = Field(default=0.2, gt=0, le=10, description="How far a move's probability ratio may stray from 1.")
     value_coef: float = Field(default=1.0, ge=0, le=100, description="Weight of the value loss.")
     belief_coef: float = Field(default=0.5, ge=0, le=100, description="Weight of the loss for guessing the other hand.")
-    dormancy_coef: float = Field(default=0.0, ge=0, le=100, description="Weight of the loss that wakes dormant units.")
     max_grad_norm: float = Field(default=1.0, gt=0, le=1000, description="Gradients are scaled down to this norm.")
 
     @model_validator(mode="after")

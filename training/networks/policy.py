@@ -46,10 +46,6 @@ class Policy(nn.Module, abc.ABC):
     @abc.abstractmethod
     def forward(self, inputs: Inputs) -> Output: ...
 
-    def run_in_torch(self, inputs: Inputs) -> object:
-        """Run the layers as PyTorch calls that can be watched, where `forward` has a faster way."""
-        return self(inputs)
-
     def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
         """[games, clan cards]: log-odds that the opponent holds each, against an average card. Zeros know nothing."""
         return np.zeros((len(observations), CLAN_CARDS), np.float32)

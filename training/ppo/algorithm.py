@@ -20,7 +20,6 @@ from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
 from training.ppo.backends import Games
-from training.ppo.dormancy import dormancy_loss
 from training.ppo.opponent_pool import OpponentPool
 from training.ppo.soap import Soap
 from training.torch_state import flushing_denormals
@@ -145,8 +144,6 @@ def ppo_update(
             losses = ppo_losses(policy, batch, config.clip)
             loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
             loss = loss + config.belief_coef * losses.belief
-            if config.dormancy_coef:
-                loss = loss + config.dormancy_coef * dormancy_loss(policy, batch.inputs)
             optimizer.step(
                 clipped_gradients(loss, optimizer.parameters, config.max_grad_norm, world_size, group), learning_rate
             )

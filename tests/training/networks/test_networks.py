@@ -83,7 +83,7 @@ def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
 @BOTH_NETWORKS
 @pytest.mark.parametrize("tactics", [False, True])
 def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics, monkeypatch):
-    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork.run_in_torch)  # as on a GPU
+    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)  # as on a GPU
     policy, env = fresh_policy(tactics, custom=custom), BatchEnv(5, seed=0, tactics=tactics)
     inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
 

@@ -47,7 +47,7 @@ def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, bloc
     policy = seeded_policy(NetworkConfig(stone_width=stones, move_width=moves, blocks=blocks), tactics, 0)
     inputs = encoded(policy, for_critic)
     replayed = answers_and_gradients(policy, inputs)
-    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork.run_in_torch)
+    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)
     in_torch = answers_and_gradients(policy, inputs)
     for ours, theirs in zip(replayed, in_torch, strict=True):
         assert (ours - theirs).norm() <= 2e-3 * theirs.norm() + 1e-4  # rounding may switch a unit or a maximum

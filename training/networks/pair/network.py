@@ -175,26 +175,22 @@ class PairNetwork(Policy):
 
     def _run(self, inputs: Inputs) -> tuple[Tensor, ...]:
         """`heads`, with games before tokens in its inputs and outputs."""
-        return self._replay(inputs) if inputs.game_of_move.is_cpu else self.run_in_torch(inputs)
+        given = inputs.per_game | inputs.per_move
+        features = [given[name] for name in _TOKENS if name in given]
+        return self._replay(features, inputs) if features[0].is_cpu else self._run_in_torch(features, inputs)
 
-    def _replay(self, inputs: Inputs) -> tuple[Tensor, ...]:
-        features = _features(inputs)
+    def _replay(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
         tapes = _tapes.setdefault(self, {})  # one with the critic, and one without
         if len(features) not in tapes:
             shapes = [(tokens, tensor.shape[-1]) for tokens, tensor in zip(_TOKENS.values(), features, strict=False)]
             tapes[len(features)] = Tape(self.heads, self, shapes)
         return tapes[len(features)](features, inputs.counts, inputs.game_of_move, inputs.per_move["links"])
 
-    def run_in_torch(self, inputs: Inputs) -> tuple[Tensor, ...]:
+    def _run_in_torch(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
         graph = Graph(inputs.per_move["links"], inputs.game_of_move, len(inputs.counts))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in _features(inputs)))
+            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in features))
         return tuple(tensor.transpose(0, -2).float() for tensor in outputs)
-
-
-def _features(inputs: Inputs) -> list[Tensor]:
-    given = inputs.per_game | inputs.per_move
-    return [given[name] for name in _TOKENS if name in given]
 
 
 _tapes = weakref.WeakKeyDictionary[PairNetwork, dict[int, Tape]]()  # kept apart, so that no copy or pickle holds one
