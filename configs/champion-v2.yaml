@@ -1,4 +1,4 @@
-# A long run that goes on from the base game's champion-v1, on a mix of rules.
+# The run that made champion-v2. It goes on from champion-v1, on a mix of rules.
 total_steps: 115_000_000
 init_from: champion-base-v1
 mix:

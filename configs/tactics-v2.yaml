@@ -1,4 +1,5 @@
-# A long run that goes on from the tactic game's champion-v1, on a mix of rules.
+# The run that made the tactic game's champion-v2, once resumed with `--set total_steps=120e6`.
+# It goes on from that game's champion-v1, on a mix of rules.
 total_steps: 75_000_000
 init_from: champion-v1
 rules:

@@ -49,36 +49,64 @@ def test_the_deals_the_observations_and_the_moves_of_heuristic_v1(tactics, check
 
 
 @pytest.mark.parametrize(
-    ("tactics", "agreement", "certainty"), [(False, 0.344366, 0.439761), (True, 0.593106, 0.354329)]
+    ("name", "tactics", "agreement", "certainty"),
+    [
+        ("champion-v1", False, 0.344366, 0.439761),
+        ("champion-v1", True, 0.593106, 0.354329),
+        ("champion-v2", False, 0.334702, 0.450427),
+        ("champion-v2", True, 0.574818, 0.360180),
+    ],
 )
-def test_the_judgement_of_champion_v1(tactics, agreement, certainty):
+def test_the_judgement_of_each_champion(name, tactics, agreement, certainty):
     views, actions = zip(*heuristic_games(tactics), strict=True)
     obs = {key: np.stack([view[key] for view in views]) for key in views[0]}
-    probabilities, values = training.load_agent("champion-v1", tactics=tactics).assess(obs)
+    probabilities, values = training.load_agent(name, tactics=tactics).assess(obs)
     assert probabilities[np.arange(len(actions)), actions].mean() == pytest.approx(agreement, abs=2e-5)
     assert np.abs(values).mean() == pytest.approx(certainty, abs=2e-5)
 
 
+SHARED_INPUTS = {  # the versions of the features differ only in the game's row, which comes first
+    False: [4154958275, 1957921862, 3199210169, 509077519, 2271915723, 4137869529, 3861856982],
+    True: [3801637190, 845630713, 3679272339, 165464010, 3189378843, 407895987, 4273732699],
+}
+
+
 @pytest.mark.parametrize(
-    ("tactics", "checksums"),
+    ("name", "tactics", "game_row"),
     [
-        (False, [3078311955, 4154958275, 1957921862, 3199210169, 509077519, 2271915723, 4137869529, 3861856982]),
-        (True, [3408742601, 3801637190, 845630713, 3679272339, 165464010, 3189378843, 407895987, 4273732699]),
+        ("champion-v1", False, 3078311955),
+        ("champion-v1", True, 3408742601),
+        ("champion-v2", False, 2778473496),
+        ("champion-v2", True, 305545167),
     ],
 )
-def test_every_input_of_champion_v1(tactics, checksums):
-    policy, (obs, hidden) = training.load_agent("champion-v1", tactics=tactics).policy, random_positions(tactics)
+def test_every_input_of_each_champion(name, tactics, game_row):
+    policy, (obs, hidden) = training.load_agent(name, tactics=tactics).policy, random_positions(tactics)
     inputs = policy.encode(*obs.values(), hidden)
     arrays = [*inputs.per_game.values(), *inputs.per_move.values()]
-    assert [zlib.crc32(array.numpy().tobytes()) for array in arrays] == checksums
+    assert [zlib.crc32(array.numpy().tobytes()) for array in arrays] == [game_row, *SHARED_INPUTS[tactics]]
 
 
-@pytest.mark.parametrize(("tactics", "critic", "belief"), [(False, 0.239617, 0.086528), (True, 0.126882, 0.118001)])
-def test_the_critic_and_the_belief_of_champion_v1(tactics, critic, belief):
-    policy, (obs, hidden) = training.load_agent("champion-v1", tactics=tactics).policy, random_positions(tactics)
+@pytest.mark.parametrize(
+    ("name", "tactics", "critic", "belief"),
+    [
+        ("champion-v1", False, 0.239617, 0.086528),
+        ("champion-v1", True, 0.126882, 0.118001),
+        ("champion-v2", False, 0.136149, 0.073244),
+        ("champion-v2", True, 0.067301, 0.114247),
+    ],
+)
+def test_the_critic_and_the_belief_of_each_champion(name, tactics, critic, belief):
+    policy, (obs, hidden) = training.load_agent(name, tactics=tactics).policy, random_positions(tactics)
     output = policy.train()(policy.encode(*obs.values(), hidden))
     assert (output.critic_value - output.value).abs().mean().item() == pytest.approx(critic, abs=2e-5)
     assert output.belief_loss.abs().mean().item() == pytest.approx(belief, abs=2e-5)
+
+
+@pytest.mark.parametrize("tactics", [False, True])
+@pytest.mark.parametrize(("name", "plays_for_points"), [("champion-v1", False), ("champion-v2", True)])
+def test_which_champions_play_for_the_points_of_a_series(name, plays_for_points, tactics):
+    assert training.load_agent(name, tactics=tactics).policy.plays_for_points is plays_for_points
 
 
 def test_a_version_1_config_gives_the_settings_that_its_run_recorded():

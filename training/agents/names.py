@@ -8,7 +8,7 @@ from schotten_env.bots import is_bot_name
 from schotten_env.bots.noisy import split_noisy
 from schotten_env.errors import SchottenError, shown
 
-CHAMPION_NAMES = ("champion", "champion-v1")
+CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2")
 
 _STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 

@@ -128,7 +128,7 @@ def test_the_callers_mapping_is_left_alone():
     assert mapping == {"ppo": {"gamma": 0.5}}
 
 
-@pytest.mark.parametrize("name", ["smoke", "quick", "champion", "tactics", "mlp", "exploit"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
 def test_a_shipped_config_loads_by_name_and_writes_out_as_itself(read, name):
     assert read(config_text(load_config(name))) == load_config(ROOT / "configs" / f"{name}.yaml")
 
