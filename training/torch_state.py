@@ -28,14 +28,15 @@ def torch_defaults() -> Iterator[None]:
     """One thread, float32, new tensors on the CPU, and no autocast, whatever the caller has chosen."""
     import torch
 
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(one_torch_thread())
-        stack.enter_context(_float32.held())
-        if not torch.empty(0).is_cpu:
-            stack.enter_context(torch.device("cpu"))
-        for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
-            stack.enter_context(torch.autocast(kind, enabled=False))
-        yield
+    with one_torch_thread(), _float32:
+        on_cpu, autocasts = torch.empty(0).is_cpu, [*filter(torch.is_autocast_enabled, ("cpu", "cuda"))]
+        if on_cpu and not autocasts:  # an agent comes here for every move
+            yield
+            return
+        with contextlib.nullcontext() if on_cpu else torch.device("cpu"), contextlib.ExitStack() as stack:
+            for kind in autocasts:
+                stack.enter_context(torch.autocast(kind, enabled=False))
+            yield
 
 
 @contextlib.contextmanager
@@ -83,22 +84,19 @@ class _Float32:
     def __init__(self) -> None:
         self._lock, self._holders = threading.Lock(), 0
 
-    @contextlib.contextmanager
-    def held(self) -> Iterator[None]:
-        import torch
-
+    def __enter__(self) -> None:
+        torch = sys.modules["torch"]
         with self._lock:
             if not self._holders:
                 self._callers = torch.get_default_dtype()
                 torch.set_default_dtype(torch.float32)
             self._holders += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._holders -= 1
-                if not self._holders:
-                    torch.set_default_dtype(self._callers)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                sys.modules["torch"].set_default_dtype(self._callers)
 
 
 _float32 = _Float32()

@@ -55,5 +55,5 @@ def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
     parts = []
     for start in range(0, max(len(masks), 1), CHUNK):
         rows = slice(start, start + CHUNK)
-        parts.append(Decisions.of(policy, policy.encode(observations[rows], masks[rows]))[0])
-    return Decisions(*map(np.concatenate, zip(*parts, strict=True)))
+        parts.append(Decisions.of(policy, policy.encode(observations[rows], masks[rows])))
+    return parts[0] if len(parts) == 1 else Decisions(*map(np.concatenate, zip(*parts, strict=True)))

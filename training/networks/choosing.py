@@ -9,6 +9,7 @@ from schotten_env.compiling import compiled
 from schotten_env.type_aliases import Floats, Integers
 from training.networks.inputs import LEAST_LOG_PROB, Inputs
 from training.networks.policy import Policy
+from training.networks.tape import run_policy
 
 
 class Decisions(NamedTuple):
@@ -20,13 +21,12 @@ class Decisions(NamedTuple):
     log_probs: Floats  # [moves]
 
     @classmethod
-    def of(cls, policy: Policy, inputs: Inputs) -> tuple["Decisions", Inputs]:
-        """Run the policy. Also returns the inputs as they were sent to its device."""
-        sent = inputs.to(policy.device)
-        output = policy(sent)
+    def of(cls, policy: Policy, inputs: Inputs, sent: Inputs | None = None) -> "Decisions":
+        """Run the policy. `inputs` are on the CPU; `sent` are the same on its device, if the caller has them."""
+        output = run_policy(policy, sent or inputs)
         answer, games = torch.cat([output.critic_value, output.logits]).cpu().numpy(), len(inputs.counts)
         _log_softmax_by_game(answer[games:], inputs.counts)
-        return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:]), sent
+        return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:])
 
     def best(self) -> Integers:
         return _argmax_by_game(self.log_probs, self.counts)

@@ -19,6 +19,7 @@ from training.config.schema import PPOConfig
 from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
+from training.networks.tape import run_policy
 from training.ppo.backends import Games
 from training.ppo.opponent_pool import OpponentPool
 from training.ppo.soap import Soap
@@ -79,9 +80,9 @@ def collect_rollout(
         view = games.view()
         actions, mine = pool.act(view)
         encoded = policy.encode(view.observations[mine], view.masks[mine], view.hidden[mine])
-        decisions, on_device = Decisions.of(policy, encoded)
+        inputs.append(encoded.to(policy.device))
+        decisions = Decisions.of(policy, encoded, inputs[-1])
         moves = decisions.draw(rng)
-        inputs.append(on_device)
         actions[mine] = decisions.actions[moves]
         seats[time, mine], values[time, mine] = view.seats[mine], decisions.values
         choices[time, mine], log_probs[time, mine] = moves - encoded.first_moves, decisions.log_probs[moves]
@@ -166,7 +167,7 @@ def ppo_update(
 def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> Losses:
     """The clipped surrogate objective, the squared error of both values, the entropy and the belief head's loss."""
     inputs, advantages, returns = batch.inputs, batch.advantages, batch.returns
-    output = policy(inputs)
+    output = run_policy(policy, inputs)
     log_probs = inputs.log_softmax(output.logits)  # [moves]: the legal moves of each step in turn
     counts = inputs.sum_by_game(torch.ones_like(inputs.game_of_move))
     log_ratio = log_probs.gather(0, counts.cumsum(0) - counts + batch.choices.long()) - batch.old_log_probs

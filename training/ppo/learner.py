@@ -42,8 +42,9 @@ class Learner:
         self.step = 0
         self._rank, self._world_size, self._group = rank, world_size, group
         self.policy = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
-        fast = config.precision == "auto" and _has_fast_bfloat16(device)
-        self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
+        if config.network.custom or device.type == "cuda":  # the tape is float32, and faster
+            fast = config.precision == "auto" and _has_fast_bfloat16(device)
+            self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
         trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
         self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
         self._pool = OpponentPool(config, opponents, self.policy)

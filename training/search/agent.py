@@ -18,6 +18,7 @@ from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Integers
 from training.networks.agent import decide, require_same_game
 from training.networks.policy import Policy
+from training.networks.tape import guess_hand
 from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
 from training.torch_state import torch_defaults
@@ -66,7 +67,7 @@ class SearchAgent(CheckedAgent):
         if len(ranking) == 1:
             return int(root.actions[ranking[0]])
         generator = np.random.default_rng([self._seed, zlib.crc32(observation.tobytes())])
-        belief_logits = self.policy.guess_hand(observation[None], mask[None])[0]
+        belief_logits = guess_hand(self.policy, observation[None], mask[None])[0]
         _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
         totals, played = np.zeros(len(root.actions)), 0
         for candidates, share in _STAGES:

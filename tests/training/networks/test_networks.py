@@ -12,7 +12,6 @@ from training.config.schema import SHIPPED_MLP, NetworkConfig
 from training.networks import build_policy, warm_start
 from training.networks.agent import NetworkAgent
 from training.networks.inputs import Inputs
-from training.networks.pair import PairNetwork
 
 BOTH_NETWORKS = pytest.mark.parametrize("custom", [None, SHIPPED_MLP])
 
@@ -82,8 +81,7 @@ def test_no_nan_from_one_legal_move_or_none_or_extreme_logits():
 
 @BOTH_NETWORKS
 @pytest.mark.parametrize("tactics", [False, True])
-def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics, monkeypatch):
-    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)  # as on a GPU
+def test_bfloat16_gives_nearly_the_answers_and_gradients_of_float32(custom, tactics):
     policy, env = fresh_policy(tactics, custom=custom), BatchEnv(5, seed=0, tactics=tactics)
     inputs = policy.encode(*env.reset().values(), env.state()[:, -HIDDEN_SIZE:])
 

@@ -1,8 +1,9 @@
-"""The tape that a CPU replays gives what PyTorch gives for the same network, which is what a GPU runs."""
+"""Agents and the learner get PyTorch's answers, from the tape where it gives them, and else from PyTorch itself."""
 
 import copy
 import gc
 import pickle
+import random
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,13 +12,19 @@ import pytest
 import torch
 from fresh_python import run
 from moments import moments, picks, stacked
+from tiny_runs import metrics, train_tiny
+from torch import nn
+from torch.nn.utils import parametrizations, prune
 
 from schotten_env import BatchEnv
 from schotten_env.engine.layout import HIDDEN_SIZE
+from schotten_env.engine.state import STONES
 from training.config.schema import NetworkConfig
 from training.networks import seeded_policy
 from training.networks.agent import NetworkAgent
-from training.networks.pair import PairNetwork
+from training.networks.graph import STONE, Graph
+from training.networks.pair.network import Block, PairNetwork
+from training.networks.tape import Tape, guess_hand, run_policy
 
 
 def encoded(policy, for_critic):
@@ -32,10 +39,37 @@ def encoded(policy, for_critic):
     return policy.encode(observations, masks, hidden if for_critic else None)
 
 
-def answers_and_gradients(policy, inputs):
-    answers = torch.cat([answer for answer in policy(inputs) if answer is not None])
+def answers_and_gradients(policy, output):
+    answers = torch.cat([answer for answer in output if answer is not None])
     slopes = torch.randn(len(answers), generator=torch.Generator().manual_seed(0))
     return answers, *torch.autograd.grad(answers @ slopes, [*policy.parameters()], materialize_grads=True)
+
+
+def assert_as_in_pytorch(policy, inputs):
+    ours = answers_and_gradients(policy, run_policy(policy, inputs))
+    in_torch = answers_and_gradients(policy, policy(inputs))
+    for one, other in zip(ours, in_torch, strict=True):
+        assert (one - other).norm() <= 2e-3 * other.norm() + 1e-4  # rounding may switch a unit or a maximum
+    with torch.no_grad():
+        played = torch.cat([answer for answer in run_policy(policy, inputs) if answer is not None])
+    for answers in (ours[0], played):
+        torch.testing.assert_close(answers, in_torch[0], rtol=1e-4, atol=1e-5)
+
+
+@pytest.fixture
+def is_taped(monkeypatch):
+    """Whether a tape answers for a policy, both with gradients and without."""
+    calls, replay = [], Tape.__call__
+    monkeypatch.setattr(Tape, "__call__", lambda tape, *args: calls.append(args[1]) or replay(tape, *args))
+
+    def check(policy, inputs):
+        calls.clear()
+        run_policy(policy, inputs)
+        with torch.no_grad():
+            run_policy(policy, inputs)
+        return sum(each is inputs for each in calls) == 2
+
+    return check
 
 
 @pytest.mark.parametrize("tactics", [False, True])
@@ -43,15 +77,193 @@ def answers_and_gradients(policy, inputs):
     ("stones", "moves", "blocks", "for_critic"),
     [(8, 16, 1, False), (21, 32, 3, True), (96, 48, 2, True), (130, 80, 1, True)],
 )
-def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, blocks, for_critic, monkeypatch):
+def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, blocks, for_critic, is_taped):
     policy = seeded_policy(NetworkConfig(stone_width=stones, move_width=moves, blocks=blocks), tactics, 0)
     inputs = encoded(policy, for_critic)
-    replayed = answers_and_gradients(policy, inputs)
-    monkeypatch.setattr(PairNetwork, "_replay", PairNetwork._run_in_torch)
-    in_torch = answers_and_gradients(policy, inputs)
-    for ours, theirs in zip(replayed, in_torch, strict=True):
-        assert (ours - theirs).norm() <= 2e-3 * theirs.norm() + 1e-4  # rounding may switch a unit or a maximum
-    assert replayed[0].detach() == pytest.approx(in_torch[0].detach(), abs=1e-5)
+    assert is_taped(policy, inputs)
+    assert_as_in_pytorch(policy, inputs)
+
+
+def small_policy():
+    return seeded_policy(NetworkConfig(stone_width=16, move_width=16, blocks=2), False, 0)
+
+
+@pytest.fixture(scope="module")
+def inputs():
+    return encoded(small_policy(), True)
+
+
+def any_layer(policy, rng):
+    """The holder and the name of a linear layer."""
+    found = [(holder, *child) for holder in policy.modules() for child in holder.named_children()]
+    return rng.choice([(holder, name) for holder, name, layer in found if type(layer) is nn.Linear])
+
+
+def followed_by(*makers):
+    def edit(policy, rng):
+        holder, name = any_layer(policy, rng)
+        layer = getattr(holder, name)
+        setattr(holder, name, nn.Sequential(layer, *(make(layer.out_features) for make in makers)))
+
+    return edit
+
+
+def to_a_layer(change):
+    return lambda policy, rng: change(getattr(*any_layer(policy, rng)))
+
+
+def replace_a_layer(policy, rng):
+    layer = getattr(*(place := any_layer(policy, rng)))
+    setattr(*place, nn.Linear(layer.in_features, layer.out_features, bias=rng.random() < 0.5))
+
+
+def transpose_a_weight(policy, rng):
+    weight = rng.choice([weight for weight in policy.parameters() if weight.shape == (16, 16)])
+    weight.data = weight.data.T
+
+
+class Halved(nn.Module):
+    def forward(self, x):
+        return x * 0.5
+
+
+TAPED_EDITS = {
+    "replace a layer": replace_a_layer,
+    "add a layer": followed_by(lambda _: nn.ReLU(), lambda width: nn.Linear(width, width)),
+    "delete a block": lambda policy, _: policy.blocks.__delitem__(slice(1, 2)),
+    "repeat a block": lambda policy, _: policy.blocks.append(policy.blocks[0]),
+    "reverse the blocks": lambda policy, _: setattr(policy, "blocks", policy.blocks[::-1]),
+    "edit a buffer": lambda policy, rng: policy.blocks[0].lines.membership[rng.randrange(7)].add_(0.5),
+    "replace a buffer": lambda policy, _: setattr(policy.critic.lines, "membership", torch.rand(4, STONES)),
+    "scale a weight": to_a_layer(lambda layer: layer.weight.data.mul_(2)),
+    "tie two layers": lambda policy, _: setattr(policy.blocks[0], "stone_from_game", policy.blocks[0].stone_from_stone),
+}
+OTHER_EDITS = {
+    "LayerNorm": followed_by(nn.LayerNorm),
+    "GELU": followed_by(lambda _: nn.GELU()),
+    "a module of one's own": followed_by(lambda _: Halved()),
+    "a hook": to_a_layer(lambda layer: layer.register_forward_hook(lambda _, __, output: -output)),
+    "a hook before": to_a_layer(lambda layer: layer.register_forward_pre_hook(lambda _, args: args[0] + 1)),
+    "another forward": to_a_layer(lambda layer: setattr(layer, "forward", nn.Sequential(copy.copy(layer), nn.Tanh()))),
+    "pruning": to_a_layer(lambda layer: prune.l1_unstructured(layer, "weight", 0.5)),
+    "weight norm": to_a_layer(lambda layer: prune.is_pruned(layer) or parametrizations.weight_norm(layer)),
+    "transpose a weight": transpose_a_weight,
+}
+EDITS = TAPED_EDITS | OTHER_EDITS
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edit_after_the_first_move_counts_and_keeps_the_tape_where_it_can(edit, inputs, is_taped):
+    torch.manual_seed(0)
+    policy = small_policy()
+    assert is_taped(policy, inputs)
+    EDITS[edit](policy, random.Random(0))
+    assert_as_in_pytorch(policy, inputs)
+    assert is_taped(policy, inputs) == (edit in TAPED_EDITS)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_randomly_edited_network_answers_as_in_pytorch(seed, inputs):
+    torch.manual_seed(seed)
+    policy, rng = small_policy(), random.Random(seed)
+    for edit in [*rng.choices([*TAPED_EDITS], k=3), rng.choice([*OTHER_EDITS])]:
+        run_policy(policy, inputs)
+        EDITS[edit](policy, rng)
+        assert_as_in_pytorch(policy, inputs)
+
+
+# What someone might put at the end of `Block.forward`, and whether a tape can do it.
+REWRITES = [
+    (lambda block, graph, moves: moves + block.move_from_move(moves).relu(), True),
+    (lambda block, graph, moves: moves + graph.gather(graph.scatter_max(moves, STONE, STONES), STONE), True),
+    (lambda block, graph, moves: moves + block.gate(moves), False),
+    (lambda block, graph, moves: moves * 0.5, False),
+    (lambda block, graph, moves: moves + block.game.bias, False),
+    (
+        lambda block, graph, moves: graph.gather(graph.mix(block.mixing, graph.scatter_max(moves, 0, 9)), 0),
+        False,
+    ),
+]
+
+
+@pytest.mark.parametrize(("rewrite", "taped"), REWRITES)
+def test_a_network_whose_source_is_edited_is_taped_only_if_the_trial_agrees(
+    rewrite, taped, inputs, is_taped, monkeypatch
+):
+    def forward(block, graph, *args, original=Block.forward):
+        game, stones, moves = original(block, graph, *args)
+        return game, stones, rewrite(block, graph, moves)
+
+    monkeypatch.setattr(Block, "forward", forward)
+    monkeypatch.setitem(globals(), "__name__", "training.networks.pair.network")
+    policy = small_policy()
+    for block in policy.blocks:
+        block.gate, block.mixing = nn.Linear(16, 1), nn.Parameter(torch.eye(STONES))
+        nn.init.zeros_(block.gate.weight)
+    assert is_taped(policy, inputs) == taped
+    assert_as_in_pytorch(policy, inputs)
+
+
+@pytest.mark.parametrize(("kind", "method"), [(Graph, "pool"), (nn.Linear, "forward"), (PairNetwork, "value_of")])
+def test_a_patched_class_counts_for_as_long_as_it_is_patched(kind, method, inputs, is_taped, monkeypatch):
+    policy = small_policy()
+    assert is_taped(policy, inputs)
+    original = getattr(kind, method)
+    with monkeypatch.context() as patch:
+        patch.setattr(kind, method, lambda *args: original(*args).relu())
+        assert_as_in_pytorch(policy, inputs)
+    assert is_taped(policy, inputs)
+
+
+def test_the_trial_refuses_a_tape_that_can_be_recorded_but_is_wrong(inputs, is_taped, monkeypatch):
+    policy = small_policy()
+    assert is_taped(policy, inputs)
+    monkeypatch.setattr("training.networks.graph.POOL_SCALE", 0.25)  # the recorder keeps its own
+    assert not is_taped(policy, inputs)
+
+
+@pytest.mark.parametrize("for_all_layers", [False, True])
+def test_a_hook_sees_every_move_until_it_is_removed(agent, for_all_layers):
+    obs, seen, logit = stacked(moments({})[:3]), [], agent.policy.logit
+    before = agent.assess(obs)[0]
+    register = nn.modules.module.register_module_forward_hook if for_all_layers else logit.register_forward_hook
+    with register(lambda layer, _, output: seen.append(output.shape) or 0 * output if layer is logit else None):
+        for _ in range(2):
+            assert agent.assess(obs)[0] == pytest.approx(obs["action_mask"] / obs["action_mask"].sum(1, keepdims=True))
+    assert np.array_equal(agent.assess(obs)[0], before)
+    assert seen == [(obs["action_mask"].sum(), 1)] * 2
+
+
+@pytest.mark.parametrize("games", [0, 1])
+def test_pytorch_too_answers_for_no_games_and_for_no_moves(agent, games):
+    obs = {key: rows[:games] for key, rows in stacked([next(game for game in moments({}) if game.is_over)]).items()}
+    taped = agent.assess(obs)
+    agent.policy.register_forward_hook(lambda *_: None)
+    for in_torch, expected in zip(agent.assess(obs), taped, strict=True):
+        assert in_torch == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_gradient_penalty_reaches_the_weights(inputs):
+    policy = small_policy()
+    [slope] = torch.autograd.grad(policy(inputs).value.sum(), policy.embed_stones.weight, create_graph=True)
+    assert torch.autograd.grad(slope.square().sum(), policy.value[0].weight)[0].any()
+
+
+def test_the_guess_at_the_other_hand_follows_an_edit(agent):
+    obs = stacked(moments({})[:9]).values()
+    for _ in range(2):
+        assert guess_hand(agent.policy, *obs) == pytest.approx(agent.policy.guess_hand(*obs), abs=1e-5)
+        agent.policy.belief.by_value = nn.Linear(64, 9)
+
+
+def test_a_network_with_layer_norm_trains(tmp_path, monkeypatch):
+    def with_norm(block, *args, original=Block.__init__):
+        original(block, *args)
+        block.game = nn.Sequential(block.game, nn.LayerNorm(block.game.out_features))
+
+    monkeypatch.setattr(Block, "__init__", with_norm)
+    run = train_tiny(tmp_path, {"network": {"custom": None, "options": {}, "stone_width": 8, "move_width": 16}})
+    assert all(0 < row["approx_kl"] < 1 for row in metrics(run))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The default network. It scores each legal move, a pair of a card and a stone, with the same weights."""
 
-import weakref
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -16,11 +16,11 @@ from training.networks.inputs import Inputs
 from training.networks.pair.belief import Belief, belief_inputs, belief_loss, belief_targets
 from training.networks.pair.critic_features import CRITIC_COLUMNS, fill_critic_features
 from training.networks.policy import Output, Policy
-from training.networks.tape import Tape
-from training.networks.tape.steps import MOVES
 
 _OPTION_COLUMNS = ("expert", "points_lead", "last_round_nearness", "publisher_series")  # zeros in a plain round
-_TOKENS = {"game": 1, "stones": STONES, "moves": MOVES, "critic_features": STONES}  # in each input of `heads`
+FEATURES = ("game", "stones", "moves", "critic_features")  # the inputs of `heads`
+
+RunHeads = Callable[[Inputs], tuple[Tensor, ...]]
 
 # Shapes: stones are [9, games, width], cards [groups, games, width], moves [moves, width], the game [games, width].
 
@@ -161,36 +161,26 @@ class PairNetwork(Policy):
             critic_value = value + self.critic(graph, game, informed)
         return self.logit(moves), value, self.belief.hints(stones), self.belief.by_value(game), critic_value
 
-    def forward(self, inputs: Inputs) -> Output:
-        logits, value, hints, by_value, critic_value = self._run(inputs)
+    def forward(self, inputs: Inputs, run_heads: RunHeads | None = None) -> Output:
+        """A caller that has a faster way to do what `run_heads` does may give it."""
+        logits, value, hints, by_value, critic_value = (run_heads or self.run_heads)(inputs)
         given, hand_loss = inputs.per_game, None
         if self.training and "belief_targets" in given:
             hand_loss = belief_loss(self.belief(hints, by_value, given["belief_inputs"]), given["belief_targets"])
         return Output(logits[:, 0], value[:, 0], critic_value[:, 0], hand_loss)
 
     @torch.inference_mode()
-    def guess_hand(self, observations: Bytes, masks: Bytes) -> Floats:
-        _, _, hints, by_value, _ = self._run(self.encode(observations, masks).to(self.device))
+    def guess_hand(self, observations: Bytes, masks: Bytes, run_heads: RunHeads | None = None) -> Floats:
+        _, _, hints, by_value, _ = (run_heads or self.run_heads)(self.encode(observations, masks).to(self.device))
         return self.belief(hints, by_value, belief_inputs(observations).to(self.device)).cpu().numpy()
 
-    def _run(self, inputs: Inputs) -> tuple[Tensor, ...]:
+    def run_heads(self, inputs: Inputs) -> tuple[Tensor, ...]:
         """`heads`, with games before tokens in its inputs and outputs."""
-        given = inputs.per_game | inputs.per_move
-        features = [given[name] for name in _TOKENS if name in given]
-        return self._replay(features, inputs) if features[0].is_cpu else self._run_in_torch(features, inputs)
-
-    def _replay(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
-        tapes = _tapes.setdefault(self, {})  # one with the critic, and one without
-        if len(features) not in tapes:
-            shapes = [(tokens, tensor.shape[-1]) for tokens, tensor in zip(_TOKENS.values(), features, strict=False)]
-            tapes[len(features)] = Tape(self.heads, self, shapes)
-        return tapes[len(features)](features, inputs.counts, inputs.game_of_move, inputs.per_move["links"])
-
-    def _run_in_torch(self, features: list[Tensor], inputs: Inputs) -> tuple[Tensor, ...]:
         graph = Graph(inputs.per_move["links"], inputs.game_of_move, len(inputs.counts))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in features))
+            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in self.features_in(inputs)))
         return tuple(tensor.transpose(0, -2).float() for tensor in outputs)
 
-
-_tapes = weakref.WeakKeyDictionary[PairNetwork, dict[int, Tape]]()  # kept apart, so that no copy or pickle holds one
+    def features_in(self, inputs: Inputs) -> list[Tensor]:
+        given = inputs.per_game | inputs.per_move
+        return [given[name] for name in FEATURES if name in given]

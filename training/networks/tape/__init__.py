@@ -1,84 +1,64 @@
-"""Running a graph network on the CPU as a tape: the list of its steps, recorded once and replayed by compiled code.
+"""A faster way to run the pair network on a CPU: its steps are recorded once, and replayed by compiled code.
 
-The matrices are small, so PyTorch would spend most of its time between them: in Python for one game, and on main memory
-for many. A network needs no second version for this. It may use linear layers, `+`, `relu`, `torch.cat` before a layer,
-and the methods of `Graph`.
+The matrices are small, so PyTorch spends most of its time between them: in Python for one game, and on main memory for
+many. The network knows nothing of this. A tape is used only after it has given PyTorch's answer (proving.py), and only
+while the network stays as it was (watching.py). Otherwise PyTorch itself runs.
 """
 
-from collections.abc import Callable, Sequence
+import functools
+import weakref
 from typing import Any
 
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from schotten_env.type_aliases import Integers
-from training.networks.tape.recording import Recorder
-from training.networks.tape.replaying import GAMES, Batch, backwards, forwards
-from training.networks.tape.simd import LANES
-from training.networks.tape.steps import MATRIX, MOVES, STEP
-from training.networks.tape.weights import PackedWeights
-
-_ARRAYS = 10  # inputs and outputs are padded to so many, so that all tapes share one compilation
-
-
-class Tape:
-    """Records `function(graph, *inputs)`, which returns tensors and uses the layers of `network`.
-
-    Each input is described by its tokens and its width.
-    """
-
-    def __init__(
-        self, function: Callable[..., Sequence[Any]], network: nn.Module, inputs: Sequence[tuple[int, int]]
-    ) -> None:
-        self._weights = PackedWeights(network)
-        recorder = Recorder(self._weights)
-        outputs = function(recorder, *(recorder.load(array, *shape) for array, shape in enumerate(inputs)))
-        for array, output in enumerate(outputs, len(inputs)):
-            recorder.store(array, output)
-        self._outputs = [(output.tokens, output.width) for output in outputs]
-        self._steps, self._matrices = np.array(recorder.steps, STEP), np.array(recorder.matrices, MATRIX)
-        self._size_of_game = sum(matrix.tokens * matrix.stride + LANES for matrix in recorder.matrices)
-        self._size_of_move = sum(matrix.stride for matrix in recorder.matrices if matrix.tokens == MOVES)
-
-    def __call__(self, inputs: Sequence[Tensor], counts: Integers, owners: Tensor, links: Tensor) -> tuple[Tensor, ...]:
-        """Inputs and outputs are `[games, tokens, width]`, `[games, width]` or `[moves, width]`.
-
-        `counts` has each game's number of moves, and `owners` each move's game. Gradients reach the parameters only.
-        """
-        room = GAMES * (self._size_of_game + self._size_of_move * max(counts.tolist(), default=0))
-        memory = torch.empty(2 * (room + -room % LANES)).numpy()  # torch aligns it for SIMD, and NumPy does not
-        starts = np.empty(len(self._matrices) + 1, np.int64)
-        graph = counts, owners.numpy(), links.numpy()
-        batch = Batch(self._steps, self._matrices, self._weights.current(), *graph, memory, starts)
-        if torch.is_grad_enabled():
-            return _Replay.apply(self, batch, inputs, *self._weights.parameters())
-        return self._forwards(batch, inputs)
-
-    def _forwards(self, batch: Batch, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        games = len(batch.counts)
-        rows = {MOVES: (len(batch.links),), 1: (games,)}
-        outputs = [np.empty((*rows.get(tokens, (games, tokens)), width), np.float32) for tokens, width in self._outputs]
-        forwards(batch, _flat(*map(Tensor.numpy, inputs), *outputs))
-        return tuple(map(torch.from_numpy, outputs))
-
-    def _backwards(self, batch: Batch, inputs: Sequence[Tensor], given: Sequence[Tensor]) -> list[Tensor]:
-        gradients = torch.zeros(len(batch.weights))
-        backwards(batch, _flat(*map(Tensor.numpy, (*inputs, *given))), self._weights.transposed(), gradients.numpy())
-        return self._weights.unpacked(gradients)
+from schotten_env.type_aliases import Bytes, Floats
+from training.networks.inputs import Inputs
+from training.networks.pair import PairNetwork
+from training.networks.policy import Output, Policy
+from training.networks.tape.proving import proved_tape
+from training.networks.tape.tape import Tape
+from training.networks.tape.watching import Watch, is_plain
 
 
-class _Replay(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, tape: Tape, batch: Batch, inputs: Sequence[Tensor], *_parameters: Tensor) -> Any:
-        ctx.tape, ctx.batch, ctx.inputs = tape, batch, inputs
-        return tape._forwards(batch, inputs)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> Any:
-        return None, None, None, *ctx.tape._backwards(ctx.batch, ctx.inputs, gradients)
+def run_policy(policy: Policy, inputs: Inputs) -> Output:
+    """What `policy(inputs)` gives, for inputs on the CPU or on its device."""
+    shortcut = _shortcut(policy)
+    return policy(inputs, *shortcut) if shortcut else policy(inputs.to(policy.device))
 
 
-def _flat(*arrays: Any) -> tuple[Any, ...]:
-    flat = tuple(map(np.ndarray.ravel, arrays))
-    return flat + flat[:1] * (_ARRAYS - len(flat))
+def guess_hand(policy: Policy, observations: Bytes, masks: Bytes) -> Floats:
+    """What `policy.guess_hand` gives."""
+    return policy.guess_hand(observations, masks, *_shortcut(policy))
+
+
+class _Tapes:
+    """Those of one state of a network: with and without the critic, and with and without gradients."""
+
+    def __init__(self, network: PairNetwork) -> None:
+        self.watch, self._tapes = Watch(network), dict[tuple[int, ...], Tape | None]()
+
+    def run_heads(self, network: PairNetwork, inputs: Inputs) -> tuple[Tensor, ...]:
+        features, learning = network.features_in(inputs), torch.is_grad_enabled()
+        widths = [tensor.shape[-1] for tensor in features]
+        if (key := (learning, *widths)) not in self._tapes:
+            self._tapes[key] = proved_tape(network, widths, learning)
+        tape = self._tapes[key]
+        return network.run_heads(inputs) if tape is None else tape(features, inputs)
+
+
+# By network, and then by its mode. They are kept apart from it, so that no copy or pickle holds one.
+_tapes = weakref.WeakKeyDictionary[Policy, dict[bool, _Tapes]]()
+
+
+def _shortcut(policy: Policy) -> tuple[Any, ...]:
+    """What to give the network in place of its own `run_heads`, if anything."""
+    if not isinstance(policy, PairNetwork):
+        return ()
+    by_mode = _tapes.setdefault(policy, {})
+    if (tapes := by_mode.get(policy.training)) is None or tapes.watch.sees_a_change():
+        by_mode.pop(policy.training, None)
+        if not is_plain(policy):
+            return ()
+        tapes = by_mode[policy.training] = _Tapes(policy)
+    return (functools.partial(tapes.run_heads, policy),)

@@ -1,4 +1,8 @@
-"""Recording a network: it is called once with stand-ins for its tensors and its graph, which note what it does."""
+"""Recording a network: it is called once with stand-ins for its tensors and its graph, which note what it does.
+
+They know linear layers, `+`, `relu`, `torch.cat` before a layer, and the methods of `Graph`. All else raises. So does a
+step between matrices that do not fit, since replaying checks no bounds.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from schotten_env.type_aliases import Integers
-from training.networks.graph import POOL_SCALE
+from training.networks.graph import CARD, POOL_SCALE, STONE
 from training.networks.tape.simd import LANES
 from training.networks.tape.steps import (
     ADD,
@@ -45,14 +49,17 @@ class Recorder:
     def linear(self, parts: Sequence["Sum"], weight: Tensor, bias: Tensor | None) -> "Sum":
         """A layer on several parts side by side is the sum of a product for each."""
         ends = np.cumsum([part.width for part in parts])
+        _require(ends[-1] == weight.shape[1] and {part.tokens for part in parts} == {parts[0].tokens})
+        _require(bias is None or bias.shape == weight.shape[:1])
         columns = np.split(self._weights.places_of(weight), ends[:-1], 1)
         terms = [self._product(part.matrix(), places) for part, places in zip(parts, columns, strict=True)]
         terms += [] if bias is None else [self._product(ONES, self._weights.places_of(bias))]
         return Sum(self, parts[0].tokens, len(weight), terms)
 
     def mix(self, weights: Any, tokens: "Sum") -> "Sum":
+        _require(weights.shape[1] == tokens.tokens)
         terms = [
-            Step(ADD, source=tokens.matrix(), target_token=new, source_token=old, scale=scale)
+            Step(ADD, source=tokens.padded(), target_token=new, source_token=old, scale=scale)
             for new, row in enumerate(weights.tolist())
             for old, scale in enumerate(row)
             if scale
@@ -63,10 +70,12 @@ class Recorder:
         return self.mix(np.full((1, tokens.tokens), POOL_SCALE), tokens)
 
     def gather(self, tokens: "Sum", link: int) -> "Sum":
-        return Sum(self, MOVES, tokens.width, [Step(GATHER, source=tokens.matrix(), argument=link)])
+        _require(tokens.tokens > 1 and link in (STONE, CARD))
+        return Sum(self, MOVES, tokens.width, [Step(GATHER, source=tokens.padded(), argument=link)])
 
     def scatter_max(self, moves: "Sum", link: int, tokens: int) -> "Sum":
-        return Sum(self, tokens, moves.width, [Step(SCATTER_MAX, source=moves.matrix(), argument=link)]).computed()
+        _require(moves.tokens == MOVES and tokens > 1 and link in (STONE, CARD))
+        return Sum(self, tokens, moves.width, [Step(SCATTER_MAX, source=moves.padded(), argument=link)]).computed()
 
     def _product(self, source: int, places: Integers) -> Step:
         start, transposed = self._weights.add(places)
@@ -87,6 +96,11 @@ class Sum:
             self.recorder.steps += [step._replace(target=self._matrix) for step in (Step(CLEAR), *self._terms)]
         return self._matrix
 
+    def padded(self) -> int:
+        """The matrix, for a step that takes whole lanes. Those of the inputs have no padding."""
+        _require(not self.recorder.matrices[self.matrix()].is_input)
+        return self.matrix()
+
     def computed(self) -> "Sum":
         self.matrix()
         return self
@@ -95,6 +109,7 @@ class Sum:
         return Sum(self.recorder, self.tokens, self.width, [*self._terms_for(self.tokens), Step(RELU)]).computed()
 
     def __add__(self, other: "Sum") -> "Sum":
+        _require(self.width == other.width and (self.tokens == MOVES) == (other.tokens == MOVES))
         tokens = max(self.tokens, other.tokens)
         return Sum(self.recorder, tokens, self.width, self._terms_for(tokens) + other._terms_for(tokens))
 
@@ -102,7 +117,10 @@ class Sum:
         """The game is broadcast to every token."""
         if tokens != self.tokens:
             return self.recorder.mix(np.ones((tokens, 1)), self)._terms
-        return self._terms if self._matrix is None else self.recorder.mix(np.eye(max(tokens, 1)), self)._terms
+        if self._matrix is None:
+            return self._terms
+        source = self.padded()
+        return [Step(ADD, source=source, target_token=each, source_token=each) for each in range(max(tokens, 1))]
 
     @classmethod
     def __torch_function__(cls, function: Any, _types: Any, args: Any, kwargs: Any = None) -> Any:
@@ -121,3 +139,8 @@ class _SideBySide:
         self.parts = parts
 
     __torch_function__ = Sum.__torch_function__
+
+
+def _require(fits: Any) -> None:
+    if not fits:
+        raise NotImplementedError("A tape has no such step.")

@@ -1,7 +1,6 @@
 """A network's parameters in the order and with the padding that the tape's products read them in."""
 
 import functools
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,29 +10,20 @@ from schotten_env.type_aliases import Floats, Integers
 from training.networks.tape.simd import LANES
 
 
-class _Snapshot(NamedTuple):
-    addresses: list[int]
-    views: list[memoryview]  # of the parameters themselves
-    copies: list[bytearray]
-    packed: Floats
-
-
 class PackedWeights:
     """Weights are known by their places in one vector of all the parameters, which ends with a zero for padding."""
 
     def __init__(self, network: nn.Module) -> None:
-        # Asking the network for its parameters would take longer than a move.
-        self._holders: list[Any] = [(layer._parameters, name) for layer in network.modules() for name in _own(layer)]
-        self._sizes = [parameter.numel() for parameter in self.parameters()]
+        self.parameters = [*network.parameters()]
+        self._sizes = [parameter.numel() for parameter in self.parameters]
+        self._views: list[memoryview] = []  # of the parameters in use
         self._pieces = list[Integers](), list[Integers]()  # for the forward pass, and for the backward pass
-        self._snapshot = _Snapshot([], [], [], np.empty(0, np.float32))
-
-    def parameters(self) -> list[Tensor]:
-        return [parameters[name] for parameters, name in self._holders]
+        self._packed: tuple[list[bytearray], Floats] | None = None  # and the values that they were packed from
 
     def places_of(self, parameter: Tensor) -> Integers:
         """[outputs, inputs]. A bias has one input."""
-        start = sum(self._sizes[: [*map(id, self.parameters())].index(id(parameter))])
+        self._views.append(parameter.detach().numpy().data)
+        start = sum(self._sizes[: [*map(id, self.parameters)].index(id(parameter))])
         return np.arange(start, start + parameter.numel()).reshape(len(parameter), -1)
 
     def add(self, places: Integers) -> tuple[int, int]:
@@ -45,13 +35,10 @@ class PackedWeights:
         return forward, backward
 
     def current(self) -> Floats:
-        """Matrices `[inputs, outputs]`. They are packed anew if any parameter has changed, by whatever means."""
-        parameters, last = self.parameters(), self._snapshot
-        addresses = [*map(Tensor.data_ptr, parameters)]
-        if addresses != last.addresses or last.copies != last.views:
-            views = [parameter.detach().numpy().data for parameter in parameters]
-            self._snapshot = last = _Snapshot(addresses, views, [*map(bytearray, views)], self._pack(0))
-        return last.packed
+        """Matrices `[inputs, outputs]`. They are packed anew if any value has changed, by whatever means."""
+        if (last := self._packed) is None or last[0] != self._views:
+            self._packed = last = [*map(bytearray, self._views)], self._pack(0)
+        return last[1]
 
     def transposed(self) -> Floats:
         return self._pack(1)
@@ -59,7 +46,7 @@ class PackedWeights:
     def unpacked(self, gradients: Tensor) -> list[Tensor]:
         """From the gradients of `current` to those of the parameters."""
         parts = torch.zeros(sum(self._sizes) + 1).index_add_(0, self._places[0], gradients)[:-1].split(self._sizes)
-        return [part.view_as(parameter) for part, parameter in zip(parts, self.parameters(), strict=True)]
+        return [part.view_as(parameter) for part, parameter in zip(parts, self.parameters, strict=True)]
 
     @functools.cached_property
     def _places(self) -> list[Tensor]:
@@ -67,9 +54,5 @@ class PackedWeights:
 
     @torch.no_grad()
     def _pack(self, direction: int) -> Floats:
-        flat = torch.cat([*map(torch.flatten, self.parameters()), torch.zeros(1)])
+        flat = torch.cat([*map(torch.flatten, self.parameters), torch.zeros(1)])
         return flat.index_select(0, self._places[direction]).numpy()
-
-
-def _own(layer: nn.Module) -> list[str]:
-    return [name for name, _ in layer.named_parameters(recurse=False)]
