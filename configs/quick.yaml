@@ -1,6 +1,5 @@
 # A strong base-game agent in about a minute on two CPU cores. So short a run gains nothing from the default widths.
 total_steps: 1_500_000
-max_seconds: 160
 workers: 2
 network:
   stone_width: 32

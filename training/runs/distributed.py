@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import datetime
+import functools
 import os
 import pickle
 import time
@@ -36,6 +37,7 @@ class DistributedContext:
     world_size: int = 1
     local_rank: int = 0
     local_world_size: int = 1
+    end_workers: Callable[[], object] = lambda: None  # those that this process has started, so that it need not wait
 
     @property
     def is_main(self) -> bool:
@@ -84,7 +86,9 @@ class DistributedContext:
 
 
 @contextlib.contextmanager
-def process_group(context: DistributedContext, store: "dist.Store | None" = None) -> Iterator[DistributedContext]:
+def process_group(
+    context: DistributedContext, store: "dist.Store | None" = None, backend: str = "gloo"
+) -> Iterator[DistributedContext]:
     """Be part of the default process group. It uses gloo, since no rank knows the others' devices yet."""
     if dist.is_initialized():
         raise SchottenError("This process is already in a torch.distributed group. Training sets up its own.")
@@ -92,7 +96,9 @@ def process_group(context: DistributedContext, store: "dist.Store | None" = None
     dist.distributed_c10d._world.group_count = 0
     try:
         store = store or _torchrun_store(context)
-        dist.init_process_group("gloo", timeout=PATIENCE, world_size=context.world_size, rank=context.rank, store=store)
+        dist.init_process_group(
+            backend, timeout=PATIENCE, world_size=context.world_size, rank=context.rank, store=store
+        )
     except (RuntimeError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise LostContact(
@@ -102,6 +108,20 @@ def process_group(context: DistributedContext, store: "dist.Store | None" = None
         yield context
     finally:
         dist.destroy_process_group()
+
+
+@functools.cache
+def loopback_backend() -> str:
+    """Gloo on 127.0.0.1. By itself it listens on the machine's own address, where anyone could send it pickles."""
+
+    def create(store: "dist.Store", rank: int, world_size: int, timeout: datetime.timedelta) -> Any:
+        gloo: Any = dist.ProcessGroupGloo
+        options = gloo._Options()
+        options._devices, options._timeout = [gloo.create_device(hostname="127.0.0.1")], timeout
+        return gloo(store, rank, world_size, options)
+
+    dist.Backend.register_backend("loopback", create, devices=["cpu", "cuda"])
+    return "loopback"
 
 
 def torchrun_context() -> contextlib.AbstractContextManager[DistributedContext]:

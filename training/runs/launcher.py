@@ -16,7 +16,9 @@ SECONDS_TO_SAVE = 60
 
 
 def under_torchrun() -> bool:
-    return all(name in os.environ for name in ("RANK", "WORLD_SIZE", "MASTER_ADDR"))
+    """Or another launcher of several processes. Containers set the variables for a lone process too."""
+    has_ranks = all(name in os.environ for name in ("RANK", "WORLD_SIZE", "MASTER_ADDR"))
+    return has_ranks and (os.environ["WORLD_SIZE"].strip() not in ("", "1") or "TORCHELASTIC_RUN_ID" in os.environ)
 
 
 @contextlib.contextmanager

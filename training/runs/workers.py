@@ -7,7 +7,6 @@ They are started as commands, not by `multiprocessing`, so the caller's script i
 import contextlib
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,13 +16,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from schotten_env.errors import SchottenError, warn
+from schotten_env.errors import SchottenError
 from schotten_env.notices import notify, unfailing
 from training.malloc import keep_freed_memory
 from training.runs.launcher import POLL_SECONDS, following
 
 if TYPE_CHECKING:
     from training.runs.distributed import DistributedContext
+
+_NCCL_INTERFACE = "NCCL_SOCKET_IFNAME"
 
 
 @contextlib.contextmanager
@@ -34,7 +35,7 @@ def local_workers(world_size: int) -> Iterator["DistributedContext"]:
 
         yield DistributedContext()
         return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _loopback_only():
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _nccl_on_loopback():
         workers: list[subprocess.Popen[bytes]] = []
         try:
             workers.extend(_start(rank, world_size, meeting) for rank in range(1, world_size))
@@ -70,7 +71,7 @@ def _process_group(
 ) -> Iterator["DistributedContext"]:
     from torch.distributed import FileStore
 
-    from training.runs.distributed import DistributedContext, process_group
+    from training.runs.distributed import DistributedContext, loopback_backend, process_group
 
     (meeting / f"ready-{rank}").touch()
     # Joining blocks until all have come, so it would wait in vain for a worker that died while starting.
@@ -80,25 +81,20 @@ def _process_group(
                 raise SchottenError(f"Worker {other} ended while starting, with status {worker.returncode}.")
             time.sleep(0.02)
     store = FileStore(str(meeting / "store"), world_size)
-    with process_group(DistributedContext(rank, world_size, rank, world_size), store) as context:
+    context = DistributedContext(rank, world_size, rank, world_size, lambda: _end(workers))
+    with process_group(context, store, loopback_backend()):
         yield context
 
 
 @contextlib.contextmanager
-def _loopback_only() -> Iterator[None]:
-    """Gloo and NCCL would otherwise listen on the address of the machine's name."""
-    loopback = next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), None)
-    if loopback is None:
-        warn("No loopback interface has a name that gloo knows, so the workers listen on this machine's own address.")
-    chosen = {name: loopback for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME") if loopback}
-    before = {name: os.environ[name] for name in chosen if name in os.environ}
-    os.environ.update(chosen)
+def _nccl_on_loopback() -> Iterator[None]:
+    """NCCL, which is for Linux alone, would otherwise listen on the machine's own address."""
+    before, os.environ[_NCCL_INTERFACE] = os.environ.get(_NCCL_INTERFACE), "lo"
     try:
         yield
     finally:
-        for name in chosen:
-            del os.environ[name]
-        os.environ.update(before)
+        del os.environ[_NCCL_INTERFACE]
+        os.environ.update({} if before is None else {_NCCL_INTERFACE: before})
 
 
 def _abandon(meeting: Path) -> None:
