@@ -102,6 +102,7 @@ def make_runner(work: str) -> Callable[[], int]:
     from environments import batch_runner, positions
 
     import training
+    from training.networks.tape import run_policy
 
     if work == "`BatchEnv`":
         return batch_runner(GAMES)
@@ -109,7 +110,7 @@ def make_runner(work: str) -> Callable[[], int]:
     if work == "Features":
         return lambda: len(policy.encode(*obs.values()).counts)
     inputs = policy.encode(*obs.values())
-    return torch.no_grad()(lambda: len(policy(inputs).value))
+    return torch.no_grad()(lambda: len(run_policy(policy, inputs).value))
 
 
 def run(work: str) -> int:

@@ -3,6 +3,7 @@
 The weights are the tensors named `policy.*`. The description is one JSON object under the metadata key `schotten`.
 A run's `latest` also holds what resuming needs, as further tensors and as the description's `run`.
 Its `checksum` covers the rest of the description and every tensor. Files of version 0.1.0 have none.
+It holds no absolute path: see local_paths.py.
 """
 
 import dataclasses
@@ -12,7 +13,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pydantic
 import safetensors
@@ -26,6 +27,7 @@ from schotten_env.rules import Rules
 from schotten_env.saving import saving
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
+from training.local_paths import LOCAL_PATHS, hidden, known_paths, paths_file, paths_in, revealed
 from training.networks import seeded_policy
 from training.networks.policy import Policy
 from training.torch_state import torch_defaults
@@ -36,10 +38,12 @@ LATEST = f"latest{SUFFIX}"
 PREVIOUS = f"previous{SUFFIX}"
 BEST = f"best{SUFFIX}"
 MAX_DESCRIPTION = 2**20
+MAX_HEADER = 2**24  # the description, and the name and shape of each tensor
 
 Tensors = dict[str, torch.Tensor]
 
 _KEY = "schotten"
+_METADATA = pydantic.TypeAdapter(dict[str, str])
 _CHAMPION = re.compile(r"champion(-base)?(?:-v([0-9]{1,4}))?")
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
@@ -79,6 +83,18 @@ class Checkpoint(NamedTuple):
     intact: bool | None  # whether its checksum fits; None if it has none
 
 
+class Snapshot(NamedTuple):
+    """A checkpoint that has not been written yet. It shares no memory with the network."""
+
+    description: _Description
+    tensors: Tensors
+
+    def to_bytes(self) -> bytes:
+        fields = hidden(json.loads(json.dumps(vars(self.description))))  # as a reader will have them
+        metadata = {_KEY: json.dumps(fields | {"checksum": _checksum(fields, self.tensors)})}
+        return safetensors.torch.save(self.tensors, metadata)
+
+
 def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
     """The file that a shipped name, a path or a run's folder stands for. Names are tried first."""
     shipped = shipped_files("checkpoints", SUFFIX)
@@ -96,9 +112,13 @@ def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
     return path
 
 
+def is_shipped(path: Path) -> bool:
+    return path in shipped_files("checkpoints", SUFFIX).values()
+
+
 def lasting_name(path: Path, rules: Rules) -> str:
     """A text for which `find_checkpoint` gives this file under these rules, later and from any folder."""
-    if path not in shipped_files("checkpoints", SUFFIX).values():
+    if not is_shipped(path):
         return os.path.abspath(path)
     return path.stem.replace("champion-v", "champion-base-v") if rules.tactics else path.stem
 
@@ -127,10 +147,14 @@ def save_policy(
 ) -> None:
     """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
     with saving(path) as file:
-        file.write(checkpoint_bytes(policy, network, rules, steps, config, run, run_tensors))
+        file.write(take_snapshot(policy, network, rules, steps, config, run, run_tensors).to_bytes())
+    if paths := paths_in(network.options):  # without which the network cannot be built again
+        folder = Path(os.path.expanduser(path)).parent
+        with saving(folder / LOCAL_PATHS) as file:
+            file.write(paths_file(paths | known_paths(folder)))
 
 
-def checkpoint_bytes(
+def take_snapshot(
     policy: torch.nn.Module,
     network: NetworkConfig,
     rules: Rules,
@@ -138,7 +162,7 @@ def checkpoint_bytes(
     config: Config | None,
     run: Mapping[str, Any] | None = None,
     run_tensors: Mapping[str, torch.Tensor] | None = None,
-) -> bytes:
+) -> Snapshot:
     series = config is not None and any(variant.rounds > 1 for variant, _ in config.variants())
     description = _Description(
         format_version=FORMAT_VERSION,
@@ -155,15 +179,15 @@ def checkpoint_bytes(
     tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
     copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    fields = json.loads(json.dumps(vars(description)))  # as a reader will have them
-    return safetensors.torch.save(copies, {_KEY: json.dumps(fields | {"checksum": _checksum(fields, copies)})})
+    return Snapshot(description, copies)
 
 
 def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:
     """A checkpoint's description, checked. Nothing that it names is imported."""
-    return read_checkpoint(path, with_tensors=False).info
+    return read_checkpoint(path, with_paths=False).info
 
 
+@torch_defaults()
 def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_code: bool = False) -> Policy:
     """A checkpoint's network, on the CPU and ready to play `rules` (None for its own)."""
     info, tensors, intact = read_checkpoint(path)
@@ -178,7 +202,10 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
     try:
         policy = seeded_policy(info.network, info.rules.tactics, 0)
     except (SchottenError, TypeError, RuntimeError) as error:
-        raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}") from None
+        lost = f" The paths among its options are in its run's {LOCAL_PATHS}." * bool(
+            re.search("<[0-9a-f]{8}>/", str(error))
+        )
+        raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}{lost}") from None
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights
         warn(f"{path} does not fit its checksum: it has been edited or damaged since it was saved.")
@@ -202,7 +229,7 @@ def load_weights(policy: torch.nn.Module, weights: Tensors, path: str | os.PathL
             fault = "is missing" if name in wanted else "has no place in it"
         elif (weights[name].shape, weights[name].dtype) != (wanted[name].shape, wanted[name].dtype):
             fault = "has another shape or type"
-        elif not (weights[name].isfinite() | (weights[name] == wanted[name].cpu())).all():
+        elif not (weights[name].isfinite() | torch.isclose(weights[name], wanted[name].cpu(), equal_nan=True)).all():
             fault = "holds NaN or infinity"
         else:
             continue
@@ -210,27 +237,24 @@ def load_weights(policy: torch.nn.Module, weights: Tensors, path: str | os.PathL
     policy.load_state_dict(weights)
 
 
-def read_checkpoint(path: str | os.PathLike[str], with_tensors: bool = True) -> Checkpoint:
-    """The description and the tensors, from one reading."""
+@torch_defaults()
+def read_checkpoint(path: str | os.PathLike[str], with_paths: bool = True) -> Checkpoint:
+    """The description and the tensors. `with_paths` puts back the paths that the file's folder knows."""
     path = Path(os.path.expanduser(path))
     if not os.path.isfile(path):
         raise SchottenError(f"There is no checkpoint file at {path}.")
     try:
-        with path.open("rb") as raw:
-            start = raw.read(9)
-        with torch_defaults(), safetensors.safe_open(path, "pt") as file:
-            fields = _fields(file.metadata() or {}, path)
-            info = _describe(fields, path)
-            # Copies, so that the file is not left mapped: Windows could not replace it.
-            tensors = {name: file.get_tensor(name).clone() for name in (file.keys() if with_tensors else ())}
+        with path.open("rb") as file:  # `safe_open` takes only names that are UTF-8
+            fields = _fields(_metadata(file, path), path)
+            info = _describe(revealed(fields, path.parent) if with_paths else fields, path)
+            file.seek(0)
+            tensors = {name: tensor.clone() for name, tensor in safetensors.torch.load(file.read()).items()}
     except OSError as error:
         raise SchottenError(f"Cannot read {path}: {error.strerror or error}.") from None
     except safetensors.SafetensorError:
-        if len(start) < 9 or start.endswith(b"\0{"):
-            raise SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.") from None
-        raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.") from None
+        raise _cut_short(path) from None
     checksum = fields.pop("checksum", None)
-    return Checkpoint(info, tensors, checksum == _checksum(fields, tensors) if with_tensors and checksum else None)
+    return Checkpoint(info, tensors, checksum == _checksum(fields, tensors) if checksum else None)
 
 
 def prefixed(prefix: str, tensors: Mapping[str, torch.Tensor]) -> Tensors:
@@ -259,11 +283,24 @@ def _checksum(fields: dict[str, Any], tensors: Tensors) -> str:
     return digest.hexdigest()
 
 
+def _metadata(file: IO[bytes], path: Path) -> dict[str, str]:
+    """A safetensors file begins with the length of its header, which is a JSON object."""
+    start = file.read(9)
+    if len(start) == 9 and not start.endswith(b"\0{"):
+        raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.")
+    file.seek(8)
+    try:
+        header = json.loads(file.read(min(int.from_bytes(start[:8], "little"), MAX_HEADER)))
+        return _METADATA.validate_python(header.get("__metadata__") or {})
+    except (ValueError, RecursionError):
+        raise _cut_short(path) from None
+
+
 def _fields(metadata: dict[str, str], path: Path) -> Any:
     if _KEY not in metadata:
         raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
     if len(metadata[_KEY]) > MAX_DESCRIPTION:
-        raise _damaged(path, f"it is longer than {MAX_DESCRIPTION:,} characters")
+        raise SchottenError(f"The description in {path} is longer than the limit of {MAX_DESCRIPTION:,} characters.")
     return parse_json(metadata[_KEY], f"The description in {path}", finite=False)  # a user's option may be infinite
 
 
@@ -282,11 +319,17 @@ def _describe(fields: Any, path: Path) -> CheckpointInfo:
         ours = {} if found.network.get("custom") else found.model_dump(include={"architecture", "feature_version"})
         rules, network = Rules.of(found.rules), NetworkConfig(**found.network | ours)
     except ValueError:
-        raise _damaged(path, "its rules or its network are not ones that this release knows") from None
+        raise SchottenError(
+            f"This release cannot read {path}: it does not know its rules or its network. Upgrade the package."
+        ) from None
     series = found.plays_for_points or rules.rounds > 1
     return CheckpointInfo(
         found.steps, rules, network, found.feature_version, found.package_version, found.run, found.config, series
     )
+
+
+def _cut_short(path: Path) -> SchottenError:
+    return SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.")
 
 
 def _damaged(path: Path, cause: str) -> SchottenError:

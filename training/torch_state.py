@@ -1,6 +1,7 @@
 """Keeping PyTorch's global state out of our results, and leaving it as it was. Importing this loads no torch."""
 
 import contextlib
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -99,4 +100,12 @@ class _Float32:
                 sys.modules["torch"].set_default_dtype(self._callers)
 
 
+def _one_thread_after_fork() -> None:
+    """A forked process has none of its parent's threads, and torch would wait for them for ever."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+
+
 _float32 = _Float32()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_one_thread_after_fork)

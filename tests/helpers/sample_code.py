@@ -2,6 +2,8 @@
 
 import functools
 import threading
+import time
+from pathlib import Path
 
 import torch
 from pettingzoo.utils import BaseWrapper
@@ -37,6 +39,47 @@ class WithDropout(MLP):
     def __init__(self, observation_size, actions):
         super().__init__(observation_size, actions, width=8, layers=1)
         self.body.append(torch.nn.Dropout(0.5))
+
+
+class Odd(MLP):
+    """Has one thing about it that few networks have."""
+
+    def __init__(self, observation_size, actions, oddity, number=0.0):
+        super().__init__(observation_size, actions, width=8, layers=1)
+        buffers = {
+            "sparse": torch.eye(3).to_sparse(),
+            "nan": torch.tensor(torch.nan),
+            "flags": torch.ones(2, dtype=torch.bool),
+            "empty": torch.zeros(0, 2),
+            "complex": torch.ones(2, dtype=torch.complex128),
+        }
+        self.register_buffer("constant", buffers.get(oddity))
+        self.register_buffer("unsaved", buffers["sparse"], persistent=False)
+        self.requires_grad_(oddity != "frozen")
+        self.body.append(WithExtraState() if oddity == "extra state" else torch.nn.Identity())
+        self.lock = threading.Lock() if oddity == "locked" else None
+        self.text = Path(oddity).read_text() if oddity.endswith(".txt") else ""
+
+
+class WithExtraState(torch.nn.Identity):
+    def get_extra_state(self):
+        return {"calls": 0}
+
+    def set_extra_state(self, state):
+        pass
+
+
+class Stalling:
+    """An agent that says so in the file `stalled`, and never answers, while there is a file `stall`."""
+
+    def __init__(self, seed, **rules):
+        pass
+
+    def act(self, obs):
+        while Path("stall").exists():
+            Path("stalled").touch()
+            time.sleep(600)
+        return int(obs["action_mask"].argmax())
 
 
 class Wage(BaseWrapper):

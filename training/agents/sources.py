@@ -30,6 +30,7 @@ class AgentSource:
     rules: Rules
     build: Callable[[int], Any]
     deals_at_once: int
+    brings_rules: bool = False  # a user's checkpoint does. The bots and the champions are for any
 
     def make(self, seed: int) -> Any:
         agent = self.build(seed)
@@ -42,7 +43,7 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
 
     The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, a checkpoint file, a run's folder,
     `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]` or `noisy:P:AGENT`. A checkpoint
-    that names a user's code loads only with `trust_code`.
+    that names a user's code loads only with `trust_code`. Rule options default to those that it was trained for.
     """
     if not isinstance(text, str | os.PathLike):
         raise SchottenError(f"An agent's name must be text or a path, not {shown(text)}.")
@@ -55,7 +56,7 @@ def find_agent(text: str | os.PathLike[str], rules: Rules, trust_code: bool = Fa
     if isinstance(name, NoisyName):
         inner = find_agent(name.agent.text, rules, trust_code)
         build = functools.partial(_noisy_agent, inner, name.share)
-        return AgentSource(f"noisy:{name.share}:{inner.name}", rules, build, inner.deals_at_once)
+        return AgentSource(f"noisy:{name.share}:{inner.name}", rules, build, inner.deals_at_once, inner.brings_rules)
     if isinstance(name, UserName):
         find_factory(name.text)
         return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS)
@@ -99,25 +100,39 @@ def network_tactics(agent: object) -> bool | None:
 
 
 def rules_for(agents: Iterable[object], options: dict[str, Any]) -> Rules:
-    """The rules that the options name. Unless they say otherwise, an agent made for tactic cards brings those along.
+    """The rules that the options name. One that they leave out is what the checkpoints were trained for."""
+    given = Rules.of(options)
+    brought = [_rules_brought(agent, given) for agent in agents]
+    chosen = {"tactics": any(own.get("tactics") for _, own in brought)} | options
+    for option in [name for name in given.to_dict() if name not in chosen]:
+        names = {own[option]: name for name, own in brought if option in own}
+        # Both seats play every deal, so it does not matter who opens. Nor does the scoring of a single round.
+        matters = option != "first_player" and (option != "scoring" or chosen.get("rounds", 1) > 1)
+        if len(names) == 1:
+            [chosen[option]] = names
+        elif names and matters:
+            (one, first), (other, second), *_ = names.items()
+            raise SchottenError(
+                f"{first} was trained with {option}={one}, and {second} with {option}={other}. Choose the game to "
+                f"play with --{option}{' or --no-expert' * (option == 'expert')} (in Python, {option}=...)."
+            )
+    return Rules.of(chosen)
 
-    No other option is taken from a checkpoint: it plays under all of them, and results should compare.
-    """
-    rules = Rules.of(options)
-    if "tactics" not in options and any(_made_for_tactics(agent, rules) for agent in agents):
-        return dataclasses.replace(rules, tactics=True)
-    return rules
 
+def _rules_brought(agent: object, rules: Rules) -> tuple[str, dict[str, Any]]:
+    """The agent's name, and the rule options that it was made for."""
+    if source := source_of(agent):
+        name, own, brings_all = source.name, source.rules, source.brings_rules
+    elif not isinstance(agent, str | os.PathLike):
+        return type(agent).__name__, {"tactics": network_tactics(agent)}
+    elif (checkpoint := checkpoint_of(agent)) is None:
+        return str(agent), {}
+    else:
+        from training.checkpoint import checkpoint_info, is_shipped
 
-def _made_for_tactics(agent: object, rules: Rules) -> bool:
-    if not isinstance(agent, str | os.PathLike):
-        source = source_of(agent)
-        return source.rules.tactics if source else network_tactics(agent) is True
-    if (checkpoint := checkpoint_of(agent)) is None:
-        return False
-    from training.checkpoint import checkpoint_info
-
-    return checkpoint_info(_find_file(checkpoint, rules)).rules.tactics
+        path = _find_file(checkpoint, rules)
+        name, own, brings_all = str(agent), checkpoint_info(path).rules, not is_shipped(path)
+    return name, own.to_dict() if brings_all else {"tactics": own.tactics}
 
 
 def _find_file(text: str, rules: Rules) -> Path:
@@ -143,15 +158,13 @@ def _bot_source(bot: BotName, rules: Rules) -> AgentSource:
 
 
 def _network_source(network: NetworkName, rules: Rules, trust_code: bool) -> AgentSource:
-    from training.checkpoint import SUFFIX, load_policy
-    from training.config.shipped import shipped_files
+    from training.checkpoint import is_shipped, load_policy
 
     path = _find_file(network.checkpoint, rules)
     policy = load_policy(path, rules, trust_code=trust_code)
-    is_shipped = path in shipped_files("checkpoints", SUFFIX).values()
-    text = network._replace(checkpoint=path.stem if is_shipped else str(path)).text
+    text = network._replace(checkpoint=path.stem if is_shipped(path) else str(path)).text
     deals = THINKING_DEALS if network.style == "search" else FAST_DEALS
-    return AgentSource(text, rules, functools.partial(network_agent, policy, network), deals)
+    return AgentSource(text, rules, functools.partial(network_agent, policy, network), deals, not is_shipped(path))
 
 
 def network_agent(policy: Any, network: NetworkName, seed: int) -> Any:

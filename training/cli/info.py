@@ -24,7 +24,7 @@ def command(
     from training.config.documents import write_yaml
 
     path = find_checkpoint(checkpoint, Rules.of(rules))
-    info, tensors, intact = read_checkpoint(path)
+    info, tensors, intact = read_checkpoint(path, with_paths=False)
     facts = {
         "path": str(path),
         "package_version": info.package_version,

@@ -89,8 +89,9 @@ def settings_of(model: type[BaseModel] = Config, prefix: str = "") -> Iterator[t
 
 def changed_settings(old: Config, new: Config) -> dict[str, tuple[Any, Any]]:
     """Both values of each dotted key in which two configs differ."""
-    pairs = {key: operator.attrgetter(key) for key, _ in settings_of()}
-    return {key: (value(old), value(new)) for key, value in pairs.items() if value(old) != value(new)}
+    pairs = {key: (*map(operator.attrgetter(key), (old, new)),) for key, _ in settings_of()}
+    # An option may be NaN, which equals nothing.
+    return {key: (one, other) for key, (one, other) in pairs.items() if one != other and repr(one) != repr(other)}
 
 
 def describe_changes(changes: Mapping[str, tuple[Any, Any]]) -> str:

@@ -69,7 +69,9 @@ class VariantConfig(Section):
 class NetworkConfig(Section):
     architecture: str = Field(default="pair", description="Which of the package's networks. So far there is `pair`.")
     feature_version: int = Field(
-        default=1, ge=1, description="The version of the features that it reads. 2 adds the `scoring`."
+        default=1,
+        ge=1,
+        description="Of the features that it reads. 2 adds the `scoring`; a `mix` of both gets it.",
     )
     custom: CodeName | None = Field(
         default=None, description="Your own network as `module:Class`, in place of `architecture`."
@@ -204,6 +206,16 @@ class Config(Section):
         if len(self.mix) > self.ppo.games:
             raise ValueError("the 'mix' has more variants than there are games. Raise 'ppo.games'")
         return self
+
+    @model_validator(mode="after")
+    def _features_show_the_scoring(self) -> Self:
+        network = self.network
+        if self.mixes_scorings() and not network.custom and "feature_version" not in network.model_fields_set:
+            vars(self)["network"] = network.model_copy(update={"feature_version": 2})
+        return self
+
+    def mixes_scorings(self) -> bool:
+        return len({rules.scoring for rules, _ in self.variants() if rules.rounds > 1}) > 1
 
     def variants(self) -> list[tuple[Rules, float]]:
         """The rules that training games are played by, each with its weight."""

@@ -25,7 +25,7 @@ class CustomPolicy(Policy):
         try:
             self.network = network_class(size, actions, **config.options)
             answers_well = _answers_well(self.network, size, actions)
-        except (TypeError, ValueError, RuntimeError) as error:
+        except Exception as error:
             call = f"{config.custom}({size}, {actions}, **options)"
             raise SchottenError(f"Cannot build and run the network {call}: {error}") from error
         if not answers_well:

@@ -56,7 +56,7 @@ def warn_of_mix(config: Config) -> None:
         if (first := games.index(game)) < index:
             warn(f"'mix[{index}]' is the same game as 'mix[{first}]'. Give it another expert, or other rounds.")
     sees_scoring = network.view == "cards" if network.custom else network.feature_version > 1
-    if len({rules.scoring for rules in variants if rules.rounds > 1}) > 1 and not sees_scoring:
+    if config.mixes_scorings() and not sees_scoring:
         remedy = "'network.view: cards'" if network.custom else "'network.feature_version: 2'"
         warn(f"The 'mix' has both scorings, but the network cannot see which is in use. It can with {remedy}.")
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from schotten_env.errors import SchottenError
-from schotten_env.rules import Rules
 from schotten_env.saving import saving
-from training.agents.players import enter
+from training.agents.players import enter, unnamed
+from training.agents.sources import rules_for
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
 from training.evaluation.arena import Arena, Piece, first_deal_seed
@@ -74,17 +74,21 @@ def compare(
 ) -> Comparison:
     """Group the runs by their configs, score each one's final weights on fresh deals, and judge the differences.
 
-    A folder that is no run stands for all the runs below it. The opponent and the rules default to those that all the
-    runs share, and otherwise to `heuristic` and the usual rules. The rest is as for `tournament`.
+    A folder that is no run stands for all the runs below it. The opponent defaults to the one that all the runs share,
+    and otherwise to `heuristic`. The rest is as for `tournament`.
     """
     groups = grouped(find_runs([runs] if isinstance(runs, str | os.PathLike) else runs))
     every = [run for group in groups for run in group]
     check_settings(games, len(every), seed, workers)
+    if len({run.config.rules.tactics for run in every}) > 1:
+        raise SchottenError("Some of these runs play the base game and some the tactic game. Compare each kind apart.")
+    checkpoints = [run.folder / LATEST for run in every]
+    chosen = rules_for(checkpoints if opponent is None else unnamed([*checkpoints, opponent]), rules)
     if opponent is None:
-        opponent = _shared([run.config.evaluation.opponent for run in every], "heuristic")
+        theirs = {run.config.evaluation.opponent for run in every}
+        opponent = theirs.pop() if len(theirs) == 1 else "heuristic"
         require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
-    chosen = Rules.of(_shared_rules(every) | rules)
-    arena = Arena(enter([opponent, *(run.folder / LATEST for run in every)], chosen, trust_code), chosen)
+    arena = Arena(enter([opponent, *checkpoints], chosen, trust_code), chosen)
     with contextlib.ExitStack() as stack:
         if plot is not None:  # opened first, so that a bad path costs no games
             from training.evaluation.plotting import image_format
@@ -96,17 +100,6 @@ def compare(
         if plot is not None:
             draw_comparison(found, groups).savefig(file, format=kind)
     return found
-
-
-def _shared(values: list[Any], otherwise: Any) -> Any:
-    return values[0] if len(set(values)) == 1 else otherwise
-
-
-def _shared_rules(runs: list[Run]) -> dict[str, Any]:
-    if len({run.config.rules.tactics for run in runs}) > 1:
-        raise SchottenError("Some of these runs play the base game and some the tactic game. Compare each kind apart.")
-    usual = Rules().to_dict()
-    return {key: _shared([getattr(run.config.rules, key) for run in runs], value) for key, value in usual.items()}
 
 
 def _play(

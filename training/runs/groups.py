@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schotten_env.errors import SchottenError, shown, warn
-from training.checkpoint import LATEST, checkpoint_info
+from training.checkpoint import LATEST, read_checkpoint
 from training.config.loading import changed_settings, load_config
 from training.config.schema import Config
 from training.runs.folder import CONFIG
@@ -59,9 +59,12 @@ def distinguishing_settings(groups: list[list[Run]]) -> list[dict[str, Any]]:
 
 
 def _read_run(folder: Path) -> Run:
-    info = checkpoint_info(folder / LATEST)
+    info = read_checkpoint(folder / LATEST).info
     config = load_config(folder / CONFIG) if info.config is None else load_config(info.config)
-    elapsed = (info.run or {}).get("standing", {}).get("elapsed_seconds", 0)
+    standing = (info.run or {}).get("standing", {})
+    elapsed = standing.get("elapsed_seconds", 0)
+    if standing.get("time_limited"):
+        warn(f"{folder} followed the clock, under max_seconds, so its result depends on its machine's speed.")
     if info.steps < config.total_steps and not (config.max_seconds and elapsed >= config.max_seconds):
         warn(f"{folder} has not finished: it is at step {info.steps:,} of {config.total_steps:,}.")
     return Run(folder, config, info.steps)

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,9 +15,10 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from schotten_env.errors import SchottenError, warn
 from schotten_env.saving import claim, saving, writing
-from training.checkpoint import BEST, LATEST, PREVIOUS, Tensors, checkpoint_bytes, numbered_name, run_checkpoints
+from training.checkpoint import BEST, LATEST, PREVIOUS, Snapshot, Tensors, numbered_name, run_checkpoints, take_snapshot
 from training.config.loading import config_text
 from training.config.schema import Config
+from training.local_paths import LOCAL_PATHS, known_paths, paths_file, paths_in
 from training.runs.folder import CONFIG, CURVES, METRICS, HeldFolder, set_aside
 from training.runs.metrics import Row, metrics_line, read_history
 
@@ -27,10 +29,13 @@ class Logger:
     """Only rank 0 has one. If the folder is lost, it goes on in a new one, so that the run can save and stop."""
 
     def __init__(self, held: HeldFolder, config: Config, step: int, saved: bytes | None) -> None:
-        """Go on from the save `saved` at `step`, and forget what a killed run logged beyond it."""
+        """Go on from the save `saved`, and forget what a killed run logged beyond `step`."""
         held.take()
         self.config, self.folder = config, held.absolute
         self._held, self._saved = held, saved
+        self._newest: Snapshot | None = None
+        self._saved_from: tuple[Snapshot | None, Path] = None, self.folder
+        self._writing = threading.RLock()  # a stop that is overdue saves from another thread
         self._events = f"events.out.tfevents.{time.time():.6f}.schotten"
         self._drawn_at = time.monotonic()
         self._rows = _history_up_to(self.folder, step) if held.is_ours() else []
@@ -48,20 +53,27 @@ class Logger:
         self._add_event(step=int(row["step"]), summary=Summary(value=values))
 
     def save_best(self, policy: torch.nn.Module, step: int) -> None:
-        self._write(BEST, self._checkpoint(policy, step))
+        self._write(BEST, self._snapshot(policy, step).to_bytes())
 
     def save_numbered(self, policy: torch.nn.Module, step: int) -> None:
         if keep := self.config.checkpoints.keep:
-            self._write(numbered_name(step), self._checkpoint(policy, step))
+            self._write(numbered_name(step), self._snapshot(policy, step).to_bytes())
             for path in run_checkpoints(self.folder)[:-keep]:
                 self._try(path.unlink)
 
-    def save_latest(self, policy: torch.nn.Module, step: int, run: dict[str, Any], state: Tensors) -> None:
-        """`previous` comes from memory, so damage to `latest` never spreads to it."""
-        latest = self._checkpoint(policy, step, run, state)
-        self._write(PREVIOUS, self._saved or latest)
-        self._write(LATEST, latest)
-        self._saved = latest
+    def keep(self, policy: torch.nn.Module, step: int, run: dict[str, Any], state: Tensors) -> None:
+        """Have the run ready to be saved as it is now, whatever becomes of the work that follows."""
+        self._newest = self._snapshot(policy, step, run, state)
+
+    def save_latest(self) -> None:
+        """Write what was last kept. `previous` comes from memory, so damage to `latest` never spreads to it."""
+        with self._writing:
+            newest, (saved, folder) = self._newest, self._saved_from
+            if newest is not None and (newest is not saved or folder != self.folder):
+                latest = newest.to_bytes()
+                self._write(PREVIOUS, self._saved or latest)
+                self._write(LATEST, latest)
+                self._saved, self._saved_from = latest, (newest, self.folder)
 
     def draw(self, now: bool) -> None:
         if now or time.monotonic() - self._drawn_at >= REDRAW_SECONDS:
@@ -70,10 +82,12 @@ class Logger:
             self._try(lambda: self._write(CURVES, curves_png(self._rows, self.config.evaluation.opponent)))
             self._drawn_at = time.monotonic()
 
-    def _checkpoint(self, policy: torch.nn.Module, step: int, *run: Any) -> bytes:
-        return checkpoint_bytes(policy, self.config.network, self.config.rules.value(), step, self.config, *run)
+    def _snapshot(self, policy: torch.nn.Module, step: int, *run: Any) -> Snapshot:
+        return take_snapshot(policy, self.config.network, self.config.rules.value(), step, self.config, *run)
 
     def _begin(self) -> None:
+        if paths := paths_in(self.config.model_dump()):
+            self._write(LOCAL_PATHS, paths_file(paths | known_paths(self.folder)))
         self._write(CONFIG, config_text(self.config).encode())
         self._write(METRICS, b"".join(map(metrics_line, self._rows)))
         self._add_event(file_version="brain.Event:2")

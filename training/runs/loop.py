@@ -1,7 +1,6 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
 import contextlib
-import functools
 import time
 from pathlib import Path
 from typing import cast
@@ -9,20 +8,22 @@ from typing import cast
 import torch
 
 from schotten_env.bots.base import remembers
+from schotten_env.compiling import notice
 from schotten_env.errors import SchottenError, warn
 from training.agents.players import agent_seeds
-from training.checkpoint import LATEST
+from training.checkpoint import LATEST, Tensors
 from training.evaluation.intervals import PairedScore
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
 from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
+from training.ppo.rehearsal import rehearse
 from training.runs import resuming
 from training.runs.devices import choose_device
 from training.runs.display import Display
 from training.runs.distributed import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.runs.logger import Logger
 from training.runs.request import Request
-from training.runs.saves import RunProgress
+from training.runs.saves import RunProgress, UnrecordedUpdate
 from training.runs.scoring import current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
@@ -33,6 +34,7 @@ _GRACE = 0.2  # the share of `max_seconds` that steers nothing, so that a slow s
 
 def run(context: DistributedContext, request: Request | None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
+    notice.shown |= not context.is_main
     with contextlib.ExitStack() as stack:
         stack.enter_context(torch_defaults())
         stack.enter_context(torch.inference_mode(False))  # which also turns gradients on
@@ -44,10 +46,10 @@ def run(context: DistributedContext, request: Request | None) -> Path:
                 stack.enter_context(torch.cuda.device(device))
             group = context.gradient_group(device)
             loop = context.together(lambda: _Loop(spec, context, request, _make_learner(spec, context, device, group)))
-            with stop_requests() as stop, loop.display.showing():
+            with stop_requests(loop.abandon) as stop, loop.display.showing():
                 reason_to_stop = loop.run(stop)
         except (RuntimeError, MemoryError) as error:
-            if explained := _explained(error, context, loop.spec.folder.path if loop and loop.saved_step else None):
+            if explained := _explained(error, context, loop.spec.folder.path if loop and loop.kept_step else None):
                 raise explained from None
             raise
     if reason_to_stop is not None:
@@ -66,6 +68,8 @@ def _explained(error: Exception, context: DistributedContext, saved_in: Path | N
 
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
     config = spec.config
+    if config.network.is_users_code and not spec.save:
+        rehearse(config, device)
     seeds = agent_seeds([config.seed, context.rank], len(spec.opponents))
     opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
     learner = Learner(config, device, context.rank, context.world_size, opponents, group)
@@ -93,48 +97,77 @@ class _Loop:
         if spec.save and context.is_main:
             self.saved_bytes = spec.save.path.read_bytes()
             resuming.mend(spec.folder.path, spec.save)
-        self.first_step = self.saved_step = learner.step
+        self.first_step = self.kept_step = learner.step
         self.score: PairedScore | None = None
+        self._logger: Logger | None = None
+        if request and request.config.workers not in (1, context.world_size):
+            self.display.say(f"The launcher decides the number of processes, and not workers={request.config.workers}.")
 
-    @functools.cached_property
+    @property
     def logger(self) -> Logger:
         """Made on first use, so that a run which trains nothing changes nothing."""
-        return Logger(self.spec.folder, self.config, self.first_step, self.saved_bytes)
+        if self._logger is None:
+            unrecorded = self.spec.save and self.spec.save.run.standing.unrecorded
+            logged = unrecorded.from_step if unrecorded else self.first_step
+            self._logger = Logger(self.spec.folder, self.config, logged, self.saved_bytes)
+        return self._logger
 
     def run(self, stop: StopRequest) -> BaseException | None:
-        """Train until the end, or until there is a reason to stop. That is returned, once the run has been saved."""
-        if (progress := self._progress()) >= 1:
+        """Train until the end, or until there is a reason to stop. That is returned, once the run has been saved.
+
+        Whatever else ends the run, its last whole update is saved too.
+        """
+        if self._progress() >= 1 and not self.run_progress.unrecorded:
             self.display.say(
                 "The run had already finished. To train on, raise total_steps (or max_seconds) with --set."
             )
             return None
         self._announce()
-        started = time.monotonic() - self.run_progress.elapsed_seconds
-        reason = None
-        while progress < 1 and reason is None:
-            before = self.learner.step
-            row = self._update(progress, started)
-            progress = self._progress()
-            self._record(row, before, finished=progress >= 1)
-            self.display.update(progress, self.learner.step, row["elapsed_seconds"], self.run_progress.score)
-            reason = self._reason_to_stop(self._call_back(row), stop)
+        if self.spec.save and self.context.is_main:
+            resuming.keep_former_best(self.spec.folder.path, self.spec.save, self.run_progress)
+        try:
+            with stop.interruptible():
+                reason = self._train(stop)
+        except BaseException:
+            if not stop.signal_number:
+                raise
+            reason = Interrupted(self.spec.folder.path, self.kept_step, stop.signal_number)
+        finally:
+            self._save()
         if reason is None:
             self.display.say(self._closing())
-            return None
-        if self.context.all_reduce_max(self.saved_step != self.learner.step or self._has_moved())[0]:
-            self._save()
-        if self.context.is_main:
-            self.logger.draw(now=progress < 1)
-        return self._moved() if self._has_moved() else reason
+        elif self._logger:
+            self._logger.draw(now=self._progress() < 1)
+        return self._moved() if reason and self._has_moved() else reason
 
-    def _update(self, progress: float, started: float) -> dict[str, float]:
+    def abandon(self) -> None:
+        """Called from another thread, when a stop has waited long enough for the work in progress."""
+        with contextlib.suppress(SchottenError):  # the main thread will try again, and say what is wrong
+            self._save()
+        self.context.end_workers()
+
+    def _train(self, stop: StopRequest) -> BaseException | None:
+        started, reason = time.monotonic() - self.run_progress.elapsed_seconds, None
+        while reason is None and (self.run_progress.unrecorded or self._progress() < 1):
+            update = self.run_progress.unrecorded or self._update(started)
+            row = self._record(update)
+            self.display.update(self._progress(), self.learner.step, row["elapsed_seconds"], self.run_progress.score)
+            reason = self._reason_to_stop(self._call_back(row), stop)
+        return reason
+
+    def _update(self, started: float) -> UnrecordedUpdate:
         before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
-        figures = self.learner.update(progress)
+        figures = self.learner.update(self._progress())
         self._refuse_divergence()
         [seconds] = self.context.all_reduce_max(time.monotonic() - started)
         self.run_progress.elapsed_seconds = seconds
+        if self._progress() > self.learner.step / self.config.total_steps and not self.run_progress.time_limited:
+            self.run_progress.time_limited = True
+            if self.context.is_main:
+                warn(f"From step {self.learner.step:,} on, the run follows max_seconds. Its seed will not repeat it.")
         speed = (self.learner.step - before) / max(seconds - seconds_before, 1e-6)
-        return {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **figures}
+        row = {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **figures}
+        return UnrecordedUpdate(from_step=before, row=row)
 
     def _progress(self) -> float:
         budget = self.config.max_seconds
@@ -149,13 +182,16 @@ class _Loop:
                 "Lower the learning rate, or check the rewards and the network."
             )
 
-    def _record(self, row: dict[str, float], before: int, finished: bool) -> None:
+    def _record(self, update: UnrecordedUpdate) -> dict[str, float]:
         """`latest` is written last, so all that a kill can leave behind is made again by the resumed run."""
-        step, policy = self.learner.step, self.learner.policy
+        step, policy, row, finished = self.learner.step, self.learner.policy, dict(update.row), self._progress() >= 1
         evaluating, numbering = (
-            finished or step // every > before // every
+            finished or step // every > update.from_step // every
             for every in (self.config.evaluation.every, self.config.checkpoints.every)
         )
+        state = resuming.learner_tensors(self.learner, self.context.all_gather(self.learner.local_state()))
+        if evaluating:
+            self._keep(state, update)
         is_best = evaluating and self._evaluate(row)
         if self.context.is_main:
             self.logger.log(row)
@@ -164,16 +200,21 @@ class _Loop:
             if numbering:
                 self.logger.save_numbered(policy, step)
             self.logger.draw(now=finished)
-        if evaluating or numbering or before == self.first_step:
+        self._keep(state, None)
+        if evaluating or numbering or update.from_step == self.first_step:
             self._save()
+        return row
 
-    def _save(self) -> None:
-        states = self.context.all_gather(self.learner.local_state())
+    def _keep(self, state: Tensors, unrecorded: UnrecordedUpdate | None) -> None:
+        self.run_progress.unrecorded = unrecorded
         if self.context.is_main:
             run = resuming.describe_run(self.config, self.run_progress, self.fingerprints)
-            tensors = resuming.learner_tensors(self.learner, states)
-            self.logger.save_latest(self.learner.policy, self.learner.step, run, tensors)
-        self.saved_step = self.learner.step
+            self.logger.keep(self.learner.policy, self.learner.step, run, state)
+        self.kept_step = self.learner.step
+
+    def _save(self) -> None:
+        if self._logger:
+            self._logger.save_latest()
 
     def _evaluate(self, row: dict[str, float]) -> bool:
         """Add the score to the row, and say whether it is the best so far. Of equal scores the later counts."""
@@ -202,12 +243,12 @@ class _Loop:
         return raised
 
     def _has_moved(self) -> bool:
-        return self.context.is_main and self.logger.has_moved
+        return self._logger is not None and self._logger.has_moved
 
     def _moved(self) -> SchottenError:
         return SchottenError(
             f"{self.spec.folder.path} has been moved, deleted or taken by another run. This run is saved in "
-            f"{self.logger.folder} instead, at step {self.learner.step:,}. {how_to_resume(self.logger.folder)}"
+            f"{self.logger.folder} instead, at step {self.kept_step:,}. {how_to_resume(self.logger.folder)}"
         )
 
     def _announce(self) -> None:
@@ -232,8 +273,9 @@ class _Loop:
     def _closing(self) -> str:
         assert self.score is not None
         low, high = self.score.interval()
+        limit = f" of {self.config.total_steps:,}, steered by max_seconds," * self.run_progress.time_limited
         return (
-            f"Trained {self.learner.step:,} steps in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
+            f"Trained {self.learner.step:,} steps{limit} in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
             f"{self.spec.eval_opponent.name}: {self.score.mean:.1%} (95% interval {low:.1%} to {high:.1%}).\n"
             f"The agent is {self.spec.folder.path / LATEST}."
         )

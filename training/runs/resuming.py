@@ -9,6 +9,7 @@ import pydantic
 import schotten_env
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import read_text
+from schotten_env.notices import notify
 from schotten_env.saving import saving
 from training.checkpoint import (
     BEST,
@@ -22,7 +23,7 @@ from training.checkpoint import (
     unprefixed,
 )
 from training.config.loading import MAX_BYTES, changed_settings, config_text, describe_changes, load_config
-from training.config.schema import Config
+from training.config.schema import Config, NetworkConfig
 from training.ppo.learner import Learner
 from training.runs.folder import CONFIG, METRICS, set_aside
 from training.runs.metrics import read_history
@@ -31,7 +32,7 @@ from training.runs.saves import RunDescription, RunProgress, Save, damage_in
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
 # Earlier versions whose saved games this one can play on.
-_PLAYS_ALIKE = ("0.1.0",)
+_PLAYS_ALIKE = ("0.1.0", "0.2.0")
 
 
 def describe_run(config: Config, run_progress: RunProgress, fingerprints: dict[str, str]) -> dict[str, Any]:
@@ -89,7 +90,8 @@ def refuse_lost_history(folder: Path, first_update: int) -> None:
 
 
 def refuse_other_network(save: Save, config: Config) -> None:
-    if save.info.network.in_use() != config.network.in_use() or save.info.rules.tactics != config.rules.tactics:
+    then, now = (Config(network=NetworkConfig(**network.in_use())) for network in (save.info.network, config.network))
+    if changed_settings(then, now) or save.info.rules.tactics != config.rules.tactics:
         raise SchottenError(
             f"The 'network' and 'rules.tactics' of {save.path} cannot change on resuming. "
             "Start a new run to change them."
@@ -100,7 +102,13 @@ def progress_so_far(save: Save, config: Config, fingerprints: dict[str, str]) ->
     """Scores from before a change of the rules or the opponent cannot be compared, and are dropped."""
     if save.run.measure == _measure(config) and config.evaluation.opponent not in changed_inputs(save, fingerprints):
         return save.run.standing.model_copy(update={} if save.path.with_name(BEST).exists() else {"best_score": None})
-    return RunProgress(elapsed_seconds=save.run.standing.elapsed_seconds)
+    return save.run.standing.model_copy(update={"score": None, "best_score": None})
+
+
+def keep_former_best(folder: Path, save: Save, progress: RunProgress) -> None:
+    """The next evaluation replaces a `best` whose score has been dropped."""
+    if save.run.standing.best_score != progress.best_score and (folder / BEST).exists():
+        notify(f"The search for the best weights starts afresh. Those so far are kept as {set_aside(folder / BEST)}.")
 
 
 def changed_inputs(save: Save, fingerprints: dict[str, str]) -> list[str]:

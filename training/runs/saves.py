@@ -29,12 +29,21 @@ LARGEST = 1e9  # noise reaches this at once, and training never
 ZEROS_BY_CHANCE = 3  # among the weights that have had a gradient
 
 
+class UnrecordedUpdate(pydantic.BaseModel):
+    """An update whose evaluation was cut short. The resumed run evaluates it, and then logs it."""
+
+    from_step: int
+    row: dict[str, Any]
+
+
 class RunProgress(pydantic.BaseModel):
     """How far a run has come, apart from what the learner knows."""
 
     elapsed_seconds: pydantic.FiniteFloat = 0.0
     score: pydantic.FiniteFloat | None = None
     best_score: pydantic.FiniteFloat | None = None
+    time_limited: bool = False  # `max_seconds` has driven the schedules, or ended the run
+    unrecorded: UnrecordedUpdate | None = None
 
 
 class RunDescription(pydantic.BaseModel):

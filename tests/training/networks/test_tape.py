@@ -236,7 +236,8 @@ def test_a_hook_sees_every_move_until_it_is_removed(agent, for_all_layers):
 
 @pytest.mark.parametrize("games", [0, 1])
 def test_pytorch_too_answers_for_no_games_and_for_no_moves(agent, games):
-    obs = {key: rows[:games] for key, rows in stacked([next(game for game in moments({}) if game.is_over)]).items()}
+    over = next(game for game in moments({}) if game.is_over)
+    obs = {key: row[None][:games] for key, row in over.observe(0).items()}
     taped = agent.assess(obs)
     agent.policy.register_forward_hook(lambda *_: None)
     for in_torch, expected in zip(agent.assess(obs), taped, strict=True):

@@ -86,7 +86,14 @@ def test_playing_for_points_survives_a_save_without_the_config(run, tmp_path):
 )
 def test_variants_that_look_alike_to_the_network_are_warned_of(mix, warning):
     with pytest.warns(UserWarning, match=warning):
-        warn_of_mix(load_config({"mix": mix}))
+        warn_of_mix(load_config({"mix": mix, "network": {"feature_version": 1}}))
+
+
+@pytest.mark.parametrize(("scoring", "version"), [("stones", 1), ("publisher", 2)])
+def test_a_mix_of_both_scorings_gets_features_that_tell_them_apart(scoring, version):
+    config = load_config({"mix": [{"rounds": 2}, {"rounds": 3, "scoring": scoring}], "network": {"blocks": 2}})
+    assert (config.network.feature_version, config.network.blocks) == (version, 2)
+    assert load_config({}).network.feature_version == 1
 
 
 def answers(run, **rules):

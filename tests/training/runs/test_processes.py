@@ -21,6 +21,7 @@ from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
 from training.runs.distributed import DistributedContext, process_group
+from training.runs.launcher import under_torchrun
 
 PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}
@@ -125,6 +126,53 @@ def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_
     assert steps(run) == sorted(set(steps(run)))
     assert steps(run)[-1] - steps(run)[-2] == UPDATE
     assert checkpoint_info(run / "latest.safetensors").steps == steps(run)[-1]
+
+
+@linux_only
+@pytest.mark.parametrize("torchrun", [False, True])
+def test_a_stop_saves_and_ends_while_the_first_process_waits_for_anothers_evaluation(tmp_path, torchrun, monkeypatch):
+    """Of a single deal, rank 0 has no share."""
+    slow = {"workers": 2, "evaluation": {"every": 6 * UPDATE, "games": 2, "opponent": "py:sample_code:Stalling"}}
+    (tmp_path / "slow.yaml").write_text(json.dumps(TINY | slow | {"checkpoints": {}}), encoding="utf-8")
+    (tmp_path / "stall").touch()
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "helpers"), prepend=os.pathsep)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}".split()
+    with started(tmp_path, *launcher * torchrun, "-m", "training", "train", "slow.yaml", "--out", "run") as process:
+        while not (tmp_path / "stalled").exists():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.05)
+        process.terminate()
+        assert f"Stopped and saved at step {6 * UPDATE}" in finish(process)[1]
+    assert checkpoint_info(tmp_path / "run" / "latest.safetensors").steps == 6 * UPDATE
+
+
+@pytest.mark.parametrize(
+    ("variables", "launched"),
+    [
+        ({"WORLD_SIZE": "1"}, False),
+        ({"WORLD_SIZE": "2"}, True),
+        ({"WORLD_SIZE": "1", "TORCHELASTIC_RUN_ID": "a"}, True),
+    ],
+)
+def test_a_containers_variables_for_a_lone_process_leave_the_workers_to_the_config(monkeypatch, variables, launched):
+    for name, value in ({"RANK": "0", "MASTER_ADDR": "127.0.0.1"} | variables).items():
+        monkeypatch.setenv(name, value)
+    assert under_torchrun() == launched
+
+
+@linux_only
+def test_workers_listen_on_loopback_alone_whatever_gloo_is_told(tmp_path, monkeypatch):
+    def note_addresses(_):
+        ours = {os.path.realpath(link).rpartition("[")[2][:-1] for link in Path("/proc/self/fd").iterdir()}
+        rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
+        listening.update(row[1].partition(":")[0] for row in rows if row[3] == "0A" and row[9] in ours)
+
+    listening = set()
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
+    train_tiny(tmp_path, {"workers": 2, "total_steps": 1}, callback=note_addresses)
+    assert listening == {"0100007F"}
 
 
 def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, capfd):

@@ -5,7 +5,10 @@ import errno
 import os
 import random
 import shutil
+import signal
 import threading
+import time
+import types
 import warnings
 from pathlib import Path
 
@@ -14,13 +17,13 @@ import safetensors.torch
 import torch
 from folders import DATA
 from sample_agents import write_checkpoint
-from tiny_runs import TINY, UPDATE, contents, same_tensors, steps, tensors, train_tiny
+from tiny_runs import TINY, UPDATE, contents, metrics, same_tensors, steps, tensors, train_tiny
 
 import training
 from schotten_env import Game, SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.runs import saves
+from training.runs import saves, stopping
 from training.runs.folder import held
 from training.runs.resuming import progress_so_far
 
@@ -48,6 +51,38 @@ def test_the_same_call_starts_continues_and_then_changes_nothing(finished, stopp
     train_tiny(stopped, auto_resume=True)
     training.train(resume=stopped, overrides={"seed": 9})
     assert contents(stopped) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a signal that ends a sleep")
+@pytest.mark.parametrize("stalls_at", [3, 6])
+@pytest.mark.parametrize("role", ["evaluation", "pool"])
+def test_a_stop_does_not_wait_for_slow_work_and_resuming_makes_it_up(tmp_path, monkeypatch, role, stalls_at):
+    def stall(row):
+        if row["step"] == (stalls_at - 1) * UPDATE:
+            Path("stall").touch()
+
+    def sleep(_, sleep=time.sleep):
+        signal.raise_signal(signal.SIGTERM)
+        sleep(600)
+
+    agent = "py:sample_code:Stalling"
+    settings = (
+        {"evaluation.opponent": agent} if role == "evaluation" else {"opponents": {"share": 1, "agents": [agent]}}
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(stopping, "GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("sample_code.time", types.SimpleNamespace(sleep=sleep))
+    unbroken, trained = train_tiny("unbroken", settings), (stalls_at - (role == "pool")) * UPDATE
+    with pytest.raises(KeyboardInterrupt, match=f"saved at step {trained}"):
+        train_tiny("run", settings, callback=stall)
+    assert checkpoint_info("run/latest.safetensors").steps == trained
+    Path("stall").unlink()
+    with warnings.catch_warnings(action="error"):
+        run = train_tiny("run", settings, auto_resume=True)
+    for path in unbroken.glob("[lbs]*.safetensors"):
+        assert same_tensors(tensors(run, path.stem), tensors(unbroken, path.stem))
+    scores = [[(row["step"], row.get("eval_score")) for row in metrics(each)] for each in (run, unbroken)]
+    assert scores[0] == scores[1]
 
 
 def test_auto_resume_refuses_another_config_and_needs_a_folder(stopped):

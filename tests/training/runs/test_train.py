@@ -16,8 +16,9 @@ import training
 from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
+from training.config.shipped import shipped_files
 from training.ppo.learner import Learner
-from training.runs import loop
+from training.runs import loop, stopping
 from training.runs.display import Display
 from training.runs.folder import held
 
@@ -69,7 +70,8 @@ def test_training_runs_on_one_thread_and_leaves_the_callers_settings_alone(tmp_p
         (signal.SIGTERM, {"backend": "aec", "opponents": {"share": 1, "agents": ["random"], "past": 1}}),
     ],
 )
-def test_a_signal_saves_and_resuming_continues_bit_for_bit(tmp_path, during_update, number, overrides):
+def test_a_signal_saves_and_resuming_continues_bit_for_bit(tmp_path, during_update, number, overrides, monkeypatch):
+    monkeypatch.setattr(stopping, "GRACE_SECONDS", 600)
     if signal.getsignal(number) == signal.SIG_IGN:
         pytest.skip("the tests run under nohup")
     unbroken = train_tiny(tmp_path / "unbroken", overrides)
@@ -93,10 +95,20 @@ def test_a_hangup_that_is_ignored_stays_ignored(tmp_path, during_update):
         signal.signal(signal.SIGHUP, before)
 
 
-def test_resuming_after_a_crash_drops_what_was_logged_since_the_checkpoint(finished, tmp_path, during_update):
-    during_update(6, lambda _: 1 / 0)
+def test_an_error_saves_the_last_whole_update(finished, tmp_path, during_update):
+    during_update(6, lambda learner: next(learner.policy.parameters()).data.zero_() + 1 / 0)
     with pytest.raises(ZeroDivisionError):
         train_tiny(tmp_path)
+    assert checkpoint_info(tmp_path / "latest.safetensors").steps == 5 * UPDATE
+    assert same_tensors(tensors(training.train(resume=tmp_path)), tensors(finished))
+
+
+def test_resuming_after_a_kill_drops_what_was_logged_since_the_checkpoint(finished, tmp_path):
+    def copy_as_a_kill_leaves_it(row):
+        if row["step"] == 5 * UPDATE:
+            shutil.copytree(tmp_path / "run", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".lock"))
+
+    train_tiny(tmp_path / "run", callback=copy_as_a_kill_leaves_it)
     assert (steps(tmp_path)[-1], checkpoint_info(tmp_path / "latest.safetensors").steps) == (5 * UPDATE, 4 * UPDATE)
     with (tmp_path / "metrics.jsonl").open("a", encoding="utf-8") as file:
         file.write('{"step": 7')
@@ -121,15 +133,25 @@ def test_a_finished_run_can_be_extended_and_another_version_deals_afresh(finishe
     assert load_config(run / "config.yaml").total_steps == 7 * UPDATE
 
 
-def test_a_time_budget_drives_the_schedules_and_ends_the_run(tmp_path, monkeypatch):
+def test_a_time_budget_drives_the_schedules_and_ends_the_run(tmp_path, monkeypatch, capsys):
     seen, update = [], Learner.update
     monkeypatch.setattr(Learner, "update", lambda learner, progress: seen.append(progress) or update(learner, progress))
     monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: 10.0 * len(seen)}))
-    train_tiny(tmp_path, {"total_steps": 1e9, "max_seconds": 40})
+    with pytest.warns(UserWarning, match=f"From step {UPDATE} on, the run follows max_seconds"):
+        train_tiny(tmp_path, {"total_steps": 1e9, "max_seconds": 40})
+    assert f"Trained {4 * UPDATE} steps of 1,000,000,000, steered by max_seconds" in capsys.readouterr().err
+    with pytest.warns(UserWarning, match="followed the clock"):
+        training.compare(tmp_path, games=2)
     assert seen == pytest.approx([0, 1 / 16, 6 / 16, 11 / 16])
     assert "eval_score" in metrics(tmp_path)[-1]
 
 
+@pytest.mark.parametrize("name", shipped_files("configs", ".yaml"))
+def test_no_shipped_config_depends_on_the_clock(name):
+    assert load_config(name).max_seconds is None
+
+
+@pytest.mark.filterwarnings("error:.*max_seconds")
 def test_a_slow_start_within_the_time_budget_changes_nothing(finished, tmp_path, monkeypatch):
     readings = iter([0.0])
     monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: next(readings, 30.0)}))
@@ -137,8 +159,9 @@ def test_a_slow_start_within_the_time_budget_changes_nothing(finished, tmp_path,
 
 
 def test_the_best_score_starts_afresh_against_another_opponent(tmp_path):
-    train_tiny(tmp_path)
+    former = (train_tiny(tmp_path) / "best.safetensors").read_bytes()
     training.train(resume=tmp_path, overrides={"total_steps": 7 * UPDATE, "evaluation.opponent": "heuristic"})
+    assert (tmp_path / "best.safetensors.old").read_bytes() == former
     assert metrics(tmp_path)[-1]["eval_score"] < metrics(tmp_path)[-2]["eval_score"]
     assert checkpoint_info(tmp_path / "best.safetensors").steps == 7 * UPDATE
 

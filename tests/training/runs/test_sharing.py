@@ -1,0 +1,74 @@
+"""What a run's files say of the machine that made them, and which folders they open in."""
+
+import json
+import os
+import shutil
+import sys
+import warnings
+
+import pytest
+from folders import DATA
+from tiny_runs import TINY, UPDATE, same_tensors, steps, tensors, train_tiny
+
+import training
+from schotten_env import SchottenError
+from training.checkpoint import checkpoint_info
+from training.config.loading import load_config
+from training.local_paths import hidden, revealed
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
+
+def naming(rival):
+    pool = {"share": 0.5, "agents": [f"noisy:0.5:sample:{rival}"]}
+    return {"init_from": rival, "evaluation.opponent": rival, "opponents": pool, "total_steps": 2 * UPDATE}
+
+
+@pytest.mark.parametrize("lost", [None, "config.yaml", "local-paths.json"])
+def test_no_checkpoint_holds_a_path_and_the_run_resumes_after_a_move(finished, tmp_path, lost, capsys):
+    rival = shutil.copytree(finished, tmp_path / "private" / "rival")
+    run = train_tiny(tmp_path / "run", naming(rival))
+    for path in run.glob("*.safetensors"):
+        assert not any(word.encode() in path.read_bytes() for word in ("private", "rival", tmp_path.name))
+    assert checkpoint_info(run / "best.safetensors").config["init_from"].endswith(">/latest.safetensors")
+    moved = shutil.copytree(run, tmp_path / "elsewhere" / "moved", ignore=lambda *_: [lost])
+    with warnings.catch_warnings(action="error"):
+        for each in (run, moved):
+            training.train(resume=each, overrides={"total_steps": 3 * UPDATE})
+        assert training.compare(moved, games=2)["opponent"] == str(rival / "latest.safetensors")
+    assert "afresh" not in capsys.readouterr().err
+    assert same_tensors(tensors(moved), tensors(run))
+    assert load_config(moved / "config.yaml") == load_config(run / "config.yaml")
+
+
+def test_a_path_among_a_networks_options_stays_in_the_folder(tmp_path):
+    (table := tmp_path / "table.txt").write_text("known")
+    network = {"custom": "sample_code:Odd", "options": {"oddity": table}}
+    run = training.train(TINY | {"network": network, "total_steps": 1}, tmp_path / "run")
+    assert tmp_path.name.encode() not in (run / "best.safetensors").read_bytes()
+    assert training.load_agent(run / "best.safetensors", trust_code=True).policy.network.text == "known"
+    with pytest.raises(SchottenError, match=r"table\.txt.*local-paths\.json"):
+        training.load_agent(shutil.copy(run / "best.safetensors", tmp_path), trust_code=True)
+
+
+def test_other_text_is_left_alone():
+    texts = ["champion-v2", "sample:runs/a", "s3://bucket/a", "/", "a/b:c", ""]
+    assert hidden({"texts": texts}) == {"texts": texts}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="its path is not absolute on Windows")
+def test_the_first_format_of_the_paths_still_opens(tmp_path):
+    shutil.copy(DATA / "local-paths-v1.json", tmp_path / "local-paths.json")
+    assert revealed(["sample:<4d830459>/latest.safetensors"], tmp_path) == ["sample:/runs/a/latest.safetensors"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_runs_work_in_a_folder_whose_name_is_not_utf_8(finished, tmp_path, monkeypatch):
+    monkeypatch.undo()  # with the pictures
+    folder = tmp_path / os.fsdecode("données".encode("latin-1"))
+    rival = shutil.copytree(finished, folder / "rival")
+    run = train_tiny(folder / "run", naming(rival))
+    with warnings.catch_warnings(action="error"):
+        assert steps(training.train(resume=run, overrides={"total_steps": 3 * UPDATE}))[-1] == 3 * UPDATE
+    assert json.dumps(training.compare([run, rival], games=2, plot=folder / "groups.png"))
+    assert training.evaluate(run, [rival], games=2)[0]["opponent"] == str(rival / "latest.safetensors")

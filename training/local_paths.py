@@ -1,0 +1,74 @@
+"""Keeping the absolute paths of a config out of its checkpoints, which get shared.
+
+A checkpoint holds a stand-in for each, such as `<3fa2c1d0>/latest.safetensors`. The paths stay in a file beside it.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePath
+from typing import Any
+
+from schotten_env.errors import SchottenError
+from schotten_env.files import parse_json, read_text
+from training.config.documents import parse_yaml
+
+LOCAL_PATHS = "local-paths.json"
+
+_FORMAT_VERSION = 1
+_MAX_BYTES = 2**20
+
+
+def hidden(value: Any) -> Any:
+    """The JSON value with a stand-in for each absolute path."""
+    return _mapped(value, lambda text: text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text)
+
+
+def revealed(value: Any, folder: Path) -> Any:
+    """The JSON value with the paths that the folder knows back in their places."""
+    known = {_stand_in(path): path for path in known_paths(folder)}
+
+    def reveal(text: str) -> str:
+        return next((text.removesuffix(name) + path for name, path in known.items() if text.endswith(name)), text)
+
+    return _mapped(value, reveal)
+
+
+def paths_in(value: Any) -> set[str]:
+    found: set[str] = set()
+    _mapped(value, lambda text: found.add(_path_in(text)))
+    return found - {""}
+
+
+def known_paths(folder: Path) -> set[str]:
+    """A run's config has its present paths too, so either file will do."""
+    found: set[str] = set()
+    with contextlib.suppress(SchottenError):
+        found |= paths_in(parse_json(read_text(folder / LOCAL_PATHS, _MAX_BYTES), LOCAL_PATHS))
+    with contextlib.suppress(SchottenError):
+        found |= paths_in(parse_yaml(read_text(folder / "config.yaml", _MAX_BYTES), "config.yaml").value)
+    return found
+
+
+def paths_file(paths: Iterable[str]) -> bytes:
+    return json.dumps({"version": _FORMAT_VERSION, "paths": sorted(paths)}, indent=1).encode()
+
+
+def _path_in(text: str) -> str:
+    """The path that a text is, or ends with as `sample:/runs/a` does. An address such as `s3://a` has none."""
+    tails = (text[start:] for start in range(len(text)) if not start or text[start - 1] == ":")
+    return next((tail for tail in tails if os.path.isabs(tail) and PurePath(tail).name and tail[:2] != "//"), "")
+
+
+def _stand_in(path: str) -> str:
+    return f"<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{PurePath(path).name}"
+
+
+def _mapped(value: Any, change: Callable[[str], Any]) -> Any:
+    if isinstance(value, dict):
+        return {_mapped(key, change): _mapped(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_mapped(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
