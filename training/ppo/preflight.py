@@ -1,14 +1,13 @@
 """What is wrong with a run and can be seen before it starts: its size, its network and its mix of rules."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from schotten_env.errors import SchottenError, warn
 from training.config.schema import Config
+from training.machine import usable_memory
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
 from training.ppo.backends import BatchBackend
@@ -59,16 +58,6 @@ def warn_of_mix(config: Config) -> None:
     if config.mixes_scorings() and not sees_scoring:
         remedy = "'network.view: cards'" if network.custom else "'network.feature_version: 2'"
         warn(f"The 'mix' has both scorings, but the network cannot see which is in use. It can with {remedy}.")
-
-
-def usable_memory() -> float:
-    """The machine's bytes, or fewer in a container or a scheduler's job. Infinite where the system does not say."""
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else np.inf]
-    if (membership := Path("/proc/self/cgroup")).exists():
-        group = Path(membership.read_text().rpartition(":/")[2].strip())
-        files = [Path("/sys/fs/cgroup", each, "memory.max") for each in (group, *group.parents)]
-        limits += [int(text) for file in files if os.access(file, os.R_OK) and (text := file.read_text())[0].isdigit()]
-    return min(limits)
 
 
 def _sample_inputs(policy: Policy, config: Config) -> Iterator[Inputs]:
