@@ -1,77 +1,74 @@
 """Machine code on disk, a file for each compiled function and signature.
 
-Numba's own cache trusts its files, looks at one source file only, and never forgets. Here a file is used only if its
-checksum fits both its contents and today's sources. Any other is compiled again and replaced.
+Numba's own cache trusts its files, looks at one source file only, and never forgets. Here a file holds a checksum, the
+fingerprint of what was compiled, and the code. One that is damaged, or has another fingerprint, is compiled again.
 """
 
-import ast
 import contextlib
 import functools
 import hashlib
 import os
 import pickle
-import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from importlib.util import resolve_name
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
 from numba.core import caching, compiler, serialize
 
 from schotten_env.errors import SchottenError
+from schotten_env.fingerprints import fingerprint, numba_settings
+from schotten_env.linking import WholeProgramCompiler, register_kernel
 from schotten_env.saving import saving
 
 UNUSED_DAYS = 30  # after which a file is removed
 
 _ROOT = Path(__file__).parent.parent
-_BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")  # `ast.walk` would visit every expression too
+_VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+_FORMAT = b"schotten code 2\n"
 _CHECKSUM_BYTES = 32
 
 
 class CodeCache(caching.NullCache):
-    """What a Numba dispatcher asks before it compiles, and tells afterwards."""
+    """What a Numba dispatcher asks before it compiles, and tells afterwards. It holds Numba's lock meanwhile."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
-        self._sources = source_digest(function.__module__)
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher, self._wanted = dispatcher, b""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (path := self._path(signature, context.codegen())) is None:
-            return None
-        try:
-            stored = path.read_bytes()
-        except OSError:
-            return None
-        code = stored[_CHECKSUM_BYTES:]
-        if stored[:_CHECKSUM_BYTES] != self._checksum(path, code):
+        path = self._path(signature, context.codegen())
+        self._wanted = self._fingerprint(signature)
+        if path is None or not (stored := _read(path)).startswith(self._wanted):
             return None
         with contextlib.suppress(OSError):
             os.utime(path)
         context.refresh()
-        return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+        return compiler.CompileResult._rebuild(context, *pickle.loads(stored.removeprefix(self._wanted)))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         path = self._path(signature, result.codegen)
-        if path is not None and not result.library.has_dynamic_globals:  # those are addresses in this process
+        if path is None or result.library.has_dynamic_globals:  # those are addresses in this process
+            return
+        if self._fingerprint(signature) == self._wanted:  # or another thread has patched something meanwhile
             _remove_unused(path.parent)
-            code = serialize.dumps(result._reduce())
+            contents = self._wanted + serialize.dumps(result._reduce())
             with contextlib.suppress(SchottenError), saving(path) as file:
-                file.write(self._checksum(path, code) + code)
+                file.write(_FORMAT + _checksum(path, contents) + contents)
+
+    def _fingerprint(self, signature: Any) -> bytes:
+        recipe = (self._dispatcher.targetoptions, WholeProgramCompiler, register_kernel)
+        return fingerprint(self._dispatcher.py_func, signature, recipe, numba_settings())
 
     def _path(self, signature: Any, codegen: Any) -> Path | None:
-        """The name leaves out the sources, so that an edit replaces a file and does not add one."""
-        settings = [getattr(numba.config, name) for name in ("BOUNDSCHECK", "OPT")]
-        key = str([_ROOT, self._name, signature, codegen.magic_tuple(), numba.__version__, sys.version, settings])
+        """The name leaves out the fingerprint, so that an edit replaces a file and does not add one."""
+        name = f"{self._dispatcher.py_func.__module__}.{self._dispatcher.py_func.__qualname__}"
+        key = ascii([_ROOT, name, signature, codegen.magic_tuple(), _VERSIONS, numba_settings()])
         folder = cache_folder()
         return folder and folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.code"
-
-    def _checksum(self, path: Path, code: bytes) -> bytes:
-        return hashlib.sha256(f"{path.name} {self._sources}".encode() + code).digest()
 
 
 @functools.cache
@@ -86,45 +83,22 @@ def cache_folder() -> Path | None:
     return None
 
 
+def _read(path: Path) -> bytes:
+    """The fingerprint and the code, if the checksum proves that we wrote them under this name. Else nothing."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        if file.read(len(_FORMAT)) == _FORMAT:
+            checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
+            return contents if checksum == _checksum(path, contents) else b""
+    return b""
+
+
+def _checksum(path: Path, contents: bytes) -> bytes:
+    return hashlib.sha256(os.fsencode(path.name) + contents).digest()
+
+
 @functools.cache
 def _remove_unused(folder: Path) -> None:
-    """Only what we made, which is named by 16 hexadecimal digits: files, and the folders of version 0.1.0."""
-    for path in folder.glob("[0-9a-f]" * 16 + "*"):
+    for path in folder.glob("*.code"):
         with contextlib.suppress(OSError):
-            if time.time() - path.stat().st_mtime > UNUSED_DAYS * 24 * 3600:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-
-def source_digest(module: str, root: Path = _ROOT) -> str:
-    """A fingerprint of a module and of all that it imports from our two packages, at any depth."""
-    sources: dict[str, bytes] = {}
-    waiting = {module}
-    while waiting:
-        name = waiting.pop()
-        if name not in sources and (path := _source_file(name, root)):
-            sources[name] = path.read_bytes()
-            waiting |= imported_names(sources[name], name if path.stem == "__init__" else name.rpartition(".")[0])
-    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()[:16]
-
-
-@functools.cache
-def imported_names(source: bytes, package: str) -> frozenset[str]:
-    """The full name of all that a module of `package` imports, inside its functions too. Not all are modules."""
-    names: list[str] = []
-    head, word, tail = source.rpartition(b"import")  # parsing what follows the last one would only slow every start
-    statements: list[ast.AST] = [ast.parse(head + word + tail.partition(b"\n\n\n")[0] if word else "")]
-    for statement in statements:
-        if isinstance(statement, ast.Import):  # `import a.b` makes all of `a` reachable
-            names += [name for alias in statement.names for name in accumulate(alias.name.split("."), "{}.{}".format)]
-        elif isinstance(statement, ast.ImportFrom):
-            parent = resolve_name("." * statement.level + (statement.module or ""), package)
-            names += [parent, *(f"{parent}.{alias.name}" for alias in statement.names)]
-        statements += [inner for block in _BLOCKS for inner in getattr(statement, block, ())]
-    return frozenset(names)
-
-
-@functools.cache
-def _source_file(module: str, root: Path) -> Path | None:
-    stem = os.path.join(root, *module.split("."))
-    found = filter(os.path.isfile, (f"{stem}.py", os.path.join(stem, "__init__.py")))
-    return next(map(Path, found), None) if module.startswith(("schotten_env", "training")) else None
+            if path.is_file() and time.time() - path.lstat().st_mtime > UNUSED_DAYS * 24 * 3600 and _read(path):
+                path.unlink()

@@ -30,7 +30,7 @@ def kernel(function: Function) -> Function:
 def compiled(function: Function, **options: Any) -> Function:
     """Mark a function that Python calls. It is compiled on first use, and cached where a folder is writable."""
     dispatcher: Any = numba.njit(pipeline_class=WholeProgramCompiler, **_OPTIONS, **options)(function)
-    dispatcher._cache = CodeCache(function)
+    dispatcher._cache = CodeCache(dispatcher)
     notice.dispatchers.add(dispatcher)
     return cast(Function, dispatcher)
 

@@ -12,6 +12,8 @@ from llvmlite import binding as llvm
 from numba.core import codegen, compiler, imputils, registry, types
 from numba.core.typing import templates
 
+from schotten_env.fingerprints import fingerprint, numba_settings
+
 # For what our compiled code never has: closures, `with`, expressions on whole arrays, and inlining by Numba.
 _UNUSED_PASSES = ("inline_closure_likes", "with_lifting", "nopython_rewrites", "inline_inlinables", "inline_overloads")
 
@@ -75,8 +77,13 @@ def register_kernel(function: Callable[..., Any]) -> None:
         return context.call_internal(builder, callee.fndesc, signature, args)
 
 
-@functools.cache
 def _translate(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    """The kernel as it is now. A translation made before a patch, or under one that has been undone, is not used."""
+    return _translation(function, args, fingerprint(function, numba_settings()))
+
+
+@functools.cache
+def _translation(function: Callable[..., Any], args: tuple[Any, ...], _fingerprint: bytes) -> Any:
     flags: Any = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model = False, "numpy"

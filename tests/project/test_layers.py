@@ -1,11 +1,11 @@
 """Imports run one way, as docs/architecture.md draws them."""
 
+import ast
 import re
+from importlib.util import resolve_name
 
 import pytest
 from folders import ROOT
-
-from schotten_env.code_cache import imported_names
 
 # From the bottom up. The parts in one text may import each other.
 LAYERS = {
@@ -14,7 +14,9 @@ LAYERS = {
         "files notices",
         "saving",
         "rules",
-        "code_cache linking",
+        "fingerprints",
+        "linking",
+        "code_cache",
         "compiling",
         "engine",
         "core",
@@ -28,7 +30,7 @@ LAYERS = {
         "envs",
     ],
     "training": [
-        "malloc torch_state user_code",
+        "machine malloc torch_state user_code",
         "config",
         "networks",
         "checkpoint",
@@ -55,6 +57,16 @@ HEIGHTS = {
 
 def part_of(name):
     return ".".join(name.split(".")[:2])
+
+
+def imported_names(source, package):
+    """The full name of all that a module of `package` imports, and of the packages above. Not all are modules."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (name for alias in node.names for name in (alias.name, alias.name.partition(".")[0]))
+        elif isinstance(node, ast.ImportFrom):
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (parent, parent.partition(".")[0], *(f"{parent}.{alias.name}" for alias in node.names))
 
 
 def imports(package):

@@ -2,13 +2,16 @@
 
 import os
 import shutil
+from collections import namedtuple
 from pathlib import Path
 
+import numba
+import numpy as np
 import pytest
 from fresh_python import run
 
 import schotten_env
-from schotten_env.code_cache import source_digest
+from schotten_env.fingerprints import fingerprint
 
 PACKAGE = Path(schotten_env.__file__).parent
 NOTICE = "schotten: compiling"
@@ -19,14 +22,17 @@ def tiny(tmp_path):
     """A package with the real compiling.py, and a compiled function that depends on a file two imports away."""
     package = tmp_path / "schotten_env"
     package.mkdir()
-    for name in ("compiling.py", "code_cache.py", "errors.py", "files.py", "linking.py", "notices.py", "saving.py"):
-        shutil.copy(PACKAGE / name, package)
+    for name in ("compiling", "code_cache", "errors", "files", "fingerprints", "linking", "notices", "saving"):
+        shutil.copy(PACKAGE / f"{name}.py", package)
     header = "from schotten_env.compiling import compiled, kernel\n"
     (package / "__init__.py").write_text("")
-    (package / "far.py").write_text(f"{header}@kernel\ndef far(): return 1\n")
+    (package / "far.py").write_text(
+        f"{header}import numpy\nONE, TABLE = 1, numpy.zeros(1, int)\n@kernel\ndef far(): return ONE + TABLE[0]\n"
+    )
     (package / "near.py").write_text(f"{header}from schotten_env.far import far\n@kernel\ndef near(): return far()\n")
     (package / "top.py").write_text(
         f"{header}from schotten_env.near import near\n@compiled\ndef top(): return near()\n"
+        "@compiled\ndef other(): return near()\n"
     )
     return package
 
@@ -38,7 +44,7 @@ def test_code_is_compiled_once_with_one_notice_and_again_after_any_edit(tiny):
     answer, notices = run(CALL_TOP, tiny.parent)
     assert (answer, notices.count(NOTICE), notices.count("\n")) == ("1", 1, 1)
     assert run(CALL_TOP, tiny.parent) == ("1", "")
-    (tiny / "far.py").write_text((tiny / "far.py").read_text().replace("return 1", "return 2"))
+    (tiny / "far.py").write_text((tiny / "far.py").read_text().replace("= 1,", "= 2,"))
     assert run(CALL_TOP, tiny.parent)[0] == "2"
 
 
@@ -62,24 +68,51 @@ def test_a_damaged_cache_is_compiled_again(tiny, damage):
     assert (NOTICE in run(CALL_TOP, tiny.parent)[1]) == (damage is None)
 
 
-def test_the_cache_has_short_paths_and_does_not_grow(tiny):
+def test_the_cache_does_not_grow_and_removes_only_what_it_can_prove_to_be_its_own(tiny):
+    run("from schotten_env.top import other; other()", tiny.parent)
+    (unused,) = cached_files(tiny)
+    assert len(str(unused.relative_to(tiny))) < 50
+    folder, notes, copy = (unused.with_name(name) for name in ("0" * 16, "1" * 16 + ".code", "2" * 16 + ".code"))
+    folder.mkdir()
+    notes.write_text("mine")
+    shutil.copy(unused, copy)
+    for path in cached_files(tiny):
+        os.utime(path, (0, 0))
     run(CALL_TOP, tiny.parent)
-    (path,) = cached_files(tiny)
-    assert len(str(path.relative_to(tiny))) < 50
-    unused, recent, foreign = (path.with_name(name) for name in ("0123456789abcdef", "f" * 16 + ".code", "notes"))
-    for other in (unused, recent, foreign):
-        other.mkdir()
-    for other in (unused, foreign):
-        os.utime(other, (0, 0))
-    (tiny / "far.py").write_text((tiny / "far.py").read_text() + "\n")
-    run(CALL_TOP, tiny.parent)
-    assert cached_files(tiny) == sorted([path, recent, foreign])
+    kept = cached_files(tiny)
+    assert (kept.count(unused), len(kept), {folder, notes, copy} < set(kept)) == (0, 4, True)
+    run(f"from schotten_env import far; far.ONE = 2; {CALL_TOP}", tiny.parent)
+    assert cached_files(tiny) == kept
 
 
-def test_code_with_bounds_checks_is_kept_apart(tiny):
+PATCHES = {
+    "a constant": ("far.ONE = 5", "5"),
+    "an array": ("far.TABLE[0] = 4", "5"),
+    "a kernel": ("near.far = kernel(lambda: 5)", "5"),
+    "a patch that is undone": ("far.ONE = 5; assert top.other() == 5; far.ONE = 1", "1"),
+    "a late patch": ("assert top.other() == 1; far.ONE = 5", "5"),
+}
+
+
+@pytest.mark.parametrize(("patch", "answer"), PATCHES.values(), ids=PATCHES)
+def test_patched_code_stays_in_its_process(tiny, patch, answer):
+    imports = "from schotten_env import far, near, top; from schotten_env.compiling import kernel"
+    assert run(f"{imports}; {patch}; print(top.top())", tiny.parent)[0] == answer
+    assert run("from schotten_env.top import *; print(top(), other())", tiny.parent)[0] == "1 1"
+
+
+def test_a_file_that_is_edited_after_its_import_is_compiled_again(tiny):
+    edit = "path = pathlib.Path(far.__file__); path.write_text(path.read_text().replace('= 1,', '= 2,'))"
+    assert run(f"import pathlib; from schotten_env import far; {edit}; {CALL_TOP}", tiny.parent)[0] == "1"
+    assert run(CALL_TOP, tiny.parent)[0] == "2"
+
+
+def test_code_made_under_other_settings_is_kept_apart(tiny):
     run(CALL_TOP, tiny.parent)
     assert NOTICE in run(CALL_TOP, tiny.parent, NUMBA_BOUNDSCHECK=1)[1]
-    assert run(CALL_TOP, tiny.parent) == ("1", "")
+    late = "import os, schotten_env.top; os.environ['NUMBA_LOOP_VECTORIZE'] = '0'"
+    assert NOTICE in run(f"{late}; {CALL_TOP}", tiny.parent)[1]
+    assert run(CALL_TOP, tiny.parent, NUMBA_NUM_THREADS=1) == ("1", "")
 
 
 def test_running_without_the_compiler_is_said_to_be_unsupported(tmp_path):
@@ -104,61 +137,39 @@ def test_the_package_works_when_it_and_home_are_read_only(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "statement",
+    ("source", "edited"),
     [
-        "import schotten_env.inner.far",
-        "import schotten_env.inner.far as far",
-        "import os, schotten_env.inner.far",
-        "import schotten_env.outer.other",  # and so the name `schotten_env.outer.far`
-        "from schotten_env.inner.far import far",
-        "from schotten_env.inner.far import *",
-        "from schotten_env.inner import far",
-        "from schotten_env.inner import near, far as distant",
-        "from schotten_env.inner import (  # a comment\n    near,\n    far,\n)",
-        "from schotten_env.inner \\\n    import near, far",
-        "from schotten_env.outer import far",  # which the package exports again
-        "from training.user import far",
-        "from . import near, far",
-        "from .far import far",
-        "from ..outer import far",
-        "x = 1; from .far import far",
-        "def later():\n    from .far import far",
-        "if False: pass\nelse: from .far import far",
-        "try: pass\nexcept ImportError: from .far import far",
-        "try: pass\nfinally: from .far import far",
-        "match 1:\n    case 1: from .far import far",
+        ("def f(): return 1", "def f(): return True"),
+        ("def f(x=1): return x", "def f(x=2): return x"),
+        ("f = (lambda x: lambda: x)(1)", "f = (lambda x: lambda: x)(2)"),
+        ("def f(): return [X for _ in ()]\nX = 1", "def f(): return [X for _ in ()]\nX = 2"),
+        ("def f(): return module.X\nmodule.X = 1", "def f(): return module.X\nmodule.X = 2"),
+        ("def f(): return min(1, 2)", "def f(): return min(1, 2)\nmin = max"),
+        ("def f(): return X\nX = np.zeros(2, 'i4')", "def f(): return X\nX = np.zeros(2, 'f4')"),
+        ("def f(): return X\nX = np.dtype([('a', 'i4')])", "def f(): return X\nX = np.dtype([('b', 'i4')])"),
+        ("def f(): return X\nX = named('T', 'a b')(0, 1)", "def f(): return X\nX = named('T', 'b a')(0, 1)"),
+        ("f = numba.typeof(named('T', 'a b')(0, 1))", "f = numba.typeof(named('T', 'b a')(0, 1))"),
+        ("f = numba.extending.intrinsic(lambda _: 1)", "f = numba.extending.intrinsic(lambda _: 2)"),
+        ("class f:\n def g(self): return 1", "class f:\n def g(self): return 2"),
     ],
 )
-def test_the_fingerprint_follows_every_form_of_import(tmp_path, statement):
-    sources = {
-        "schotten_env/inner/top.py": f'"""\nfrom .unused import nothing\n"""\n{statement}',
-        "schotten_env/outer/__init__.py": "from ..inner.far import far",
-        "training/user.py": "from schotten_env.inner.far import far",
-    }
-    empty = ["__init__", "inner/__init__", "inner/near", "inner/far", "inner/unused", "outer/other"]
-    for name, source in (sources | {f"schotten_env/{name}.py": "" for name in empty}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(source)
+def test_the_fingerprint_follows_all_that_code_can_reach_and_nothing_else(source, edited):
+    def of(text):
+        space = {"__name__": "mine", "np": np, "numba": numba, "named": namedtuple, "module": type(np)("module")}
+        exec(text, space)
+        return fingerprint(space["f"])
 
-    def digest_after_editing(name):
-        (tmp_path / "schotten_env" / "inner" / name).write_text("edited = True")
-        return source_digest("schotten_env.inner.top", tmp_path)
-
-    before = source_digest("schotten_env.inner.top", tmp_path)
-    assert before == digest_after_editing("unused.py") != digest_after_editing("far.py")
+    assert of(source) == of(f"# a comment\nUNUSED = 1\n{source}") != of(edited)
 
 
-def test_the_engines_cache_follows_all_of_the_engine_and_nothing_above_it(tmp_path):
-    copy = shutil.copytree(PACKAGE, tmp_path / "schotten_env", ignore=shutil.ignore_patterns("__pycache__"))
-
-    def edit_changes_digest(path):
-        before = source_digest("schotten_env.engine.calls", tmp_path)
-        path.write_bytes(path.read_bytes() + b"\n")
-        return source_digest("schotten_env.engine.calls", tmp_path) != before
-
-    ignored = {path.stem for path in (copy / "engine").glob("*.py") if not edit_changes_digest(path)}
-    assert ignored == {"__init__", "determinize", "soundness"}
-    assert not edit_changes_digest(copy / "game.py")
+def test_every_compiled_function_has_the_same_fingerprint_in_another_process(tmp_path):
+    code = """
+import training.warm_up, training.search.agent, schotten_env.bots.ismcts
+from schotten_env.compiling import notice
+print(*sorted(f"{each.__name__}:{each._cache._fingerprint(()).hex()}" for each in notice.dispatchers))
+"""
+    first, second = (run(code, tmp_path, PYTHONHASHSEED=seed)[0].split() for seed in (1, 2))
+    assert (first, len(first) > 15) == (second, True)
 
 
 BESIDE_OTHER_CODE = """
