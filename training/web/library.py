@@ -7,7 +7,7 @@ from typing import NamedTuple
 from schotten_env.errors import SchottenError, shown
 from schotten_env.files import read_text
 from schotten_env.records import MAX_FILE_BYTES, RecordFile
-from schotten_env.saving import claim, saving, writing
+from schotten_env.saving import numbered, save_new, writing
 from training.web.refusals import NotOffered
 
 MAX_FILES = 1000
@@ -50,16 +50,7 @@ class Library:
         """Save a new file, with a number after `stem` if that is taken. Returns its key."""
         if len(self.paths()) >= MAX_FILES:
             raise SchottenError(f"The folder of saved games is full, with {MAX_FILES:,} files. Move some away.")
-        with writing(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            path = claim(self._folder / f"{stem}.jsonl")
-        try:
-            with saving(path) as file:
-                file.write(text.encode())
-        except SchottenError:
-            path.unlink(missing_ok=True)
-            raise
-        return path.stem
+        return save_new(text.encode(), numbered(self._folder / f"{stem}.jsonl")).stem
 
 
 @functools.lru_cache(4)

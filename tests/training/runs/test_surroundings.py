@@ -65,7 +65,7 @@ def test_without_locks_a_run_gives_way_only_to_one_that_writes(tmp_path, monkeyp
 
 def test_what_a_kill_left_is_cleared_away(finished, tmp_path):
     run = Path(shutil.copytree(finished, tmp_path / "run"))
-    for name in (".lock", ".step-000000000128.safetensors.77.partial"):
+    for name in (".lock", ".step-000000000128.safetensors.0123456789ab.partial"):
         (run / name).write_text("left")
     assert contents(training.train(resume=run)) == contents(finished)
 
