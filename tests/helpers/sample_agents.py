@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from pathlib import Path
 from unittest import mock
@@ -60,6 +61,20 @@ class Crasher(Lowest):
         return 1 // 0
 
 
+class Stumbling(Lowest):
+    """At the observation in `trap.npy` it makes an `illegal` move, gives `nonsense`, will `raise`, or gets a signal."""
+
+    def __init__(self, seed, argument, **rules):
+        self.fault, self.trap = argument, np.load("trap.npy")
+
+    def act(self, obs):
+        if not np.array_equal(obs["observation"], self.trap):
+            return super().act(obs)
+        if self.fault.startswith("SIG"):
+            signal.raise_signal(getattr(signal, self.fault))
+        return {"illegal": 486, "nonsense": None}[self.fault]
+
+
 class Chatty(Lowest):
     def act(self, obs):
         print("thinking")
@@ -71,6 +86,15 @@ class SignsIn(Lowest):
 
     def __init__(self, seed, **rules):
         Path(f"{os.getpid()}.pid").touch()
+
+
+class Compiles(Lowest):
+    """Gives the sign that Numba gives when it starts on one of our functions."""
+
+    def __init__(self, seed, **rules):
+        from schotten_env.compiling import notice
+
+        notice.on_start(mock.Mock(data={"dispatcher": next(iter(notice.dispatchers))}))
 
 
 class DiesInWorkers(Lowest):

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from schotten_env.errors import clipped
 from training.analysis.results import PHASES, Advice, Review, Summary
+from training.evaluation.names import public_name
 from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, lettering, style_axes
 
 _LONGEST_NAME = 32
@@ -42,7 +43,7 @@ def _draw_advice(left: Axes, right: Axes, advice: Advice) -> None:
 
 
 def _draw_review(axes: Axes, review: Review) -> None:
-    shortened = (clipped(player["name"], _LONGEST_NAME) for player in review["players"])
+    shortened = (_label(player["name"]) for player in review["players"])
     names, font = lettering(*(f"{number}: {name}" for number, name in enumerate(shortened)))
     handles = []
     for player, colour in enumerate((BLUE, BROWN)):
@@ -64,7 +65,7 @@ def _draw_review(axes: Axes, review: Review) -> None:
 
 def _draw_summary(axes: Axes, summary: Summary) -> None:
     players = summary["players"][: len(PALETTE)]
-    names, font = lettering(*(clipped(player["name"], _LONGEST_NAME) for player in players))
+    names, font = lettering(*(_label(player["name"]) for player in players))
     width, handles = 0.8 / len(players), []
     for index, (player, colour) in enumerate(zip(players, PALETTE, strict=False)):
         losses = [100 * (phase["mean_loss"] or 0) for phase in player["phases"].values()]
@@ -72,6 +73,10 @@ def _draw_summary(axes: Axes, summary: Summary) -> None:
     axes.set_xticks(range(len(PHASES)), list(PHASES))
     _legend(axes, handles, names, font)
     style_axes(axes, f"Points of winning chance given up by the average move, over {summary['games']:,} games")
+
+
+def _label(name: str) -> str:
+    return clipped(public_name(name), _LONGEST_NAME)
 
 
 def _legend(axes: Axes, handles: list[Any], labels: list[str], font: dict[str, Any]) -> None:

@@ -4,8 +4,10 @@ A match is cut into pieces whose sizes and seeds follow from the match alone. So
 matter which process plays which piece.
 """
 
+import collections
 import dataclasses
-from collections.abc import Iterator
+import itertools
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,42 @@ class Outcome(NamedTuple):
     moves: Integers  # decisions by each entrant
     cpu_seconds: NDArray[np.float64]  # that each took over them
     actions: NDArray[np.int16] | None  # [games, moves], padded with `NO_MOVE`
+
+
+class Remains(NamedTuple):
+    """What an error has left of a piece: the actions of games, by their number in it."""
+
+    piece: Piece
+    finished: dict[int, list[int]]
+    cut_short: dict[int, list[int]]  # the game that failed, or all that were under way if no one game is to blame
+
+
+def remains_of(error: BaseException) -> Remains | None:
+    """An error in the middle of a game carries them, from a worker too."""
+    return getattr(error, "remains", None)
+
+
+@dataclasses.dataclass
+class _Log:
+    """The actions of a piece so far."""
+
+    games: int
+    steps: list[tuple[slice, NDArray[np.int16]]] = dataclasses.field(default_factory=list)
+    at_stake: Collection[int] = ()  # the games that an error would cut short
+
+    def actions(self) -> NDArray[np.int16]:
+        """[games, moves], padded with `NO_MOVE`."""
+        made = collections.Counter(group.start for group, _ in self.steps)
+        table = np.full((self.games, max(made.values(), default=0)), NO_MOVE, np.int16)
+        for group, actions in reversed(self.steps):
+            made[group.start] -= 1
+            table[group, made[group.start]] = actions
+        return table
+
+    def remains(self, piece: Piece, over: Flags) -> Remains:
+        rows = self.actions().tolist()
+        finished = {game: rows[game] for game in np.flatnonzero(over).tolist()}
+        return Remains(piece, finished, {int(game): rows[game] for game in self.at_stake if not over[game]})
 
 
 def first_deal_seed(seed: int, stream: int = 0) -> int:
@@ -86,16 +124,21 @@ class Arena:
         entrants = [self.entrants[index] for index in piece.entrants]
         seeds = [agent_seeds([piece.first_seed, side], len(states)) for side in range(2)]
         at_once = 1 if any(entrant.one_game_at_a_time for entrant in entrants) else len(states)
-        moves, seconds, histories = np.zeros(2, np.int64), np.zeros(2), []
+        moves, seconds, log = np.zeros(2, np.int64), np.zeros(2), _Log(len(states))
         with one_torch_thread():
             for start in range(0, len(states), at_once):
                 group = slice(start, start + at_once)
-                players = [Player(entrants[side], seeds[side][group]) for side in range(2)]
-                histories.append(self._play_out(states[group], seats[group], players))
+                try:
+                    players = [Player(entrants[side], seeds[side][group]) for side in range(2)]
+                    self._play_out(states, group, players, log)
+                except BaseException as error:
+                    if len(log.at_stake):  # play has begun
+                        vars(error)["remains"] = log.remains(piece, states["phase"] == OVER)
+                    raise
                 moves += [player.moves for player in players]
                 seconds += [player.cpu_seconds for player in players]
         results = np.where(states["winner"] == NOBODY, 0, np.where(states["winner"] == seats, 1, -1)).astype(np.int8)
-        actions = _padded(histories) if self.keep_actions else None
+        actions = log.actions() if self.keep_actions else None
         return Outcome(results, states["ending"].copy(), opened, moves, seconds, actions)
 
     def _deal(self, piece: Piece) -> States:
@@ -104,20 +147,41 @@ class Arena:
         start_games(states, False)
         return states
 
-    def _play_out(self, states: States, seats: Integers, players: list[Player]) -> NDArray[np.int16]:
-        """Play the games to their ends, with `players[0]` in `seats`. Returns their actions, [games, moves]."""
-        history: list[NDArray[np.int16]] = []
-        while (playing := states["phase"] != OVER).any():
-            sides = states["to_move"] ^ seats
+    def _play_out(self, piece_states: States, group: slice, players: list[Player], log: _Log) -> None:
+        """Play some of a piece's games to their ends."""
+        states, numbers = piece_states[group], np.arange(len(piece_states))[group]
+        for made in itertools.count():
+            if not (playing := states["phase"] != OVER).any():
+                return
+            log.at_stake, sides = numbers, states["to_move"] ^ numbers % 2
             actions = np.full(len(states), NO_MOVE, np.int64)
             for side, player in enumerate(players):
                 games = np.flatnonzero(playing & (sides == side))
                 if len(games):
-                    actions[games] = player.act(observe_movers(states.take(games), self.rules.tactics), games)
+                    actions[games] = self._ask(player, states, games, numbers, log)
             if (game := step_games(states, actions, False)) != ALL_LEGAL:
-                raise self._illegal(players[sides[game]].name, int(actions[game]), states[game]["seed"], len(history))
-            history.append(actions.astype(np.int16))
-        return np.stack(history, axis=1)
+                log.at_stake = numbers[game : game + 1]
+                raise self._illegal(players[sides[game]].name, int(actions[game]), states[game]["seed"], made)
+            log.steps.append((group, actions.astype(np.int16)))
+
+    def _ask(self, player: Player, states: States, games: Integers, numbers: Integers, log: _Log) -> Integers:
+        """If the player fails on these games together, it is asked about each alone, to find the one to record."""
+
+        def ask(some: Integers) -> Integers:
+            try:
+                return player.act(observe_movers(states.take(some), self.rules.tactics), some)
+            except Exception:
+                log.at_stake = numbers[some]
+                raise
+
+        if self.keep_actions and player.remembers:  # it must never be asked twice
+            return np.concatenate([ask(one) for one in games[:, None]])
+        try:
+            return ask(games)
+        except Exception:
+            for one in games[:, None] if self.keep_actions and len(games) > 1 else ():
+                ask(one)
+            raise
 
     def _illegal(self, name: str, action: int, seed: int, moves_made: int) -> IllegalMove:
         text = move_text(action) if 0 <= action < action_count(self.rules.tactics) else "no such action"
@@ -125,10 +189,3 @@ class Arena:
             f"Agent '{name}' chose the illegal action {action} ({text}) at move {moves_made + 1} of the game with "
             f"seed {seed}. It must choose where obs['action_mask'] is 1."
         )
-
-
-def _padded(histories: list[NDArray[np.int16]]) -> NDArray[np.int16]:
-    longest = max(history.shape[1] for history in histories)
-    return np.concatenate(
-        [np.pad(rows, ((0, 0), (0, longest - rows.shape[1])), constant_values=NO_MOVE) for rows in histories]
-    )

@@ -3,20 +3,20 @@
 import collections
 import contextlib
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Generator, Iterable, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
 
-from schotten_env.core.notation import move_text
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
+from schotten_env.notices import notify
 from training.agents.players import Named, enter, unnamed
 from training.agents.sources import rules_for
-from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, first_deal_seed
+from training.evaluation.arena import Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
 from training.evaluation.parallel import MAX_WORKERS, play_pieces
+from training.evaluation.recording import record_games
 
 __all__ = ["Result", "evaluate"]
 
@@ -58,8 +58,9 @@ def evaluate(
     """Play `games` games against each opponent, each deal from both seats. Returns a result for each opponent.
 
     Agents are objects, or texts as for `load_agent`. A mapping gives them names. Every opponent meets the same deals.
-    `record` names a file for the games. A long evaluation shows progress on stderr and, if all agents are texts, uses
-    all cores, with the same results; `progress=False` and `workers=1` turn those off.
+    `record` names a new file for the games, which keeps those so far if an agent fails or a signal comes. A long
+    evaluation shows progress on stderr and, if all agents are texts, uses all cores, with the same results;
+    `progress=False` and `workers=1` turn those off.
     """
     agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
     whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)
@@ -72,16 +73,11 @@ def evaluate(
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
 
-    def counted() -> Generator[tuple[Piece, Outcome], None, None]:
-        for piece, outcome in play_pieces(arena, pieces, workers, progress):
-            tallies[piece.entrants].add(outcome)
-            yield piece, outcome
-
-    with contextlib.closing(counted()) as played:  # so that a failure to write also stops the workers
+    with contextlib.closing(play_matches(arena, pieces, tallies, workers, progress)) as played:  # which ends workers
         if record is None:
             collections.deque(played, maxlen=0)
         else:
-            _write_games(Path(record), arena, played)
+            record_games(record, arena, played)
     return [tally.result(arena, pair) for pair, tally in tallies.items()]
 
 
@@ -140,17 +136,19 @@ class Tally:
         )
 
 
-def _write_games(path: Path, arena: Arena, played: Iterable[tuple[Piece, Outcome]]) -> None:
-    """Games are written as they finish, so that memory stays bounded and a bad path is refused before the first."""
-    from schotten_env.records import Record, write_records
-
-    def records() -> Iterator[Record]:
-        for piece, outcome in played:
-            assert outcome.actions is not None
-            agent, opponent = (arena.entrants[index].name for index in piece.entrants)
-            for game, actions in enumerate(outcome.actions.tolist()):
-                players = (opponent, agent) if game % 2 else (agent, opponent)
-                moves = [move_text(action) for action in actions if action != NO_MOVE]
-                yield Record(rules=arena.rules, seed=piece.first_seed + game // 2, players=players, moves=moves)
-
-    write_records(path, records(), overwrite=False)
+def play_matches(
+    arena: Arena, pieces: list[Piece], tallies: dict[tuple[int, int], Tally], workers: int | None, progress: bool
+) -> Generator[tuple[Piece, Outcome], None, None]:
+    """Count each piece in its pair's tally. If a match fails or is stopped, the scores of those before it are told."""
+    left = collections.Counter(piece.entrants for piece in pieces)
+    try:
+        for piece, outcome in play_pieces(arena, pieces, workers, progress):
+            tallies[piece.entrants].add(outcome)
+            left[piece.entrants] -= 1
+            yield piece, outcome
+    except BaseException:
+        for pair in (pair for pair in tallies if progress and not left[pair]):
+            agent, opponent = (arena.entrants[index].name for index in pair)
+            score = tallies[pair].score
+            notify(f"Finished: {agent} scored {score.mean:.1%} against {opponent} in {2 * score.deals:,} games.")
+        raise

@@ -16,8 +16,11 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
+from schotten_env.compiling import notice
 from schotten_env.notices import unfailing
+from training.evaluation.arena import remains_of
 from training.evaluation.progress import progress_bar
+from training.machine import usable_cores
 
 MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
@@ -62,7 +65,7 @@ def _outcomes(
     job.warm_up()
     if workers is None:
         yield from _play_while_quick(job, waiting)
-    count = min(workers or _usable_cores(), len(waiting), MAX_WORKERS)
+    count = min(workers or usable_cores(), len(waiting), MAX_WORKERS)
     if count > 1 and (packed := _pack(job)):
         yield from _play_in_workers(packed, waiting, count)
     while waiting:
@@ -78,10 +81,6 @@ def _play_while_quick(job: Job[Piece, Outcome], waiting: collections.deque[Piece
         yield outcome
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _pack(job: Job[Any, Any]) -> bytes | None:
     """The job for other processes, or None if it must stay here."""
     if multiprocessing.parent_process() or not job.can_travel:
@@ -93,7 +92,7 @@ def _pack(job: Job[Any, Any]) -> bytes | None:
 
 
 def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int) -> Iterator[Any]:
-    """Stops at the first piece that fails, and leaves it waiting.
+    """Raises what an agent did wrong in a game. At any other failure it stops, and leaves that piece waiting.
 
     Playing it in this process then raises the real error with its traceback, or succeeds if only workers had trouble:
     an agent defined in a notebook cannot be imported there.
@@ -109,7 +108,9 @@ def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int)
                     while len(running) < min(len(waiting), QUEUED_PER_WORKER * count):
                         running.append(pool.submit(_play_in_worker, packed, waiting[len(running)]))
                 outcome = running.popleft().result()
-            except Exception:
+            except Exception as error:
+                if remains_of(error):
+                    raise
                 return
             waiting.popleft()
             yield outcome
@@ -134,6 +135,7 @@ def _main_module_hidden() -> Iterator[None]:
 
 def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    notice.shown = True  # and so is the notice about compiling
     os.environ["OMP_NUM_THREADS"] = "1"
     sys.stdout = sys.stderr = unfailing(sys.stderr)  # what an agent prints must not mix with results
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from schotten_env.errors import clipped
+from training.evaluation.names import public_name
 from training.evaluation.plotting import lettering
 from training.evaluation.ratings import Standings, ranking, short_names
 
@@ -31,7 +32,7 @@ def draw_standings(standings: Standings) -> Figure:
         left.set(xlabel="Training steps", ylabel="Elo")
     else:
         names = short_names(standings)
-        labels, font = lettering(*(clipped(names[index], LONGEST_LABEL) for index in order))
+        labels, font = lettering(*(clipped(public_name(names[index]), LONGEST_LABEL) for index in order))
         left.errorbar(elo, range(len(order)), xerr=reach, fmt="o", capsize=3)
         left.set_yticks(range(len(order)), labels, **font)
         left.set(xlabel="Elo", ylim=(len(order) - 0.5, -0.5))

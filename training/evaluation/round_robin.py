@@ -1,5 +1,6 @@
 """Every agent against every other: `tournament`."""
 
+import collections
 import itertools
 import math
 import os
@@ -12,8 +13,7 @@ from schotten_env.saving import saving
 from training.agents.players import enter, unnamed
 from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
-from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings
-from training.evaluation.parallel import play_pieces
+from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings, play_matches
 from training.evaluation.ratings import Rating, Standings, fit_ratings
 
 __all__ = ["Rating", "Standings", "tournament"]
@@ -73,8 +73,7 @@ def _play(arena: Arena, games: int, seed: int, workers: int | None, progress: bo
     tallies = {pair: Tally() for pair in itertools.combinations(range(len(arena.entrants)), 2)}
     seeds = {pair: first_deal_seed(seed, stream) for stream, pair in enumerate(tallies)}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, seeds[pair])]
-    for piece, outcome in play_pieces(arena, pieces, workers, progress):
-        tallies[piece.entrants].add(outcome)
+    collections.deque(play_matches(arena, pieces, tallies, workers, progress), maxlen=0)
     return tallies
 
 

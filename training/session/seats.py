@@ -6,6 +6,7 @@ import re
 
 from schotten_env.errors import SchottenError
 from schotten_env.records import Record, RecordFile
+from training.evaluation.names import public_name
 
 PERSON = "You"  # the name under which a record has whoever played by hand
 
@@ -18,10 +19,15 @@ def persons_seat(record: Record) -> int | None:
     return record.players.index(PERSON) if PERSON in record.players else None
 
 
+def with_public_names(record: Record) -> Record:
+    first, second = map(public_name, record.players)
+    return dataclasses.replace(record, players=(first, second))
+
+
 def seated(record: Record, seat: int, opponent: str) -> Record:
     """The game with the person in that seat. If others made its moves so far, the record begins where they ended."""
-    players = (PERSON, opponent) if seat == 0 else (opponent, PERSON)
-    if record.moves and players != record.players:
+    players = (PERSON, public_name(opponent)) if seat == 0 else (public_name(opponent), PERSON)
+    if record.moves and players != with_public_names(record).players:
         return Record.starting_at(record.game(), players)
     return dataclasses.replace(record, players=players)
 

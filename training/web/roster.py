@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
 from training.checkpoint import LATEST, SUFFIX, run_checkpoints
+from training.evaluation.names import public_name
 from training.session.seats import is_built_in
 from training.web.refusals import NotOffered
 
@@ -28,7 +30,7 @@ class Entry(NamedTuple):
     title: str
     text: str
     about: str
-    names: dict[bool, str]  # its lasting name, which a record has, by `tactics`, for the games that it plays
+    names: dict[bool, str]  # its lasting name, by `tactics`, for the games that it plays
     is_level: bool = False
 
     @property
@@ -63,7 +65,7 @@ class Roster:
     def source_named(self, name: str, rules: Rules) -> AgentSource:
         """For a player of a saved game."""
         for key, entry in self.entries().items():
-            if entry.names.get(rules.tactics) == name:
+            if rules.tactics in entry.names and public_name(entry.names[rules.tactics]) == public_name(name):
                 return self.source(key, rules)
         if not is_built_in(name):
             raise NotOffered(
@@ -90,6 +92,7 @@ class Roster:
 
 def _without_padding(name: str) -> str:
     """A checkpoint's path as its run's name and its own, which is what tells it apart."""
+    name = re.sub(r"#[0-9a-f]{6}$", SUFFIX, name)
     if not name.endswith(SUFFIX):
         return name
     style, _, path = name.rpartition(":")

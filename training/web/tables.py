@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, printable
 from schotten_env.records import RecordFile, write_records
 from training.session.match import Match
 from training.session.session import Session
@@ -63,6 +63,6 @@ class Table(Generic[Sitting]):
         try:
             write_records(self._path, [self._sitting.history.record])
         except SchottenError as error:
-            return f"{error} Saving will be tried again at each move."
+            return printable(f"{error} Saving will be tried again at each move.")
         self._saved = Saved.at(self._path)
         return None

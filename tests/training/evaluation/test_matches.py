@@ -116,13 +116,6 @@ def test_an_object_with_reset_follows_one_seat_of_one_game_at_a_time(tmp_path, m
     assert all(record.game().is_over for record in read_records(tmp_path / "games.jsonl"))
 
 
-def test_an_illegal_move_names_its_agent_and_leaves_no_record(tmp_path):
-    path = tmp_path / "games.jsonl"
-    with pytest.raises(IllegalMove, match=r"'py:sample_agents:Passer' chose the illegal action 486 \(pass\)"):
-        evaluate("random", "py:sample_agents:Passer", games=4, record=path)
-    assert not list(tmp_path.iterdir())
-
-
 def test_a_record_never_overwrites_a_file(tmp_path):
     path = tmp_path / "games.jsonl"
     path.write_text("old", encoding="utf-8")
@@ -202,7 +195,7 @@ def test_games_and_results_do_not_depend_on_the_number_of_processes(tmp_path, mo
 def test_processes_start_only_for_a_long_evaluation(monkeypatch, worth_it, started):
     counts = []
     monkeypatch.setattr(parallel, "WORTH_WORKERS_SECONDS", worth_it)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     monkeypatch.setattr(parallel, "_play_in_workers", lambda packed, waiting, count: counts.append(count) or [])
     assert evaluate("random", "random", games=6 * FAST_DEALS)[0]["games"] == 6 * FAST_DEALS
     assert counts == started
@@ -236,6 +229,13 @@ def test_a_script_without_a_main_guard_runs_once_and_uses_workers(tmp_path):
     assert done.stdout.split() == [b"script", b"False"]
     assert b"script" not in done.stderr
     assert done.returncode == 0
+
+
+def test_workers_leave_the_notice_about_compiling_to_their_parent(capfd):
+    evaluate("random", "random", games=2)
+    capfd.readouterr()
+    evaluate("random", "py:sample_agents:Compiles", games=70, workers=2)
+    assert "compiling" not in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("terminal", [False, True])

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from schotten_env.records import Record, record_line
+from training.evaluation.names import public_name
 from training.session.match import Match
 from training.web.bodies import AtVersion, Body, RuleChoice, new_seed
 from training.web.club import TheClub
@@ -19,7 +20,7 @@ class NewMatch(Body):
 @router.post("")
 def start(club: TheClub, wanted: NewMatch) -> Json:
     rules = wanted.rules.rules()
-    first, second = (club.roster.source(key, rules).name for key in wanted.agents)
+    first, second = (public_name(club.roster.source(key, rules).name) for key in wanted.agents)
     return {"key": club.library.add("match", record_line(Record(rules, new_seed(), (first, second), [])))}
 
 
