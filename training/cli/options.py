@@ -17,12 +17,13 @@ AGENT_HELP = (
     "search:[WORLDS:]CHECKPOINT, py:module:function[:TEXT] or noisy:P:AGENT."
 )
 
+_AS_TRAINED = "Default: what the checkpoint was trained for, or else"
 RULE_FLAGS = {
-    "tactics": (bool, "--tactics/--no-tactics", None, "Play with tactic cards. Default: as the checkpoint does."),
-    "expert": (bool, "--expert/--no-expert", None, "Claim only at the start of a turn."),
-    "rounds": (int, "--rounds", "N", "Rounds in a game, from 1 to 25."),
-    "scoring": (str, "--scoring", "stones|publisher", "Points for a round."),
-    "first_player": (str, "--first-player", "0|1|random", "Who opens the first round."),
+    "tactics": (bool, "--tactics/--no-tactics", None, f"Play with tactic cards. {_AS_TRAINED} no."),
+    "expert": (bool, "--expert/--no-expert", None, f"Claim only at the start of a turn. {_AS_TRAINED} no."),
+    "rounds": (int, "--rounds", "N", f"Rounds in a game, from 1 to 25. {_AS_TRAINED} 1."),
+    "scoring": (str, "--scoring", "stones|publisher", f"Points for a round. {_AS_TRAINED} stones."),
+    "first_player": (str, "--first-player", "0|1|random", f"Who opens the first round. {_AS_TRAINED} 0."),
 }
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run import the code that it names.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
