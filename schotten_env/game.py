@@ -9,6 +9,7 @@ import numpy as np
 from schotten_env.core.notation import MOVE_TEXTS, action_number, parse_move
 from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
+from schotten_env.core.position_checks import authors_seat, stopping_slips
 from schotten_env.core.position_reader import MAX_POSITION_BYTES, read_position
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, dealt_states, seeds_from
@@ -17,7 +18,7 @@ from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
-from schotten_env.errors import whole_number
+from schotten_env.errors import warn, whole_number
 from schotten_env.files import PathLike, parse_json, read_text
 from schotten_env.rules import Rules
 from schotten_env.saving import saving
@@ -31,6 +32,8 @@ class Game(OwnsArrays):
     >>> game.to_move
     1
     """
+
+    _stopping_slips: tuple[str, ...] = ()  # of the position that it was read from
 
     def __init__(self, seed: int | None = None, **rules: Any) -> None:
         self._rules = Rules.of(rules)
@@ -47,13 +50,20 @@ class Game(OwnsArrays):
     @classmethod
     def from_dict(cls, position: dict[str, Any]) -> "Game":
         """The game at a position: one that `to_dict` gave, or a puzzle. docs/environments.md has the format."""
-        return cls.from_state(*read_position(position, "Position"))
+        return cls._read(position, "Position")
 
     @classmethod
     def load(cls, path: PathLike) -> "Game":
         """The game at the position in a JSON file."""
-        position = parse_json(read_text(path, MAX_POSITION_BYTES), str(path))
-        return cls.from_state(*read_position(position, str(path)))
+        return cls._read(parse_json(read_text(path, MAX_POSITION_BYTES), str(path)), str(path))
+
+    @classmethod
+    def _read(cls, position: Any, source: str) -> "Game":
+        game = cls.from_state(*read_position(position, source))
+        if slips := stopping_slips(game._states, position, authors_seat(position, game._states)):
+            game._stopping_slips = slips
+            warn(f"{source}: {' '.join(slips)}")
+        return game
 
     @property
     def rules(self) -> Rules:
@@ -150,7 +160,7 @@ class Game(OwnsArrays):
 
     def set_state(self, states: States) -> None:
         """Internal: go on from what `get_state` gave under the same rules."""
-        self._states[:], self._last_action = states, None
+        self._states[:], self._last_action, self._stopping_slips = states, None, ()
 
     def to_dict(self) -> dict[str, Any]:
         """The whole position, hidden cards included, as plain JSON values."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from schotten_env.core.notation import move_text, parse_move
+from schotten_env.core.position_reader import read_position
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
@@ -46,7 +47,8 @@ class Record:
         if self.position is None:
             game = Game(seed=self.seed, **self.rules.to_dict())
         else:
-            game = Game.from_dict({**self.position, "rules": self.rules.to_dict(), "seed": self.seed})
+            written = {**self.position, "rules": self.rules.to_dict(), "seed": self.seed}
+            game = Game.from_state(*read_position(written, "Position"))
         for move in self.moves[:moves]:
             game.play(move)
         return game

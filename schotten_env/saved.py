@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from schotten_env.core.position_checks import Slip, authors_seat, find_slips
 from schotten_env.core.position_reader import MAX_POSITION_BYTES, knows_hand, read_position
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, warn
 from schotten_env.files import PathLike, parse_json, read_text, too_large_error
 from schotten_env.game import Game
-from schotten_env.records import MAX_FILE_BYTES, RecordFile
+from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
 
 _RECORD_KEY = re.compile(r'"(?:moves|players)"\s*:')  # which tells the formats apart even where the JSON is broken
 
@@ -33,7 +34,7 @@ class Position(NamedTuple):
 
     def dealt_by(self, seed: int) -> Game:
         """The game with this seed in place of the position's own."""
-        return Game.from_dict({**self.fields, "seed": seed})
+        return self.read({**self.fields, "seed": seed}, self.source).game
 
     def tidied(self) -> dict[str, Any]:
         """Spelt as `to_dict` would, but still unknown where it was, and still without the keys that have a default."""
@@ -43,14 +44,42 @@ class Position(NamedTuple):
         kept = {"version", "rules", "discard", *self.fields}
         return {key: value for key, value in (self.game.to_dict() | hidden).items() if key in kept}
 
+    def slips(self, seat: int | None = None) -> list[Slip]:
+        """What looks miscopied, as told to the player in `seat`, or else to its author."""
+        states = self.game.get_state()
+        return find_slips(states, self.fields, authors_seat(self.fields, states) if seat is None else seat)
+
+    def check(self) -> list[str]:
+        """Refuse a table that could only be guessed at. Returns the slips that are merely to be pointed out."""
+        slips = self.slips()
+        if any(slip.stops for slip in slips):
+            raise SchottenError(f"{self.source}: {' '.join(slip.text for slip in slips)}")
+        return [slip.text for slip in slips]
+
     def movers_game(self) -> Game:
         """The game, for advising the player to move."""
+        self.check()
         if not self.known_hands[self.game.to_move] and not self.game.is_over:
             raise SchottenError(
                 f"{self.source}: player {self.game.to_move} is to move, but some of their cards are unknown. Name "
                 "their hand, or change 'to_move'. Cards that they buried end their deck, after a \"?\" for each other."
             )
         return self.game
+
+
+def point_out_slips(subject: Position | Game | Record) -> None:
+    """Warn of what looks miscopied, or refuse it. A record was really played so, and is never refused."""
+    if isinstance(subject, Position):
+        source, texts = subject.source, subject.check()
+    elif isinstance(subject, Record):
+        start = Position.read(subject.game(0).to_dict())
+        source, texts = "The game's first position", [slip.text for slip in start.slips()]
+    elif subject._stopping_slips:
+        raise SchottenError(f"Position: {' '.join(subject._stopping_slips)}")
+    else:
+        source, texts = "Position", [slip.text for slip in Position.read(subject.to_dict()).slips()]
+    if texts:
+        warn(f"{source}: {' '.join(texts)}")
 
 
 def _spelt(cards: list[str]) -> list[str]:

@@ -28,7 +28,7 @@ from schotten_env.engine.state import (
     blank_states,
 )
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
-from schotten_env.errors import SchottenError, did_you_mean, shown, warn, whole_number
+from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import without_point
 from schotten_env.rules import Rules
 
@@ -58,7 +58,6 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
         _read_series(position, states[0], rules)
-        _warn_of_an_empty_hand(states[0], source)
         return states, rules, _last_action(position.get("last_move"))
     except SchottenError as error:
         raise SchottenError(f"{source}: {error}") from None
@@ -92,7 +91,7 @@ def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None
     for stone, entry in enumerate(_items(position["stones"], "stones", STONES)):
         listed += _read_stone(entry, stone, state, places)
     hands = _items(position["hands"], "hands", 2)
-    hands = [places.take(hand, f"hands[{player}]", may_be_unknown=True) for player, hand in enumerate(hands)]
+    hands = [places.take(hand, f"player {player}'s hand", may_be_unknown=True) for player, hand in enumerate(hands)]
     decks = [
         places.take(position[key], key, allowed, may_be_unknown=True) if key in position else places.take_rest(deck)
         for deck, (key, allowed) in enumerate(zip(("clan_deck", "tactic_deck"), DECK_CARDS, strict=True))
@@ -110,29 +109,29 @@ def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None
 
 def _read_stone(entry: Any, stone: int, state: State, places: Places) -> list[int]:
     """Returns the stone's cards as they are listed."""
-    where, here = f"stones[{stone}]", 1 << stone
+    where, here = f"stone {stone + 1}", 1 << stone
     _check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
-    modes = places.take(entry.get("modes", []), f"{where}.modes", (BLIND, MUD))
+    modes = places.take(entry.get("modes", []), f"the modes of {where}", (BLIND, MUD))
     state["blind"] |= here * (BLIND in modes)
     state["mud"] |= here * (MUD in modes)
     size = 4 if MUD in modes else 3
     listed, complete = [], []
-    for player, names in enumerate(_items(entry["sides"], f"{where}.sides", 2)):
-        side = places.take(names, f"{where}.sides[{player}]", _SIDE_CARDS)
+    for player, names in enumerate(_items(entry["sides"], f"'sides' of {where}", 2)):
+        side = places.take(names, place := f"player {player}'s side of {where}", _SIDE_CARDS)
         if len(side) > size:
-            raise SchottenError(f"{where}.sides[{player}] has {len(side)} cards, and there is room for {size}.")
+            raise SchottenError(f"{place} has {len(side)} cards, and there is room for {size}. Take one off.")
         if len(side) == size:
             complete.append(player)
             state["complete"][player] |= here
         state["sides"][player, stone] = set_of(side)
         listed += side
-    if (owner := _player_or_null(entry.get("owner"), f"{where}.owner")) != NOBODY:
+    if (owner := _player_or_null(entry.get("owner"), f"'owner' of {where}")) != NOBODY:
         state["owned"][owner] |= here
-    first = _player_or_null(entry.get("first_complete"), f"{where}.first_complete")
+    first = _player_or_null(entry.get("first_complete"), f"'first_complete' of {where}")
     if first == NOBODY and len(complete) == 2:
-        raise SchottenError(f"{where}.first_complete is null, but both sides are complete. Set it to 0 or 1.")
+        raise SchottenError(f"both sides are complete at {where}. Say whose was first: 'first_complete' is 0 or 1.")
     if first not in (NOBODY, *complete):
-        raise SchottenError(f"{where}.first_complete is {first}, but that side is not complete. Set it to null.")
+        raise SchottenError(f"'first_complete' of {where} is {first}, but that side is not complete. Set it to null.")
     if complete:
         state["completed_first"][complete[0] if first == NOBODY else first] |= here
     return listed + modes
@@ -209,15 +208,6 @@ def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> Non
     state["ending"] = _choice(position.get("ending", "unfinished"), "ending", ENDING_NAMES)
     if over == (state["ending"] == UNFINISHED) or (state["winner"] != NOBODY and not over):
         raise SchottenError("'phase', 'ending' and 'winner' disagree on whether the game is over. Make them agree.")
-
-
-def _warn_of_an_empty_hand(state: State, source: str) -> None:
-    waiting = 1 - state["to_move"]
-    if not state["hands"][waiting] and state["deck_sizes"].any() and state["phase"] != OVER:
-        warn(
-            f"{source}: hands[{waiting}] is empty although a deck has cards, and agents will judge it so. If that hand "
-            'is only unknown, write "?" for each of its cards.'
-        )
 
 
 def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:

@@ -31,7 +31,7 @@ def position(hand="", their_hand="", *, clan_deck=None, tactic_deck="", discard=
     if rules["tactics"]:
         out.extend((collections.Counter(TACTICS) - named).elements())
     piles = {"hands": hands, "clan_deck": clan, "tactic_deck": tactic, "discard": out}
-    with warnings.catch_warnings(action="ignore"):  # of an empty hand, which is meant here
+    with warnings.catch_warnings(action="ignore"):  # of slips, which are meant here
         return Game.from_dict({"rules": rules, "to_move": 0, "stones": stones, **piles})
 
 

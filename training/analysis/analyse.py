@@ -11,7 +11,7 @@ from schotten_env import __version__
 from schotten_env.errors import SchottenError, shown, whole_number
 from schotten_env.game import Game
 from schotten_env.records import Record, RecordFile
-from schotten_env.saved import Position, read_saved
+from schotten_env.saved import Position, point_out_slips, read_saved
 from schotten_env.saving import saving
 from training.analysis.judge import Judge
 from training.analysis.summary import summarise
@@ -74,12 +74,11 @@ def _subject(given: Any) -> Game | Record | list[Record]:
         given = read_saved(given)
     elif isinstance(given, Mapping):
         given = Position.read(given)
-    if isinstance(given, Position):
-        return given.movers_game()
     if isinstance(given, RecordFile) and len(given) == 1:
-        return given.record(1)
-    if isinstance(given, Game | Record):
-        return given
+        given = given.record(1)
+    if isinstance(given, Position | Game | Record):
+        point_out_slips(given)
+        return given.movers_game() if isinstance(given, Position) else given
     records = list(given) if isinstance(given, Iterable) else []
     if not records or not all(isinstance(each, Record) for each in records):
         raise SchottenError(f"analyse takes a Game, a position, one or more Records, or a path, not {shown(given)}.")

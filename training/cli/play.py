@@ -70,7 +70,7 @@ def command(
         agent = rival if is_built_in(rival := so_far.players[1 - player]) else "champion"
     source = find_agent(agent, so_far.rules, trust_code)
     session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))
-    TerminalGame(session, new_record_file(record)).run()
+    TerminalGame(session, new_record_file(session.history.record, record)).run()
 
 
 def _saved_game(
@@ -79,17 +79,19 @@ def _saved_game(
     """The game up to where it goes on. If a position names only one hand, that one is the person's."""
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
-    from schotten_env.saved import Position, read_saved
+    from schotten_env.saved import Position, point_out_slips, read_saved
     from training.session.seats import PERSON
 
     saved = read_saved(file)
     if isinstance(saved, Position):
         options.refuse_for_a_position(file, game=game, move=move)
+        point_out_slips(saved)
         first, second = (PERSON if player == saved.authors_seat else "" for player in range(2))
         dealt = saved.game if seed is None and "seed" in saved.fields else saved.dealt_by(new_seed)
         record = Record.starting_at(dealt, (first, second))
     else:
         record = saved.record(1 if game is None else game)
+        point_out_slips(record)
         record = record if move is None else record.up_to(move)
     if differing := [name for name, value in rules.items() if value != getattr(record.rules, name)]:
         raise SchottenError(f"{file} has its own rules. Leave out --{differing[0].replace('_', '-')}.")

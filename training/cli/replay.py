@@ -24,9 +24,9 @@ def command(
 ) -> None:
     """Step through a recorded game, or make a picture of it."""
     from schotten_env.errors import SchottenError
-    from schotten_env.saved import Position, read_saved
+    from schotten_env.saved import Position, point_out_slips, read_saved
     from training.session.history import History
-    from training.session.seats import usual_seat
+    from training.session.seats import usual_seat, with_public_names
     from training.terminal.replaying import step_through, write_pictures
 
     if isinstance(records := read_saved(file), Position):
@@ -34,7 +34,8 @@ def command(
     record = records.record(game)
     start = len(record.up_to(move or 0).moves)
     options.refuse_overwriting(file, gif, png)
-    history = History(record, usual_seat(records, game) if seat is None else seat, reveal)
+    point_out_slips(record)
+    history = History(with_public_names(record), usual_seat(records, game) if seat is None else seat, reveal)
     if gif or png:
         write_pictures(history.steps, move, gif, png)
     else:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from schotten_env.errors import SchottenError, nearest, suggestion
-from schotten_env.records import write_records
-from schotten_env.saving import writing
+from schotten_env.records import Record, record_line, write_records
+from schotten_env.saving import save_new
 from training.session.history import Step
 from training.session.session import Session
 from training.terminal.answers import list_moves, prompt_for, understand
@@ -21,19 +21,14 @@ _RUSES_WITH_TARGETS = ("strategist", "banshee", "traitor")
 _COSTLIEST_MOVES = 3
 
 
-def new_record_file(wanted: Path | None) -> Path:
-    """Create the file for a game's record: `wanted`, or the first free `game-N.jsonl` here. Never an existing one."""
-    for path in [wanted.expanduser()] if wanted else (Path(f"game-{number}.jsonl") for number in itertools.count(1)):
-        with writing(path), contextlib.suppress(FileExistsError):
-            if not path.parent.exists():
-                path.parent.mkdir(parents=True)
-            path.touch(exist_ok=False)
-            return path
-    raise SchottenError(f"{wanted} already exists, and a record is never overwritten. Give --record a new name.")
+def new_record_file(record: Record, wanted: Path | None) -> Path:
+    """Save a game's record as `wanted`, or as the first free `game-N.jsonl` here. Never over an existing file."""
+    usual = (Path(f"game-{number}.jsonl") for number in itertools.count(1))
+    return save_new(record_line(record).encode(), [wanted.expanduser()] if wanted else usual)
 
 
 class TerminalGame:
-    """One sitting. The record is saved before every question, so that no way of leaving loses the game."""
+    """One sitting. The record is saved after every move, so that no way of leaving loses the game."""
 
     def __init__(self, session: Session, path: Path) -> None:
         self._session, self._path = session, path
@@ -63,21 +58,21 @@ class TerminalGame:
             self._screen.say(f"Saved as {self._path}. `schotten replay` shows it again, and `schotten {then}.")
 
     def _play(self) -> None:
+        self._save()
         if self._session.game.phase != "play" and not self._session.awaits_opponent:  # it was left in mid-turn
             self._show_board()
         while not self._session.game.is_over:
             for step in self._session.play_opponent():
+                self._save()
                 self._screen.say(f"{self._session.opponent_name}: {step.move}")
                 self._tell(step)
             if not self._session.game.is_over and not self._persons_move():
                 return
-        self._save()
         self._show_board()
         self._list_costliest_moves()
 
     def _persons_move(self) -> bool:
         """Ask until a move is made. Returns False if the person leaves."""
-        self._save()
         if self._session.game.phase == "play":
             self._show_board()
         elif self._session.game.phase == "recruiter_return":
@@ -90,7 +85,9 @@ class TerminalGame:
                 if command:
                     command()
                 elif typed:
-                    self._tell(self._session.play(understand(typed, self._session.game)))
+                    step = self._session.play(understand(typed, self._session.game))
+                    self._save()
+                    self._tell(step)
                     return True
             except SchottenError as error:
                 near = [] if command else nearest(typed, [*self._commands, "quit"], cutoff=0.75)

@@ -51,7 +51,7 @@ def test_the_order_of_two_jokers_survives(moves):
     assert plain(Game.from_dict(game.to_dict()).observe(0)) == plain(game.observe(0))
 
 
-@pytest.mark.filterwarnings("ignore:.* is empty although")
+@pytest.mark.filterwarnings("ignore:Position.* hand has")
 def test_a_puzzle_gets_its_defaults_and_claims_nothing_on_loading():
     game = Game.from_dict(short_form(hand="R7", stone_1=("R9 JOKER R8", "G2"), stone_2=("B5 B1", "SPY SHIELD", "MUD")))
     loaded = game.to_dict()
@@ -60,7 +60,7 @@ def test_a_puzzle_gets_its_defaults_and_claims_nothing_on_loading():
     assert (loaded["stones"][0]["owner"], game.claimable(0)) == (None, [0])
 
 
-@pytest.mark.filterwarnings("ignore:.* is empty although")
+@pytest.mark.filterwarnings("ignore:Position.* hand has")
 def test_the_only_complete_side_is_the_first_even_if_the_position_does_not_say():
     loaded = short_form(stone_1=("R1", "G1 G2 G4"))
     loaded["stones"][0]["first_complete"] = None
@@ -79,16 +79,16 @@ def stone(**entry):
 
 EMPTY = [{"sides": [[], []]}] * 8
 FAULTS = [
-    ({"hands": [["R7", "R1"], []]}, r"R1 is in stones\[0\].sides\[0\] and again in hands\[0\]"),
+    ({"hands": [["R7", "R1"], []]}, "R1 is in player 0's side of stone 1 and again in player 0's hand"),
     ({"hands": [[], []]}, "missing R7"),
     ({"hands": [["R7", "SPY"], []]}, "tactic card SPY"),
-    ({"hands": [["R77"], []]}, r"in hands\[0\], 'R77' is not a card"),
+    ({"hands": [["R77"], []]}, "in player 0's hand, 'R77' is not a card"),
     ({"hands": ["R7", []]}, "must be a list of cards"),
     ({"stones": EMPTY}, "stones must be a list of 9, not of 8"),
     (stone(sides=[["R1", "R2", "R3", "G1"], []]), "has 4 cards, and there is room for 3"),
     (stone(first_complete=None), "both sides are complete"),
     (stone(sides=[["R1"], []]), "that side is not complete"),
-    (stone(modes=["R7"]), r"R7 cannot be in stones\[0\].modes"),
+    (stone(modes=["R7"]), "R7 cannot be in the modes of stone 1"),
     (stone(owner=2), "must be 0 or 1"),
     (stone(ownr=0), "Did you mean 'owner'"),
     ({"to_move": True}, "to_move must be 0 or 1"),
@@ -104,7 +104,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("change", "cause"), FAULTS)
-@pytest.mark.filterwarnings("ignore:.* is empty although")
+@pytest.mark.filterwarnings("ignore:Position.* hand has")
 def test_a_faulty_position_is_refused_with_the_cause(change, cause):
     with pytest.raises(SchottenError, match=f"^Position: .*{cause}"):
         Game.from_dict(short_form(hand="R7", stone_1=("R1 R2 R3", "G1 G2 G3")) | change)
@@ -150,6 +150,7 @@ LEAVES = st.none() | st.booleans() | st.integers(-1, 4) | st.integers() | st.flo
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner), max_leaves=5)
 
 
+@pytest.mark.filterwarnings("ignore:Position")
 @settings(derandomize=True, database=None, deadline=None, max_examples=400)
 @given(st.data())
 def test_a_damaged_position_is_refused_or_plays_to_its_end_within_bounds(data):

@@ -129,8 +129,8 @@ def test_a_vectors_seat_and_render_mode_can_be_assigned():
 
 
 def test_a_position_whose_other_hand_is_empty_by_mistake_gets_one_warning():
-    forgotten = position("R1").to_dict()
-    with pytest.warns(UserWarning, match=r"hands\[1\] is empty although a deck has cards") as said:
+    forgotten = {key: value for key, value in position("R1").to_dict().items() if key != "clan_deck"}
+    with pytest.warns(UserWarning, match="Their hand has 0 of its 6 cards") as said:
         schotten_env.env().reset(options={"position": forgotten})
     assert len(said) == 1
     with warnings.catch_warnings(action="error"):

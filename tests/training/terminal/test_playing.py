@@ -175,6 +175,17 @@ def test_a_game_goes_on_while_the_disk_is_full(monkeypatch, capsys):
     assert "No space left" in capsys.readouterr().out
 
 
+def test_a_move_is_saved_before_the_opponent_thinks(monkeypatch):
+    class Watching(FirstLegal):
+        def act(self, obs):
+            saved.append(len(read_record("game.jsonl").moves))
+            return super().act(obs)
+
+    saved = []
+    sit(monkeypatch, lambda game: "quit" if game.last_move else game.legal_moves()[0], Watching())
+    assert saved == [1]
+
+
 def test_an_opponents_illegal_action_stops_the_game_and_keeps_it(monkeypatch):
     opponent = FirstLegal()
     opponent.act = lambda _obs: 486

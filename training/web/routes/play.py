@@ -82,7 +82,9 @@ def hint(club: TheClub, key: str, at: AtVersion) -> Json:
 
 def _so_far(club: Club, wanted: NewGame) -> Record:
     if wanted.position is not None:
-        return Record.starting_at(Position.read(wanted.position).dealt_by(new_seed()), ("", ""))
+        position = Position.read(wanted.position, "This table")
+        position.check()
+        return Record.starting_at(position.dealt_by(new_seed()), ("", ""))
     if wanted.moment is None:
         return Record(wanted.rules.rules(), new_seed(), ("", ""), [])
     record = club.library.find(wanted.moment.file).open().record(wanted.moment.game)

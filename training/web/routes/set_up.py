@@ -11,7 +11,6 @@ from schotten_env.saved import Position, parse_saved
 from training.web import views
 from training.web.bodies import Body, Player, Uploaded
 from training.web.club import TheClub
-from training.web.doubts import doubts
 from training.web.views import Json
 
 router = APIRouter(prefix="/positions")
@@ -50,11 +49,12 @@ def check(table: Draft) -> Json:
         return {"problem": printable(str(error))}
     game = position.game
     scene = scene_of(game, game.to_move)
+    slips, has_hand = position.slips(table.seat), position.known_hands[game.to_move] and scene.hands[game.to_move]
     return {
         "scene": views.scene(scene),
         "file": position_text(position.tidied()),
-        "doubts": doubts(game, table.seat),
-        "can_advise": position.known_hands[game.to_move] and bool(scene.hands[game.to_move]),
+        "doubts": [slip.text for slip in slips] + ["Advice needs the hand of the player to move."] * (not has_hand),
+        "can_advise": bool(has_hand) and not any(slip.stops for slip in slips),
     }
 
 

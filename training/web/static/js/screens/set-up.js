@@ -150,7 +150,6 @@ class SetUpScreen {
   actions(scene) {
     const { file, problem, doubts = [], can_advise } = this.checked;
     const disabled = Boolean(problem);
-    const notes = can_advise === false ? [...doubts, "Advice needs the hand of the player to move."] : doubts;
     const load = async (/** @type {File} */ chosen) => {
       const { position, seat } = await upload(["positions", "load"], chosen, offer.max_upload);
       await this.replace(new Draft(position, seat));
@@ -170,7 +169,7 @@ class SetUpScreen {
     });
     const clear = button("Clear", () => this.replace(Draft.blank()));
     return [
-      notes.length > 0 && h("p", { class: "outcome" }, notes.join(" ")),
+      doubts.length > 0 && h("p", { class: "outcome" }, doubts.join(" ")),
       problem && h("p", { class: "outcome bad" }, problem),
       h("div", { class: "row" }, advise, playOn),
       h("div", { class: "row" }, button("Save", save, { disabled }), fileButton("Load…", load), clear),

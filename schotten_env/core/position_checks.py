@@ -1,0 +1,147 @@
+"""Slips in copying a real table: what the position reader accepts, but play cannot reach.
+
+A slip that leaves us to guess stops advice and play. Any other is only pointed out, since puzzles are made so on
+purpose, and advice for the table as it is written is right.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from schotten_env.core.places import is_unknown
+from schotten_env.core.states import copy_of
+from schotten_env.engine.bits import members_of
+from schotten_env.engine.calls import claimable
+from schotten_env.engine.cards import CLAN_DECK, JOKERS, RECRUITER, TACTICS
+from schotten_env.engine.state import BASE_HAND, OVER, PLAY, STONES, TACTIC_HAND, State, States
+from schotten_env.engine.turns import RECRUITER_RETURNS
+
+
+class Slip(NamedTuple):
+    text: str
+    stops: bool = False
+
+
+def find_slips(states: States, written: Mapping[str, Any], seat: int) -> list[Slip]:
+    """All of them, as told to the player in `seat`. `written` is the position that gave `states`."""
+    if states[0]["phase"] == OVER:
+        return []
+    table = _Table(states[0], written, seat)
+    return [*table.uncertain(), *table.claims(states), *table.cards_played()]
+
+
+def stopping_slips(states: States, written: Mapping[str, Any], seat: int) -> tuple[str, ...]:
+    """Only those that stop, which need no compiled code."""
+    slips = () if states[0]["phase"] == OVER else _Table(states[0], written, seat).uncertain()
+    return tuple(slip.text for slip in slips if slip.stops)
+
+
+def authors_seat(written: Mapping[str, Any], states: States) -> int:
+    """Whom to call "you": the one player whose hand is named, or else the player to move."""
+    named = [not any(map(is_unknown, hand)) and len(hand) > 0 for hand in written["hands"]]
+    return named.index(True) if sum(named) == 1 else int(states[0]["to_move"])
+
+
+class _Table:
+    def __init__(self, state: State, written: Mapping[str, Any], seat: int) -> None:
+        self.state, self.written = state, written
+        self.who, self.whose = (pair[:: 1 - 2 * seat] for pair in (("you", "they"), ("your", "their")))
+        self.hands: list[int] = state["hands"].tolist()
+        self.sides: list[list[int]] = state["sides"].tolist()
+        self.laid = [sum(sides) for sides in self.sides]  # no card is in two sets, so their sum is their union
+        self.is_hidden = [any(map(is_unknown, hand)) for hand in written["hands"]]
+        self.face_up = int(state["on_table"] | state["discard"])
+        self.spent = _count(self.face_up & TACTICS)
+
+    def uncertain(self) -> Iterator[Slip]:
+        yield from self._victory()
+        yield from self._hand_sizes()
+        if self.state["tactics"]:
+            yield from self._tactics_played()
+            yield from self._jokers()
+
+    def claims(self, states: States) -> Iterator[Slip]:
+        owned, complete = self.state["owned"].tolist(), self.state["complete"].tolist()
+        for player in range(2):
+            reopened, who, whose = copy_of(states), self.who[player], self.whose[player]
+            reopened["owned"], reopened["completed_first"][0, player] = 0, owned[player]  # so a tie is no slip
+            if early := owned[player] & ~complete[player]:
+                yield Slip(f"{who.title()} hold {_stones(early)}, where {whose} side is not complete.")
+            if unproved := owned[player] & complete[player] & ~claimable(reopened, player):
+                yield Slip(f"{who.title()} hold {_stones(unproved)}, where {whose} side is beaten or still can be.")
+
+    def cards_played(self) -> Iterator[Slip]:
+        """Players take turns. A tactic card shifts the counts by two at most, and a pass by any number."""
+        counts = [_count(cards) for cards in self.laid]
+        behind, state = counts.index(min(counts)), self.state
+        unclaimed = set(range(STONES)) - set(members_of(state["owned"][0] | state["owned"][1]))
+        room = sum(3 + (stone in members_of(state["mud"])) - _count(self.sides[behind][stone]) for stone in unclaimed)
+        tactics_held = _count(self.hands[behind] & TACTICS) + self.spent + RECRUITER_RETURNS
+        may_lack_clan_cards = tactics_held >= TACTIC_HAND or state["deck_sizes"][CLAN_DECK] <= RECRUITER_RETURNS
+        may_have_passed = room <= self.spent or (state["tactics"] and may_lack_clan_cards)
+        if max(counts) - min(counts) > 1 + 2 * self.spent and not may_have_passed:
+            yield Slip(
+                f"{self.who[1 - behind].title()} have {max(counts)} cards on the table and {self.who[behind]} have "
+                f"{min(counts)}, but players take turns."
+            )
+
+    def _victory(self) -> Iterator[Slip]:
+        for who, owned in zip(self.who, self.state["owned"].tolist(), strict=True):
+            if owned & owned >> 1 & owned >> 2 or _count(owned) >= 5:
+                yield Slip(f"{who.title()} have already won, with {_stones(owned)}. Take a claim back.", stops=True)
+
+    def _hand_sizes(self) -> Iterator[Slip]:
+        """Unless the deck is listed, it gets every card that a hand lacks. Two hands of one size are a puzzle's."""
+        state, sizes = self.state, [_count(hand) for hand in self.hands]
+        full, left = TACTIC_HAND if state["tactics"] else BASE_HAND, state["deck_sizes"].sum()
+        recruiter_fell_short = left == 1 and RECRUITER in members_of(state["discard"])  # it drew one, and returned two
+        for player, size in enumerate(sizes):
+            is_in_mid_turn = player == state["to_move"] and state["phase"] != PLAY
+            if size == full or is_in_mid_turn or (size < full and not left) or size == full - recruiter_fell_short:
+                continue
+            text = f"{self.whose[player].title()} hand has {size} of its {full} cards."
+            is_copied = (self.is_hidden[player] or not size) and "clan_deck" not in self.written
+            if is_copied and (size != sizes[1 - player] or not size):
+                yield Slip(f"{text} Give each card, as \"?\" if it is unseen. For a puzzle, list 'clan_deck'.", True)
+            else:
+                yield Slip(text)
+
+    def _tactics_played(self) -> Iterator[Slip]:
+        """The table does not show who played a combat mode or a ruse, and that decides who may play the next."""
+        played: list[int] = self.state["tactics_played"].tolist()
+        troops = [_count(cards & TACTICS) for cards in self.laid]
+        stops = bool(TACTICS & ~self.face_up) and not self._is_composed("tactics_played")
+        if sum(played) != self.spent:
+            text = f"The tactics played should add up to the {self.spent} on the table and in the discards."
+            stops |= bool(TACTICS & ~self.face_up) and sum(played) < _count(self.state["on_table"] & TACTICS)
+        elif played[0] < troops[0] or played[1] < troops[1]:
+            text = "The tactics played should count each troop for the player on whose side it lies."
+        elif abs(played[0] - played[1]) > 1:
+            text = f"The tactics played are {max(played)} against {min(played)}, but nobody may get two ahead."
+        else:
+            return
+        yield Slip(f"{text} Say how many each player has played ('tactics_played').", stops)
+
+    def _jokers(self) -> Iterator[Slip]:
+        played, shown = self.state["joker_played"].tolist(), [_count(cards & JOKERS) for cards in self.laid]
+        if 2 in shown:
+            yield Slip(f"{self.who[shown.index(2)].title()} have both Jokers, but each player may play only one.")
+        elif sum(played) != _count(self.face_up & JOKERS) or played[0] < shown[0] or played[1] < shown[1]:
+            is_held = any(hand & JOKERS and not hidden for hand, hidden in zip(self.hands, self.is_hidden, strict=True))
+            yield Slip(
+                "The Jokers played do not match those on the table and in the discards. Say who has played one "
+                "('joker_played').",
+                is_held and not self._is_composed("joker_played"),
+            )
+
+    def _is_composed(self, key: str) -> bool:
+        """Whether tactic cards may be in the discards only to be out of a puzzle's way."""
+        return "tactic_deck" in self.written and (key in self.written or not any(self.is_hidden))
+
+
+def _count(members: Any) -> int:
+    return (int(members) % (1 << 64)).bit_count()
+
+
+def _stones(stones: int) -> str:
+    *others, last = (str(stone + 1) for stone in members_of(stones))
+    return f"stones {', '.join(others)} and {last}" if others else f"stone {last}"
