@@ -23,7 +23,9 @@ _MAX_BYTES = 2**20
 
 def hidden(value: Any) -> Any:
     """The JSON value with a stand-in for each absolute path."""
-    return _mapped(value, lambda text: text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text)
+    return with_texts_changed(
+        value, lambda text: text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text
+    )
 
 
 def revealed(value: Any, folder: Path) -> Any:
@@ -33,12 +35,12 @@ def revealed(value: Any, folder: Path) -> Any:
     def reveal(text: str) -> str:
         return next((text.removesuffix(name) + path for name, path in known.items() if text.endswith(name)), text)
 
-    return _mapped(value, reveal)
+    return with_texts_changed(value, reveal)
 
 
 def paths_in(value: Any) -> set[str]:
     found: set[str] = set()
-    _mapped(value, lambda text: found.add(_path_in(text)))
+    with_texts_changed(value, lambda text: found.add(_path_in(text)))
     return found - {""}
 
 
@@ -66,9 +68,9 @@ def _stand_in(path: str) -> str:
     return f"<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{PurePath(path).name}"
 
 
-def _mapped(value: Any, change: Callable[[str], Any]) -> Any:
+def with_texts_changed(value: Any, change: Callable[[str], Any]) -> Any:
     if isinstance(value, dict):
-        return {_mapped(key, change): _mapped(item, change) for key, item in value.items()}
+        return {with_texts_changed(key, change): with_texts_changed(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_mapped(item, change) for item in value]
+        return [with_texts_changed(item, change) for item in value]
     return change(value) if isinstance(value, str) else value

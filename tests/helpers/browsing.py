@@ -17,8 +17,8 @@ def launch_chromium(playwright):
 
 
 class Server:
-    def __init__(self, folder):
-        self.folder, self.port = folder, 0
+    def __init__(self, folder, *agents):
+        self.folder, self.agents, self.port = folder, agents, 0
         self.start()
 
     def start(self):
@@ -31,6 +31,7 @@ class Server:
             f"--port={self.port}",
             "--games",
             self.folder,
+            *self.agents,
         ]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.address, self.port = re.search(r"http://127\.0\.0\.1:(\d+)/", self._process.stdout.readline()).group(0, 1)

@@ -32,6 +32,7 @@ LAYERS = {
     "training": [
         "machine malloc torch_state user_code",
         "config",
+        "local_paths",
         "networks",
         "checkpoint",
         "search",

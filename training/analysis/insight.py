@@ -10,6 +10,7 @@ from schotten_env.engine.determinize import THEM
 from schotten_env.game import Game
 from training.networks.agent import decide
 from training.networks.policy import Policy
+from training.networks.tape import guess_hand
 from training.search.worlds import sample_worlds
 from training.torch_state import torch_defaults
 
@@ -26,7 +27,7 @@ class Insight(NamedTuple):
 def look_inside(policy: Policy, game: Game) -> Insight:
     observation, mask = game.observe(game.to_move).values()
     answer = decide(policy, observation[None], mask[None])
-    belief_logits = policy.guess_hand(observation[None], mask[None])[0]
+    belief_logits = guess_hand(policy, observation[None], mask[None])[0]
     hands = sample_worlds(observation, belief_logits, _HANDS, np.random.default_rng(0))["hands"][:, THEM]
     held = (hands[:, None] >> np.arange(CLAN_CARDS) & 1).mean(0)
     return Insight(

@@ -14,6 +14,7 @@ from schotten_env.engine.state import STONES, States
 from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.agent import decide
 from training.networks.policy import Policy
+from training.networks.tape import guess_hand
 from training.search.playouts import QUICK_ENDGAME_NODES, play_on, play_to_the_end
 from training.search.worlds import sample_worlds
 
@@ -46,7 +47,7 @@ class Trials:
         is_last = observation[AT.rounds_left] == 1
         # A network that never saw a series can judge only the round. The solver knows the points in the last one.
         self.whole_game = bool(policy.plays_for_points or observation[AT.rounds] == 1 or (is_open and is_last))
-        belief_logits = policy.guess_hand(observation[None], mask[None])[0]
+        belief_logits = guess_hand(policy, observation[None], mask[None])[0]
         self._worlds = sample_worlds(observation, belief_logits, worlds, rng, whole_series=True)
         if not self.whole_game:
             _play_this_round_only(self._worlds)

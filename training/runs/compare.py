@@ -119,7 +119,7 @@ def _comparison(groups: list[list[Run]], scores: dict[Path, PairedScore], arena:
     means = [seed_mean([scores[run.folder] for run in group]) for group in groups]
     described = [
         Group(
-            name=", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs",
+            name=group_name(settings),
             settings=json.loads(json.dumps(settings)),
             runs=[str(run.folder) for run in group],
             seeds=[run.config.seed for run in group],
@@ -151,6 +151,10 @@ def differences(means: list[SeedMean]) -> list[Difference]:
         gap = means[one].mean - means[other].mean
         found.append(Difference(groups=[one, other], difference=gap, ci95=interval, verdict=verdict))
     return found
+
+
+def group_name(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs"
 
 
 def _text(value: Any) -> str:

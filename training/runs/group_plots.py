@@ -9,17 +9,20 @@ from matplotlib.ticker import PercentFormatter
 
 from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
+from training.evaluation.names import public_name
 from training.evaluation.plotting import INK, PALETTE, lettering, style_curve
-from training.runs.compare import Comparison, Group
+from training.local_paths import with_texts_changed
+from training.runs.compare import Comparison, Group, group_name
 from training.runs.groups import Run
 from training.runs.metrics import curve, read_history
 
 
 def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
-    names = [f"{number}: {clipped(group['name'], 110)}" for number, group in enumerate(comparison["groups"], 1)]
+    settings = (with_texts_changed(group["settings"], public_name) for group in comparison["groups"])
+    names = [f"{number}: {clipped(group_name(each), 110)}" for number, each in enumerate(settings, 1)]
     figure = Figure(figsize=(10.5, 4.8 + 0.2 * len(groups)), dpi=110, layout="constrained")
     curves, finals = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
-    (opponent, *labels), font = lettering(clipped(comparison["opponent"], 16), *names)
+    (opponent, *labels), font = lettering(clipped(public_name(comparison["opponent"]), 16), *names)
     lines = []
     for place, (runs, group, colour) in enumerate(zip(groups, comparison["groups"], itertools.cycle(PALETTE)), 1):
         steps, scores = aligned_curves(runs)
@@ -28,7 +31,7 @@ def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
             curves.fill_between(steps, *np.clip([mean - spread, mean + spread], 0, 1), color=colour, alpha=0.18, lw=0)
         lines += curves.plot(steps, scores.mean(0), color=colour, lw=2, marker="o" * (len(steps) <= 40), markersize=4)
         _draw_final(finals, place, group, colour)
-    opponents = {run.config.evaluation.opponent for runs in groups for run in runs}
+    opponents = {public_name(run.config.evaluation.opponent) for runs in groups for run in runs}
     [watched], its_font = lettering(clipped(opponents.pop(), 24) if len(opponents) == 1 else "each run's own opponent")
     style_curve(curves, f"While training, against {watched}\nMean of the seeds, and one standard deviation", **its_font)
     curves.set_xlabel("steps", color=INK)

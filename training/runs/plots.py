@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
+from training.evaluation.names import public_name
 from training.evaluation.plotting import BLUE, BROWN, INK, lettering, style_curve
 from training.runs.metrics import Row, curve
 
@@ -53,7 +54,7 @@ def _draw_score(axes: Axes, rows: list[Row], opponent: str) -> None:
     axes.set_ylim(0, 1)
     axes.set_xlabel("steps", color=INK)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    [name], font = lettering(clipped(opponent, 40))
+    [name], font = lettering(clipped(public_name(opponent), 40))
     style_curve(axes, f"Score against {name}", **font)
 
 

@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     about: str
     names: dict[bool, str]  # its lasting name, by `tactics`, for the games that it plays
     is_level: bool = False
+    rules: Rules | None = None  # that it was trained for, if it is a user's checkpoint
 
     @property
     def can_judge(self) -> bool:
@@ -79,15 +80,14 @@ class Roster:
         return self._titles.get(name) or clipped(printable(_without_padding(name)), NAME_LENGTH)
 
     def _entry(self, title: str, text: str, about: str) -> Entry:
-        def name(tactics: bool) -> str:
-            rules = Rules(tactics=tactics)
-            return find_agent(lasting_text(text, rules), rules, self._trust_code).name
+        def find(rules: Rules) -> AgentSource:
+            return find_agent(lasting_text(text, rules), rules, self._trust_code)
 
-        own = rules_for([text], {}).tactics
-        names = {own: name(own)}
+        own = find(rules_for([text], {}))
+        names, other = {own.rules.tactics: own.name}, not own.rules.tactics
         with contextlib.suppress(SchottenError):  # a checkpoint plays only one of the games
-            names[not own] = name(not own)
-        return Entry(printable(title), text, about, names)
+            names[other] = find(Rules(tactics=other)).name
+        return Entry(printable(title), text, about, names, rules=own.rules if own.brings_rules else None)
 
 
 def _without_padding(name: str) -> str:
@@ -107,5 +107,5 @@ def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:
         title = f"{entry.title}, step {int(path.stem.partition('-')[2]):,}"
         yield (
             f"agent-{number}-{path.stem}",
-            Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path))),
+            Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path)), rules=entry.rules),
         )

@@ -8,6 +8,7 @@ import warnings
 
 import pytest
 from folders import DATA
+from matplotlib.text import Text
 from tiny_runs import TINY, UPDATE, same_tensors, steps, tensors, train_tiny
 
 import training
@@ -39,6 +40,17 @@ def test_no_checkpoint_holds_a_path_and_the_run_resumes_after_a_move(finished, t
     assert "afresh" not in capsys.readouterr().err
     assert same_tensors(tensors(moved), tensors(run))
     assert load_config(moved / "config.yaml") == load_config(run / "config.yaml")
+
+
+def test_no_picture_shows_a_path(finished, tmp_path, monkeypatch):
+    monkeypatch.undo()
+    drawn, set_text = [], Text.set_text
+    monkeypatch.setattr(Text, "set_text", lambda text, words: drawn.append(str(words)) or set_text(text, words))
+    rival = shutil.copytree(finished, tmp_path / "ada" / "r")
+    runs = [train_tiny(tmp_path / f"{share}", naming(rival) | {"opponents.share": share}) for share in (0.5, 1)]
+    training.compare([*runs, finished], rival, games=2, plot=tmp_path / "groups.png")
+    assert any("r/latest#" in words for words in drawn)
+    assert not [words for words in drawn if f"ada{os.sep}" in words]
 
 
 def test_a_path_among_a_networks_options_stays_in_the_folder(tmp_path):

@@ -34,6 +34,7 @@ def offer(club: TheClub) -> Json:
             "tactics": list(entry.names),
             "is_level": entry.is_level,
             "can_judge": entry.can_judge,
+            "rules": entry.rules and entry.rules.to_dict(),
         }
         for key, entry in club.roster.entries().items()
     ]

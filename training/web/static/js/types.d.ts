@@ -149,7 +149,15 @@ interface Position {
 }
 
 interface Offer {
-  agents: { key: string; title: string; about: string; tactics: boolean[]; is_level: boolean; can_judge: boolean }[];
+  agents: {
+    key: string;
+    title: string;
+    about: string;
+    tactics: boolean[];
+    is_level: boolean;
+    can_judge: boolean;
+    rules: Rules | null;
+  }[];
   cards: Record<string, { title: string; kind: string; copies: number; brief?: string; details?: string }>;
   hand_sizes: { base: number; tactics: number };
   side_sizes: Record<string, number>; // by the mode on the stone, or ""

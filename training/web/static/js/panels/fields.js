@@ -52,6 +52,15 @@ export function rulesFields(chosen) {
   ];
 }
 
+/** Set a form's `rulesFields` to what an agent was trained for, if it is a user's. @param {HTMLElement} form @param {string} key */
+export function takeRulesOf(form, key) {
+  const rules = offer.agents.find((agent) => agent.key === key)?.rules;
+  for (const [name, value] of Object.entries(rules ?? {})) {
+    const field = form.querySelector(`[name=${name}]`);
+    if (field) Object.assign(field, typeof value === "boolean" ? { checked: value } : { value });
+  }
+}
+
 /** @param {Record<string, string>} chosen what a form with `rulesFields` holds @returns {Rules} */
 export function rulesIn(chosen) {
   const { rounds, scoring } = chosen;

@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { cardPicture } from "../board/cards.js";
 import { button, h, redraw } from "../dom.js";
 import { offer } from "../offer.js";
-import { agentSelect, form, labelled, rulesFields, rulesIn, select } from "../panels/fields.js";
+import { agentSelect, form, labelled, rulesFields, rulesIn, select, takeRulesOf } from "../panels/fields.js";
 import { showHelp } from "../panels/help.js";
 import { link } from "../visit.js";
 import { fileLine } from "./files.js";
@@ -44,6 +44,7 @@ export async function playLobby(root) {
     settings,
     h("button", { class: "primary large" }, "Deal"),
   );
+  followAgents(choices, ["opponent", "named"]);
   await showLobby(root, "Choose your opponent", lead, choices, true);
 }
 
@@ -69,7 +70,22 @@ export async function watchLobby(root) {
   const rules = h("div", { class: "box settings" }, rulesFields(last));
   const lead = ["A network shows its policy, its value and its guess at the other hand, before each of its moves."];
   const choices = form({ class: "stack" }, start, players, rules, h("button", { class: "primary large" }, "Deal"));
+  followAgents(choices, ["far", "near"]);
   await showLobby(root, "Watch two agents", lead, choices, false);
+}
+
+/** The rules follow the agents in these fields, now and whenever one is chosen. @param {HTMLElement} choices @param {string[]} fields */
+function followAgents(choices, fields) {
+  const follow = (/** @type {string} */ field) => {
+    const chosen = Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (choices)));
+    const key = chosen[field] === "named" ? chosen.named : chosen[field];
+    takeRulesOf(choices, String(key));
+  };
+  fields.filter((field) => field !== "named").forEach(follow);
+  choices.addEventListener("change", ({ target }) => {
+    const { name } = /** @type {HTMLInputElement} */ (target);
+    if (fields.includes(name)) follow(name);
+  });
 }
 
 /** @param {Record<string, string>} last */
