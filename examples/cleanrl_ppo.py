@@ -8,6 +8,7 @@ import copy
 import time
 
 import gymnasium as gym
+import numpy as np
 import torch
 from torch.distributions import Categorical
 
@@ -24,6 +25,7 @@ parser.add_argument("--self-play", action="store_true", help="train against the 
 parser.add_argument("--tactics", action="store_true")
 args = parser.parse_args()
 torch.manual_seed(args.seed)
+torch.set_num_threads(1)  # the network is small, and threads that wait for each other crawl on a busy machine
 
 
 def as_agent(network, sample):
@@ -43,10 +45,11 @@ envs = gym.make_vec(
     GAMES,
     view="features",
     opponent=as_agent(rival, sample=True) if args.self_play else "heuristic",
-    autoreset_mode="SameStep",  # a finished game restarts at once, so every row has a legal move
+    autoreset_mode="SameStep",  # a finished game restarts at once, so no step is spent on it
     tactics=args.tactics,
 )
-obs, _ = envs.reset(seed=args.seed * GAMES)
+# Given one number, Gymnasium deals game i from that plus i, and so two runs would share most of their deals.
+obs, _ = envs.reset(seed=np.random.SeedSequence(args.seed).generate_state(GAMES).tolist())
 observations = torch.zeros(ROLLOUT, *obs["observation"].shape)
 masks = torch.zeros(ROLLOUT, *obs["action_mask"].shape, dtype=torch.bool)
 actions = torch.zeros(ROLLOUT, GAMES, dtype=torch.long)

@@ -42,7 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agent", nargs="?", default="champion")
     parser.add_argument("--games", type=int, default=10_000)
-    parser.add_argument("--seed", type=int, default=0, help="game i is dealt from this seed plus i")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tactics", action="store_true")
     options = parser.parse_args(arguments)
     agent = training.load_agent(options.agent, seed=options.seed, tactics=options.tactics)

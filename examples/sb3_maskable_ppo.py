@@ -24,7 +24,7 @@ args = parser.parse_args()
 
 games, settings = (2, {}) if args.defaults else (64, TUNED)  # either way, an update after 4,096 steps
 env = sb3.make_vec_env(games, opponent=args.opponent, tactics=args.tactics)
-model = MaskablePPO(sb3.ScorerPolicy, env, seed=1000 * args.seed, **settings)  # game i is dealt from this seed plus i
+model = MaskablePPO(sb3.ScorerPolicy, env, seed=args.seed, **settings)
 started = time.perf_counter()
 model.learn(args.steps)
 seconds = time.perf_counter() - started

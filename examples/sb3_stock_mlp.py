@@ -11,6 +11,7 @@ import time
 
 import gymnasium as gym
 import numpy as np
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
@@ -27,6 +28,7 @@ parser.add_argument("--view", choices=["features", "cards"], default="features")
 parser.add_argument("--all-columns", action="store_true", help="the feature view as it comes")
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
+torch.set_num_threads(1)  # the network is small, and threads that wait for each other crawl on a busy machine
 narrow = args.view == "features" and not args.all_columns
 
 moves = schotten_env.observation_layout(view="features")["moves"]
@@ -54,12 +56,12 @@ env = sb3.make_vec_env(64, view=args.view, reward="stones", opponent="random")
 env = FewColumns(env) if narrow else env
 settings = {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "gamma": 1.0, "gae_lambda": 0.8, "learning_rate": 1e-3}
 layers = {"net_arch": {"pi": [256], "vf": [64]}}
-model = MaskablePPO("MlpPolicy", env, seed=1000 * args.seed, stats_window_size=500, policy_kwargs=layers, **settings)
+model = MaskablePPO("MlpPolicy", env, seed=args.seed, stats_window_size=500, policy_kwargs=layers, **settings)
 noise, started = 1.0, time.perf_counter()
 while model.num_timesteps < args.steps:
     model.learn(LESSON, reset_num_timesteps=False)
     noise = np.clip(noise + (-0.05 if np.mean(model.ep_success_buffer) > 0.4 else 0.05), 0, 1)
-    env.env_method("set_opponent", f"noisy:{noise:.2f}:heuristic")
+    env.unwrapped.set_opponent(f"noisy:{noise:.2f}:heuristic")
 seconds = time.perf_counter() - started
 
 agent = schotten_env.FeatureAgent(choose) if narrow else sb3.as_agent(model)

@@ -27,6 +27,7 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 np.random.seed(args.seed)
 torch.manual_seed(args.seed)
+torch.set_num_threads(1)  # the network is small, and threads that wait for each other crawl on a busy machine
 
 
 class QNetwork(torch.nn.Module):
@@ -58,7 +59,8 @@ def make_env() -> gym.Env:
 
 
 envs = DummyVectorEnv([make_env] * GAMES)
-envs.seed(args.seed * GAMES)
+# Given one number, Tianshou deals game i from that plus i, and so two runs would share most of their deals.
+envs.seed(np.random.SeedSequence(args.seed).generate_state(GAMES).tolist())
 network = QNetwork()
 policy = DiscreteQLearningPolicy(model=network, action_space=envs.action_space[0], eps_training=0.05)
 dqn = DQN(

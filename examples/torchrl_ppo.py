@@ -7,6 +7,7 @@ import argparse
 import time
 
 import gymnasium as gym
+import numpy as np
 import torch
 from tensordict.nn import TensorDictModule
 from torchrl.envs import GymWrapper
@@ -24,11 +25,13 @@ parser.add_argument("--steps", type=int, default=200_000)
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 torch.manual_seed(args.seed)
+torch.set_num_threads(1)  # the network is small, and threads that wait for each other crawl on a busy machine
 
 # TorchRL restarts finished games itself.
 games = gym.make_vec("schotten_env:SchottenTotten-v0", GAMES, view="features", autoreset_mode="Disabled")
 env = GymWrapper(games, categorical_action_encoding=True)
-env.set_seed(args.seed * GAMES)
+# Given one number, Gymnasium deals game i from that plus i, and so two runs would share most of their deals.
+games.reset(seed=np.random.SeedSequence(args.seed).generate_state(GAMES).tolist())
 
 
 class Critic(torch.nn.Module):

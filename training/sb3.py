@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.feature_agent import FeatureAgent
 from schotten_env.core.observations import Observation, sizes
+from schotten_env.core.states import batch_seeds
 from schotten_env.envs.vector import SchottenTottenVectorEnv
 from schotten_env.errors import SchottenError, warn
 from schotten_env.features.view import LAYOUTS, view_sizes
@@ -228,6 +229,11 @@ class _NativeVecEnv(_HasOpponent):
         self._masks: Bytes | None = None  # as of the last step or reset
         observations: Any = native.single_observation_space
         super().__init__(native.num_envs, observations["observation"], native.single_action_space)
+
+    def seed(self, seed: Any = None) -> list[Any]:
+        """As `BatchEnv` is seeded. With SB3's `seed + i`, runs with seeds 0 and 1 would share all games but one."""
+        self._seeds = batch_seeds(super().seed()[0] if seed is None else seed, self.num_envs).tolist()
+        return self._seeds
 
     def reset(self) -> Any:
         obs, _ = self.native.reset(seed=self._seeds)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from schotten_env.engine.calls import advance_seeds, read_results, start_games
 from schotten_env.engine.state import FORFEIT, STATE, States, blank_states
-from schotten_env.errors import whole_number
+from schotten_env.errors import SchottenError, whole_number
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Floats, Integers, Seeds
 
@@ -25,6 +25,19 @@ def checked_seed(seed: Any) -> int:
 def seeds_from(seed: Any, games: int) -> Seeds:
     """`seed`, `seed + 1` and so on."""
     return np.arange(games, dtype=np.uint64) + np.uint64(checked_seed(seed))
+
+
+def is_seed_list(seed: Any) -> bool:
+    return isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim > 0)
+
+
+def batch_seeds(seed: Any, games: int) -> Seeds:
+    """A seed for each game: from a list of them, or scrambled from one, so that no two batches share a deal."""
+    if not is_seed_list(seed):
+        return np.random.SeedSequence(checked_seed(seed)).generate_state(games, np.uint64)
+    if len(seed) != games:
+        raise SchottenError(f"Give one seed, or a list of {games}: one for each game.")
+    return np.array([checked_seed(own) for own in seed], np.uint64)
 
 
 def following_seeds(seeds: Seeds) -> Seeds:

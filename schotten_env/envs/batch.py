@@ -1,5 +1,6 @@
 """Many games at once, with both seats in the caller's hands."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ from schotten_env.core.observations import Observation, blank_observations, full
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import (
     Results,
+    batch_seeds,
     blank_results,
     copy_of,
     dealt_states,
     following_seeds,
     results_of,
-    seeds_from,
 )
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_and_observe
 from schotten_env.engine.state import FORFEIT, UNFINISHED
@@ -31,24 +32,26 @@ from schotten_env.envs.stepping import CountsForfeits, in_view, take_actions
 from schotten_env.errors import whole_number
 from schotten_env.game import Game
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
+from schotten_env.type_aliases import Bytes, Flags, Floats, Integers, Seeds
 
 _WHERE = " in game {}".format
 
 
 class BatchEnv(CountsForfeits, HasSettings):
-    """`num_envs` games, each of which restarts as soon as it ends. Game `i` starts as `Game(seed=seed + i)`.
+    """`num_envs` games, each of which restarts as soon as it ends.
 
+    Batches with different seeds share no deals. With a list of seeds, game `i` starts as `Game(seed=seed[i])`.
     Observations and actions have a leading axis of games, and are those of the player in `to_move`.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - as in the libraries
     _lifted: Integers | None = None
+    _own_seeds: dict[int, int] | None = None  # of the games that still play from a position, which has its own
 
     def __init__(
         self,
         num_envs: int,
-        seed: int | None = None,
+        seed: int | Sequence[int] | None = None,
         *,
         illegal_action: str = "raise",
         render_mode: str | None = None,
@@ -62,7 +65,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         self.render_mode = render_mode
         self.single_observation_space = self._settings.observation_space()
         self.single_action_space = self._settings.action_space()
-        self.states = dealt_states(seeds_from(seed, self.num_envs), self.rules)
+        self.states = dealt_states(batch_seeds(seed, self.num_envs), self.rules)
         self._last_actions = np.full(self.num_envs, NO_ACTION)
         self._lifted = self._settings.nothing_lifted(self.num_envs)
         self._begun = False
@@ -72,13 +75,15 @@ class BatchEnv(CountsForfeits, HasSettings):
         """The player whose decision it is, in each game."""
         return self.states["to_move"].astype(np.int64)
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Observation:
+    def reset(self, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None) -> Observation:
         """Start every game: from `seed`, else the constructor's seed at first, else each from the seed that follows."""
         if seed is not None:
-            seeds = seeds_from(seed, self.num_envs)
+            seeds = batch_seeds(seed, self.num_envs)
         else:
-            seeds = following_seeds(self.states["seed"]) if self._begun else self.states["seed"]
+            seeds = self._seeds()
+            seeds = following_seeds(seeds) if self._begun else seeds
         self.states, last_action = self._settings.start(seeds, options)
+        self._own_seeds = {game: int(seeds[game]) for game in np.flatnonzero(self.states["seed"] != seeds).tolist()}
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         self._lifted = self._settings.nothing_lifted(self.num_envs)
         return self._present(self.observe())
@@ -89,7 +94,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         Where a game ended, the observation is already that of the next one.
         """
         actions = checked_actions(actions, self.num_envs)
-        is_plain = self._lifted is None and self._settings.reward == "win"
+        is_plain = self._lifted is None and self._settings.reward == "win" and not self._own_seeds
         obs, results, made = self._step_plainly(actions) if is_plain else self._step_in_general(actions)
         if self._settings.forfeits and FORFEIT in results.endings:
             self._count_forfeit()
@@ -115,6 +120,12 @@ class BatchEnv(CountsForfeits, HasSettings):
         games = map(self.game, range(self.num_envs))
         return tuple(self._settings.render(game, game.to_move, self.render_mode) for game in games)
 
+    def _seeds(self) -> Seeds:
+        seeds = self.states["seed"].copy()
+        for game, seed in (self._own_seeds or {}).items():
+            seeds[game] = seed
+        return seeds
+
     def _step_plainly(self, actions: Integers) -> tuple[Observation, Results, Integers]:
         obs, results = blank_observations(self.num_envs, self.rules.tactics), blank_results(self.num_envs)
         game = step_and_observe(self.states, actions, self._settings.forfeits, (*results,), *obs.values())
@@ -127,6 +138,9 @@ class BatchEnv(CountsForfeits, HasSettings):
         results = results_of(self.states)
         if bonus is not None:
             results.rewards[:] += bonus
+        if self._own_seeds:
+            for game in self._own_seeds.keys() & np.flatnonzero(results.endings != UNFINISHED).tolist():
+                self.states["seed"][game] = self._own_seeds.pop(game)
         start_games(self.states, True)
         return self.observe(), results, np.where(made == NO_ACTION, self._last_actions, made)
 

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from schotten_env.core.observations import sizes
-from schotten_env.core.states import OwnsArrays, dealt_states, seeds_from, take_states
+from schotten_env.core.states import OwnsArrays, dealt_states, take_states
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
 from schotten_env.engine.turns import RECRUITER_RETURNS
@@ -79,9 +79,8 @@ class Settings:
             return dealt_states(seeds, self.rules), None
         game = self._game_at(position)
         states = take_states(game._states, np.zeros(len(seeds), np.int64))
-        states["seed"] = (
-            seeds_from(game.seed, len(seeds)) if isinstance(position, Game) or "seed" in position else seeds
-        )
+        if not (isinstance(position, Game) or "seed" in position):
+            states["seed"] = seeds
         return states, game._last_action
 
     def _game_at(self, position: Any) -> Game:

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from schotten_env.core.observations import Observation
-from schotten_env.core.states import checked_seed, results_of, seeds_from
+from schotten_env.core.states import batch_seeds, is_seed_list, results_of, seeds_from
 from schotten_env.envs.duels import SEATS, Duels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, checked_actions, checked_games
@@ -173,12 +173,10 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
             return self._duels.next_seeds()
-        if not isinstance(seed, list | tuple | range | np.ndarray):
+        if not is_seed_list(seed):
             return seeds_from(seed, self.num_envs)
-        if np.shape(seed) != (self.num_envs,):
-            raise SchottenError(f"Give one seed, or a list of {self.num_envs}: one for each game.")
-        following = self._duels.next_seeds().tolist()
-        return np.array([following[game] if own is None else checked_seed(own) for game, own in enumerate(seed)], "u8")
+        given = batch_seeds(seed, self.num_envs)
+        return np.where([own is None for own in seed], self._duels.next_seeds(), given)
 
     def _reset_mask(self, options: Any) -> Array:
         everything = np.ones(self.num_envs, bool)

@@ -11,7 +11,7 @@ from PIL import Image
 from sample_agents import schotten
 from tiny_runs import TINY, UPDATE
 
-from schotten_env import BatchEnv, Game, make_bot, move_text
+from schotten_env import BatchEnv, make_bot, move_text
 from training import evaluate, load_agent
 
 
@@ -31,7 +31,7 @@ def test_openings_agrees_with_games_played_one_by_one():
     agent = load_agent("py:sample_agents:Lowest")
     first_moves, scores = example("openings")["self_play"](agent, games=12, seed=3, tactics=False)
     for index in range(12):
-        game = Game(seed=3 + index)
+        game = BatchEnv(12, seed=3).game(index)
         assert first_moves[index] == move_text(agent.act(game.observe(0)))
         while not game.is_over:
             game.play(agent.act(game.observe(game.to_move)))

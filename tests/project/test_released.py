@@ -33,7 +33,7 @@ def heuristic_games(tactics):
 
 def random_positions(tactics):
     """Observations and hidden cards from series of arbitrary moves, in which every column has its turn."""
-    batch, seen = BatchEnv(16, seed=0, tactics=tactics, expert=True, rounds=2), []
+    batch, seen = BatchEnv(16, seed=range(16), tactics=tactics, expert=True, rounds=2), []
     for turn in range(250):
         obs = batch.observe()
         seen.append((*obs.values(), batch.state()[:, -HIDDEN_SIZE:]))

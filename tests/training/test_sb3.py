@@ -31,7 +31,7 @@ def test_sb3s_checker_passes_without_warnings(view, tactics):
 
 
 def test_the_vec_env_gives_what_sb3s_own_does():
-    ours, finished = sb3.make_vec_env(3, seed=5, opponent="random", reward="stones"), 0
+    ours, finished = sb3.make_vec_env(3, seed=[5, 6, 7], opponent="random", reward="stones"), 0
     theirs = DummyVecEnv([lambda: gym.make(ID, view="features", opponent="random", reward="stones")] * 3)
     theirs.seed(5)
     for env in (ours, theirs):
@@ -52,6 +52,23 @@ def test_the_vec_env_gives_what_sb3s_own_does():
             assert info["is_success"] == (info["winner"] == info["seat"])
             finished += 1
     assert finished > 3
+
+
+@pytest.mark.parametrize(
+    "seeded",
+    [
+        lambda seed: sb3.make_vec_env(8, seed),
+        lambda seed: MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(8), **BRIEF | {"seed": seed}).env,
+    ],
+)
+def test_neighbouring_seeds_share_no_deals(seeded):
+    def deals(seed):
+        env = seeded(seed)
+        env.reset()
+        return {game.seed for game in env.get_attr("game")}
+
+    assert deals(0) == deals(0)
+    assert len(deals(0) | deals(1)) == 16
 
 
 def test_the_vec_envs_opponent_can_be_assigned():

@@ -57,7 +57,8 @@ def rules_of_games(config: Config) -> list[Rules]:
 
 class BatchBackend:
     def __init__(self, config: Config, seed: int) -> None:
-        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seed, **config.rules.model_dump())
+        seeds = range(seed, seed + config.ppo.games)  # the learner has scrambled the first
+        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seeds, **config.rules.model_dump())
         states = np.concatenate([blank_states(1, rules) for rules in rules_of_games(config)], dtype=STATE)
         states["seed"] = self._env.states["seed"]
         start_games(states, False)

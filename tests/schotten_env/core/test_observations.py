@@ -142,7 +142,7 @@ def test_a_seeds_deal_never_changes():
 @pytest.mark.parametrize(("rules", "digest"), list(zip(MAIN_RULES, DIGESTS, strict=True)))
 def test_deals_and_observations_never_change(rules, digest):
     """Checkpoints and published results depend on these bytes: later rounds and later games included."""
-    batch, seen = BatchEnv(4, seed=2**64 - 2, **rules), hashlib.sha256()
+    batch, seen = BatchEnv(4, seed=[2**64 - 2, 2**64 - 1, 0, 1], **rules), hashlib.sha256()
     obs = batch.reset()
     for turn in range(300):
         seen.update(batch.state().tobytes() + obs["action_mask"].tobytes())

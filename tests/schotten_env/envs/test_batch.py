@@ -18,11 +18,13 @@ def trace(batch, steps):
 
 
 @each_game
-def test_a_batch_equals_aec_games_across_their_ends(rules):
-    batch, envs, finished = BatchEnv(3, seed=10, **rules), [schotten_env.env(**rules) for _ in range(3)], 0
-    obs = batch.reset()
+@pytest.mark.parametrize("from_position", [False, True])
+def test_a_batch_equals_aec_games_across_their_ends(rules, from_position):
+    batch, envs, finished = BatchEnv(3, [10, 11, 12], **rules), [schotten_env.env(**rules) for _ in range(3)], 0
+    options = {"position": Game(5, **rules)} if from_position else None
+    obs = batch.reset(options=options)
     for game, env in enumerate(envs):
-        env.reset(seed=10 + game)
+        env.reset(seed=10 + game, options=options)
     for turn in range(300):
         for game, env in enumerate(envs):
             assert plain({key: rows[game] for key, rows in obs.items()}) == plain(env.last()[0])
@@ -42,6 +44,31 @@ def test_a_batch_equals_aec_games_across_their_ends(rules):
                 finished += 1
                 env.reset()
     assert finished >= 3
+
+
+@pytest.mark.parametrize("options", [None, {"position": Game(5)}], ids=["dealt", "position"])
+def test_batches_with_different_seeds_share_no_deals(options):
+    seen = []
+    for seed in (0, 1, 2, 2**32, 2**64 - 1):
+        batch = BatchEnv(16, seed, illegal_action="forfeit")
+        batch.reset(options=options)
+        for move_on in (batch.reset, lambda batch=batch: batch.step([-1] * 16)):
+            move_on()
+            seen += [batch.game(game).seed for game in range(16)]
+    assert len(set(seen)) == len(seen)
+
+
+def test_the_deals_of_a_seed_never_change_and_do_not_depend_on_the_size_of_the_batch():
+    made, reset = BatchEnv(2, seed=0), BatchEnv(5)
+    reset.reset(seed=0)
+    for batch in (made, reset):
+        assert [batch.game(game).seed for game in range(2)] == [15793235383387715774, 12390638538380655177]
+
+
+@pytest.mark.parametrize(("seed", "cause"), [([1], "a list of 2"), ([1, -1], "A seed must"), ("12", "A seed must")])
+def test_bad_seeds_are_refused(seed, cause):
+    with pytest.raises(SchottenError, match=cause):
+        BatchEnv(2, seed)
 
 
 def test_a_seeded_reset_repeats_and_an_unseeded_one_deals_afresh():

@@ -168,7 +168,7 @@ def test_copies_go_on_alike_from_any_step(rules, view):
 @each_game
 def test_a_batch_equals_aec_games(rules):
     options = rules | {"view": "features", "reward": "stones"}
-    batch, envs = BatchEnv(3, seed=10, **options), [schotten_env.env(**options) for _ in range(3)]
+    batch, envs = BatchEnv(3, seed=[10, 11, 12], **options), [schotten_env.env(**options) for _ in range(3)]
     obs = batch.reset()
     for game, env in enumerate(envs):
         env.reset(seed=10 + game)
@@ -189,8 +189,8 @@ def test_a_batch_equals_aec_games(rules):
 @pytest.mark.parametrize(("tactics", "digest"), [(False, "7827577e78913e3b"), (True, "6e35c459d3f7974a")])
 def test_the_view_never_changes(tactics, digest):
     """Networks trained elsewhere depend on these bytes."""
-    batch, seen = BatchEnv(8, seed=0, view="features", tactics=tactics, expert=True, rounds=2), hashlib.sha256()
-    obs = batch.reset()
+    batch = BatchEnv(8, seed=range(8), view="features", tactics=tactics, expert=True, rounds=2)
+    obs, seen = batch.reset(), hashlib.sha256()
     for turn in range(400):
         seen.update(obs["observation"].tobytes() + obs["action_mask"].tobytes())
         obs = batch.step(picks(obs["action_mask"], turn))[0]
