@@ -54,12 +54,12 @@ class CheckedAgent(BatchAgent):
         """An action for each row."""
 
     def act_batch(self, obs: Observation) -> Integers:
-        """One action for each of the stacked observations. That for a game which is over is 0."""
+        """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
         observations, masks = checked_arrays(obs)
         playing = masks.any(axis=1)
         if playing.all():
             return self._decide(observations, masks)
-        actions = np.zeros(len(masks), np.int64)
+        actions = _parts(obs)[1].argmax(axis=1).astype(np.int64)
         if playing.any():
             actions[playing] = self._decide(observations[playing], masks[playing])
         return actions
@@ -73,7 +73,10 @@ def act_unchecked(agent: Any, obs: Observation) -> Any:
 
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
-    """The observations and masks of a batch, each that of a real position's mover or of a finished game."""
+    """The observations and masks of a batch, each that of a real position's mover or of a finished game.
+
+    A finished game's mask comes back as zeros, though it may have allowed a pass.
+    """
     observations, masks = _parts(obs)
     if observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
         raise SchottenError(
@@ -86,9 +89,10 @@ def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
             f"game's card view. {_ADVICE}"
         )
     observations, masks = real_positions(observations, masks)
-    if not (masks.any(axis=1) | (observations[:, AT.game_over] == 1)).all():
+    over = observations[:, AT.game_over] == 1
+    if not (masks.any(axis=1) | over).all():
         raise _no_move()
-    return observations, masks
+    return observations, masks * ~over[:, None] if np.count_nonzero(over) else masks
 
 
 def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:

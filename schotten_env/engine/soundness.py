@@ -3,6 +3,7 @@
 import numpy as np
 
 from schotten_env.compiling import compiled, kernel
+from schotten_env.engine.actions import PASS
 from schotten_env.engine.bits import count, has
 from schotten_env.engine.cards import BLIND, CARDS, CLAN, CLAN_DECK, FACES, MUD, RECRUITER, TACTIC_DECK, TACTICS
 from schotten_env.engine.determinize import ME, THEM, determinize, read_observation, unseen_cards
@@ -48,6 +49,7 @@ def first_fault(observations: Bytes, masks: Bytes) -> tuple[int, int]:
         if not _is_position(observations[game], states[0], again, moves):
             return NO_POSITION, game
         write_mask(states[0], ME, legal, moves)
+        legal[PASS] |= states[0].phase == OVER  # as the Gymnasium environments show a finished game
         added = 0
         for action in range(len(legal)):
             added |= (masks[game, action] != 0) & (legal[action] == 0)

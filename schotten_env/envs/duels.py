@@ -10,9 +10,10 @@ from schotten_env.compiling import compiled
 from schotten_env.core.observations import Observation, observe_first, observe_movers
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, following_seeds, put_states, results_of, seeds_from, take_states
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import PASS, TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
 from schotten_env.engine.dealing import start_game
+from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
 from schotten_env.envs.settings import NO_ACTION, Settings, not_reset, position_in
@@ -123,19 +124,26 @@ class Duels(CountsForfeits, OwnsArrays):
         return rewards[np.arange(len(seats)), seats].astype(np.float64)
 
     def observe(self) -> Observation:
-        """What the learner knows, in each game."""
+        """What the learner knows, in each game. A finished one allows a pass, since a vector asks for an action."""
         self._require_begun()
         tactics = self.settings.rules.tactics
         stacked = observe_movers(self.states, tactics)
         for game in np.flatnonzero(self.states["to_move"] != self.seats).tolist():  # ended on the opponent's turn
             for key, row in observe_first(self.states[game:], int(self.seats[game]), tactics).items():
                 stacked[key][game] = row
-        return in_view(stacked, self.lifted)
+        stacked = in_view(stacked, self.lifted)
+        stacked["action_mask"][self.over(), self._pass] = 1
+        return stacked
 
     def observe_one(self, index: int) -> Observation:
         self._require_begun()
         obs = observe_first(self.states[index:], self.seats.item(index), self.settings.rules.tactics)
-        return obs if self.lifted is None else one_in_view(obs, self.lifted[index : index + 1])
+        over = obs["observation"].item(AT.game_over)
+        if self.lifted is not None:
+            obs = one_in_view(obs, self.lifted[index : index + 1])
+        if over:
+            obs["action_mask"][self._pass] = 1
+        return obs
 
     def game(self, index: int) -> Game:
         """One of the games. It shares its state with the environment."""
@@ -144,6 +152,10 @@ class Duels(CountsForfeits, OwnsArrays):
 
     def render(self, index: int, mode: str | None) -> Any:
         return self.settings.render(self.game(index), int(self.seats[index]), mode)
+
+    @property
+    def _pass(self) -> int:
+        return PASS if self.lifted is None else -1  # the feature view's last action
 
     def _let_opponent_play(self) -> None:
         while len(games := np.flatnonzero((self.states["to_move"] != self.seats) & ~self.over())):

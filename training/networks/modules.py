@@ -14,7 +14,7 @@ from schotten_env.rules import Rules
 from training.networks.graph import Graph
 from training.networks.pair.network import PairNetwork
 
-MASKED = -1e8  # the logit of an illegal action: finite, so that a finished game's row gives no NaN
+MASKED = -1e8  # the logit of an illegal action: finite, so that an entropy gives no NaN
 
 
 class Parts(NamedTuple):
@@ -44,15 +44,19 @@ class FeatureModule(nn.Module):
         rows = observation.reshape(-1, size)
         game, stones, moves = (rows[:, part.slice].reshape(-1, *part.shape) for part in layout.values())
         links = (moves[..., : len(LINK_COLUMNS)] * LINK_SCALE).round().long()
-        legal = (
-            links[..., 0] if action_mask is None else _tensor(action_mask).to(weight.device).reshape(-1, actions)
-        ) != 0
+        legal = links[..., 0] != 0
+        idle = ~legal.any(1, keepdim=True)  # a finished game has no move to score, but its mask allows the pass
+        if action_mask is None:
+            allowed = torch.cat([legal[:, :-1], legal[:, -1:] | idle], 1)
+        else:  # a cast, since onnxruntime 1.20 cannot compare int8
+            allowed = _tensor(action_mask).to(weight.device, torch.bool).reshape(-1, actions)
         # Clamped, because checkers feed any point of the space.
         stone, card_group = links[..., 1].clamp(0, STONES), links[..., 2].clamp(min=0)
-        logits, value = self._score(Parts(game, stones, moves[..., len(LINK_COLUMNS) :], legal, stone, card_group))
+        parts = Parts(game, stones, moves[..., len(LINK_COLUMNS) :], allowed & ~idle, stone, card_group)
+        logits, value = self._score(parts)
         stacked = observation.shape[:-1]
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))  # float16 cannot hold `MASKED`
-        return logits.masked_fill(~legal, MASKED).reshape(*stacked, actions), value.reshape(stacked)
+        return logits.masked_fill(~allowed, MASKED).reshape(*stacked, actions), value.reshape(stacked)
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
         raise NotImplementedError

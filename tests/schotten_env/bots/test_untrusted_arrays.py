@@ -97,7 +97,13 @@ def test_the_row_of_a_finished_game_is_answered_in_a_batch(name):
     while finished < 3:
         obs, _, terminated, _, _ = envs.step(agent.act_batch(obs))
         finished += terminated.sum()
-    assert not obs["action_mask"][terminated].any()
+    assert obs["action_mask"][range(2), agent.act_batch(obs)].all()
+    assert move_text(agent.act({key: rows[terminated][0] for key, rows in obs.items()})) == "pass"
+    obs["action_mask"][terminated] = 0  # as `Game.observe` gives it
+    assert not agent.act_batch(obs)[terminated].any()
+    obs["action_mask"][terminated, 0] = 1
+    with pytest.raises(SchottenError, match="does not fit"):
+        agent.act_batch(obs)
 
 
 def test_a_finished_game_is_assessed_in_a_batch_and_refused_alone():

@@ -64,7 +64,9 @@ def test_the_default_opponent_is_the_heuristic_and_the_learner_gets_its_own_rewa
         while not game.is_over and game.to_move != seat:
             game.play(bot.act(game.observe(game.to_move)))
         assert env.unwrapped.game.to_dict() == game.to_dict()
-        assert (plain(obs), terminated, info["seat"]) == (plain(game.observe(seat)), game.is_over, seat)
+        expected = game.observe(seat)
+        expected["action_mask"][parse_move("pass")] |= game.is_over
+        assert (plain(obs), terminated, info["seat"]) == (plain(expected), game.is_over, seat)
         assert plain(env.get_wrapper_attr("action_masks")()) == plain(obs["action_mask"])
         assert reward == {None: 0, seat: 1, 1 - seat: -1}[game.winner]
         if terminated:
@@ -144,6 +146,22 @@ def test_every_autoreset_mode_gives_what_gymnasiums_own_does(mode, options):
     assert gym.make_vec(ID).metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP
 
 
+@pytest.mark.parametrize("mode", [None, "sync"])
+@pytest.mark.parametrize("tactics", [False, True])
+@pytest.mark.parametrize("view", ["cards", "features"])
+def test_every_row_allows_an_action_and_a_finished_one_only_the_pass(view, tactics, mode):
+    envs, finished = gym.make_vec(ID, 3, mode, opponent="random", view=view, tactics=tactics), 0
+    obs, _ = envs.reset(seed=0)
+    passing = parse_move("pass") if view == "cards" else 63 if tactics else 54
+    for turn in range(90):
+        obs, _, terminated, _, _ = envs.step(picks(obs["action_mask"], turn))
+        assert obs["action_mask"].any(1).all()
+        assert np.nonzero(obs["action_mask"][terminated])[1].tolist() == [passing] * terminated.sum()
+        assert plain(np.stack(envs.call("action_masks"))) == plain(obs["action_mask"])
+        finished += terminated.sum()
+    assert finished >= 3
+
+
 def test_calls_and_attributes_give_what_gymnasiums_own_do():
     def used(envs):
         envs.set_attr("note", ["a", "b", "c"])
@@ -203,7 +221,7 @@ def test_hidden_cards_change_nothing_that_the_learner_gets():
 def test_an_illegal_action_forfeits_unless_told_to_raise(action):
     obs, reward, terminated, truncated, info = started().step(action)
     assert (reward, terminated, truncated, info["forfeit"]) == (-1, True, False, True)
-    assert not obs["action_mask"].any()
+    assert np.flatnonzero(obs["action_mask"]).tolist() == [parse_move("pass")]
     strict = started(illegal_action="raise")
     with pytest.raises(IllegalMove):
         strict.step(action)
