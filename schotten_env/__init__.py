@@ -73,4 +73,7 @@ gymnasium.register(
     "SchottenTotten-v0",
     entry_point="schotten_env.envs.single:SchottenTottenEnv",
     vector_entry_point="schotten_env.envs.vector:SchottenTottenVectorEnv",
+    # No wrappers, which would keep what is assigned to themselves. The environment checks the order of calls.
+    order_enforce=False,
+    disable_env_checker=True,
 )

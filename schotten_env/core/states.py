@@ -34,7 +34,7 @@ def is_seed_list(seed: Any) -> bool:
 def batch_seeds(seed: Any, games: int) -> Seeds:
     """A seed for each game: from a list of them, or scrambled from one, so that no two batches share a deal."""
     if not is_seed_list(seed):
-        return np.random.SeedSequence(checked_seed(seed)).generate_state(games, np.uint64)
+        return np.random.SeedSequence(checked_seed(seed)).generate_state(games, np.uint64).view(np.uint64)
     if len(seed) != games:
         raise SchottenError(f"Give one seed, or a list of {games}: one for each game.")
     return np.array([checked_seed(own) for own in seed], np.uint64)

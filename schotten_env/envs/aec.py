@@ -14,7 +14,6 @@ from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, HasS
 from schotten_env.envs.stepping import CountsForfeits, one_action, one_in_view, take_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game
-from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 AGENTS = ("player_0", "player_1")
@@ -51,7 +50,7 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
         **rules: Any,
     ) -> None:
         super().__init__()
-        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self._is_plain = (view, reward) == ("cards", "win")
         self.render_mode = render_mode
         self.possible_agents = list(AGENTS)

@@ -31,7 +31,6 @@ from schotten_env.envs.settings import (
 from schotten_env.envs.stepping import CountsForfeits, in_view, take_actions
 from schotten_env.errors import whole_number
 from schotten_env.game import Game
-from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers, Seeds
 
 _WHERE = " in game {}".format
@@ -60,7 +59,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         reward: str = "win",
         **rules: Any,
     ) -> None:
-        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self.num_envs = checked_games(num_envs)
         self.render_mode = render_mode
         self.single_observation_space = self._settings.observation_space()

@@ -1,5 +1,6 @@
 """Games between a learner and an opponent that answers by itself: the heart of both Gymnasium environments."""
 
+import dataclasses
 import os
 from typing import Any
 
@@ -16,7 +17,7 @@ from schotten_env.engine.dealing import start_game
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
-from schotten_env.envs.settings import NO_ACTION, Settings, not_reset, position_in
+from schotten_env.envs.settings import NO_ACTION, HasSettings, Settings, not_reset, position_in
 from schotten_env.envs.stepping import CountsForfeits, in_view, one_action, one_in_view, take_actions, take_card_actions
 from schotten_env.errors import one_of
 from schotten_env.features.numbering import NONE
@@ -50,8 +51,17 @@ class Duels(CountsForfeits, OwnsArrays):
         self.bonus = np.zeros((games, 2), np.float32) if settings.reward == "stones" else None
         self.begun = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"wanted": self.versioned_opponents()}
+
     def wanted_opponents(self) -> tuple[Any, ...]:
         return self.wanted or (self.opponent,) * len(self.states)
+
+    def versioned_opponents(self) -> tuple[Any, ...]:
+        """The same in names that keep their meaning in later releases, and so are fit to be stored."""
+        made = self.opponent.waiting if isinstance(self.opponent, Changing) else [self.opponent] * len(self.states)
+        pairs = zip(made, self.wanted_opponents(), strict=True)
+        return tuple(wanted if one.versioned is None else one.versioned for one, wanted in pairs)
 
     def set_opponents(self, opponents: dict[int, Any]) -> None:
         """For some games, from their next start on. One that several share is made once."""
@@ -196,6 +206,24 @@ class Duels(CountsForfeits, OwnsArrays):
 
     def _where(self, game: int) -> str:
         return f" in game {game}" if len(self.states) > 1 else ""
+
+
+class HasDuels(HasSettings):
+    """The base of both Gymnasium environments."""
+
+    _duels: Duels
+
+    @property
+    def spec(self) -> Any:
+        """Gymnasium's record of how the environment was made, with the opponent's version in its name."""
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: Any) -> None:
+        options = getattr(spec, "kwargs", {})
+        if "opponent" in options and options["opponent"] is self._duels.wanted_opponents()[0]:
+            spec = dataclasses.replace(spec, kwargs=options | {"opponent": self._duels.versioned_opponents()[0]})
+        vars(self)["spec"] = spec
 
 
 @compiled

@@ -5,12 +5,12 @@ import copy
 import importlib.metadata
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots import Agent, is_bot_name, make_bot
+from schotten_env.bots import Agent, is_bot_name, make_bot, resolve_bot_name
 from schotten_env.bots.base import act_unchecked, remembers
 from schotten_env.bots.noisy import split_noisy
 from schotten_env.compiling import compiled, kernel
@@ -39,6 +39,8 @@ SAMPLING_COUNTER = 106
 class Opponent(OwnsArrays, abc.ABC):
     """Plays in several games, which it knows by their indices."""
 
+    versioned: Any = None  # what it was made from, with `heuristic` and `champion` as the versions that they meant
+
     @abc.abstractmethod
     def begin(self, games: Integers, seeds: Seeds) -> None:
         """These games are new."""
@@ -46,6 +48,10 @@ class Opponent(OwnsArrays, abc.ABC):
     @abc.abstractmethod
     def choose(self, games: Integers, states: States) -> Any:
         """An action for each of these games, whose states are given."""
+
+    def known_as(self, versioned: Any) -> Self:
+        self.versioned = versioned
+        return self
 
     def actions(self, games: Integers, states: States) -> Integers:
         """What it chooses, checked to be so many whole numbers."""
@@ -63,16 +69,18 @@ class Opponent(OwnsArrays, abc.ABC):
 def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> Opponent:
     """The opponent for `games` games, from an agent, its name or path, or a list of those."""
     if isinstance(opponent, list | tuple | np.ndarray) and len(opponent):
-        return _Mixture([make_opponent(member, games, rules, trust_code) for member in opponent], games)
+        members = [make_opponent(member, games, rules, trust_code) for member in opponent]
+        return _Mixture(members, games).known_as([member.versioned for member in members])
     if isinstance(opponent, str):
         share, opponent = split_noisy(opponent)
         if share is not None:
-            return _Noisy(make_opponent(opponent, games, rules, trust_code), share, games)
+            inner = make_opponent(opponent, games, rules, trust_code)
+            return _Noisy(inner, share, games).known_as(f"noisy:{share}:{inner.versioned}")
     if is_bot_name(opponent):
-        bot = make_bot(opponent)  # which refuses a bad count
-        if opponent.startswith("heuristic"):  # its move depends on the observation alone, so one serves every game
-            return _Shared(bot, rules)
-        return _Random(games) if opponent == "random" else _SeededBots(opponent, rules)
+        bot, name = make_bot(opponent), resolve_bot_name(opponent)  # the first refuses a bad count
+        if name.startswith("heuristic"):  # its move depends on the observation alone, so one serves every game
+            return _Shared(bot, rules).known_as(name)
+        return (_Random(games) if name == "random" else _SeededBots(name, rules)).known_as(name)
     if isinstance(opponent, str | os.PathLike):
         for loader in importlib.metadata.entry_points(group=LOADERS):
             return loader.load()(opponent, games, rules, trust_code)
@@ -81,7 +89,9 @@ def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> 
         raise SchottenError(
             f"'opponent' must be a name, a path, an object with act(obs) or a list of them, not {shown(opponent)}."
         )
-    return _Remembering(opponent, games, rules) if remembers(opponent) else _Shared(opponent, rules)
+    return (_Remembering(opponent, games, rules) if remembers(opponent) else _Shared(opponent, rules)).known_as(
+        opponent
+    )
 
 
 class Counting(Opponent):

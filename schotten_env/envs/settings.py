@@ -1,19 +1,22 @@
 """The options that all the environments share, and what follows from them: spaces, starting states and renders."""
 
 import dataclasses
+import inspect
+import operator
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
 from schotten_env.core.observations import sizes
 from schotten_env.core.states import OwnsArrays, dealt_states, take_states
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
 from schotten_env.engine.turns import RECRUITER_RETURNS
-from schotten_env.errors import IllegalMove, SchottenError, one_of, warn, whole_number
+from schotten_env.errors import IllegalMove, SchottenError, did_you_mean, one_of, shown, warn, whole_number
 from schotten_env.features.numbering import NONE
 from schotten_env.features.view import LIMIT, hand_too_large, view_sizes
 from schotten_env.game import Game
@@ -26,6 +29,7 @@ NO_ACTION = -1
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
+_RULE_OPTIONS = list(Rules().to_dict())
 _CHOICES: dict[str, Sequence[Any]] = {
     "illegal_action": ("raise", "forfeit"),
     "render_mode": (None, *RENDER_MODES),
@@ -125,35 +129,46 @@ class Settings:
 
 
 class _Fixed:
-    """An option that can be read from an environment. Assigning to it would otherwise do nothing, without a word."""
+    """An option that can be read from an environment, but not changed."""
+
+    def __init__(self, home: str) -> None:
+        self.home = operator.attrgetter(home)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, env: Any, owner: type) -> Any:
-        return self if env is None else getattr(env._settings, self.name)
+    def __get__(self, env: Any, owner: type | None = None) -> Any:
+        return self if env is None else getattr(self.home(env), self.name)
 
     def __set__(self, env: Any, value: Any) -> None:
-        warn(f"Assigning '{self.name}' has no effect on an environment. Make a new one with that option.")
-
-
-class _RuleOption(_Fixed):
-    """What is assigned is kept, since a subclass may use such a common name for something of its own."""
-
-    def __get__(self, env: Any, owner: type) -> Any:
-        return self if env is None else vars(env).get(self.name, getattr(env.rules, self.name))
-
-    def __set__(self, env: Any, value: Any) -> None:
-        super().__set__(env, value)
-        vars(env)[self.name] = value
+        if not hasattr(env, self.name) or value != self.__get__(env):
+            raise SchottenError(f"An environment's '{self.name}' cannot be changed. Make a new one with that option.")
 
 
 class HasSettings(OwnsArrays):
     """The base of every environment."""
 
     _settings: Settings
-    rules, illegal_action, reveal, view, reward = (_Fixed() for _ in range(5))
-    tactics, expert, rounds, scoring, first_player = (_RuleOption() for _ in range(5))
+    rules, illegal_action, reveal, view, reward = (_Fixed("_settings") for _ in range(5))
+    tactics, expert, rounds, scoring, first_player = (_Fixed("_settings.rules") for _ in range(5))
+
+    def _rules_among(self, keywords: dict[str, Any]) -> Rules:
+        """The rules that the constructor's remaining keywords name."""
+        for unknown in (keyword for keyword in keywords if keyword not in _RULE_OPTIONS):
+            known = [name for name in inspect.signature(type(self)).parameters if name != "rules"] + _RULE_OPTIONS
+            advice = did_you_mean(unknown, known, f"The options are {', '.join(known)}.")
+            raise UnexpectedKeyword(
+                f"{type(self).__name__}.__init__() got an unexpected keyword argument {shown(unknown)}. {advice}"
+            )
+        return Rules(**keywords)
+
+
+class UnexpectedKeyword(SchottenError, TypeError):
+    """Libraries try keywords of their own, and know by Python's words for this that they must do without."""
+
+
+class NotReset(SchottenError, ResetNeeded):
+    """A call that needs a game in progress."""
 
 
 def _has_overfull_hand(states: States) -> bool:
@@ -187,4 +202,4 @@ def checked_actions(actions: Any, games: int) -> Integers:
 
 
 def not_reset() -> SchottenError:
-    return SchottenError("No game is in progress. Call reset() first.")
+    return NotReset("No game is in progress. Call reset() first.")

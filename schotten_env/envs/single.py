@@ -8,16 +8,15 @@ import numpy as np
 from schotten_env.core.notation import action_number
 from schotten_env.core.observations import Observation
 from schotten_env.core.states import results_of, seeds_from
-from schotten_env.envs.duels import SEATS, Duels
+from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
 from schotten_env.errors import one_of
 from schotten_env.game import Game
-from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes
 
 
-class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
+class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
     """Each step is one decision of the learner's, and then all of the opponent's that follow it.
 
     Observations, actions and rewards are those of the AEC environment, for the learner's seat.
@@ -40,7 +39,7 @@ class SchottenTottenEnv(HasSettings, gymnasium.Env[Observation, Any]):
         trust_code: bool = False,
         **rules: Any,
     ) -> None:
-        self._settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self._duels = Duels(1, opponent, seat, self._settings, trust_code)
         self._playing = False
         self.render_mode = render_mode

@@ -11,23 +11,24 @@ from numpy.typing import NDArray
 
 from schotten_env.core.observations import Observation
 from schotten_env.core.states import batch_seeds, is_seed_list, results_of, seeds_from
-from schotten_env.envs.duels import SEATS, Duels
+from schotten_env.engine.state import OVER
+from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, checked_actions, checked_games
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.envs.single import SchottenTottenEnv
-from schotten_env.errors import SchottenError, one_of
-from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Seeds
+from schotten_env.errors import SchottenError, one_of, whole_number
+from schotten_env.type_aliases import Bytes, Integers, Seeds
 
 Array: TypeAlias = NDArray[Any]
 
 _MODES = [mode.value for mode in AutoresetMode]
 
 
-class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
+class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
     """Gives what `num_envs` one-learner environments would under Gymnasium's `SyncVectorEnv`, much faster.
 
     By default a game that has ended restarts on the next step, which ignores its action.
+    `copy` and `disable_env_checker` are Gymnasium's, and change nothing: arrays are always fresh, and no checker runs.
     """
 
     metadata = {  # noqa: RUF012 - the library declares it so
@@ -35,6 +36,8 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
         "render_modes": RENDER_MODES,
         "render_fps": RENDER_FPS,
     }
+    _steps: Integers | None = None  # of each game's episode, under a limit
+    _max_steps = 0
 
     def __init__(
         self,
@@ -49,13 +52,17 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
         reward: str = "win",
         trust_code: bool = False,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        copy: bool = True,
+        disable_env_checker: bool | None = None,
         **rules: Any,
     ) -> None:
-        settings = Settings(Rules.of(rules), illegal_action, render_mode, reveal, view, reward)
+        settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self.autoreset_mode = autoreset_mode
         self.num_envs = checked_games(num_envs)
         self._duels = Duels(self.num_envs, opponent, seat, settings, trust_code)
         self._ended = np.zeros(self.num_envs, bool)
+        self.max_episode_steps = max_episode_steps
         self.render_mode = render_mode
         self.single_observation_space = settings.observation_space()
         self.single_action_space = settings.action_space()
@@ -74,6 +81,17 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
     def autoreset_mode(self, mode: str | AutoresetMode) -> None:
         chosen = AutoresetMode(one_of("'autoreset_mode'", getattr(mode, "value", mode), _MODES))
         self.metadata = self.metadata | {"autoreset_mode": chosen}
+
+    @property
+    def max_episode_steps(self) -> int | None:
+        """The step at which an episode is truncated, as by Gymnasium's `TimeLimit`."""
+        return self._max_steps or None
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, steps: int | None) -> None:
+        self._max_steps = 0 if steps is None or steps == -1 else whole_number("'max_episode_steps'", steps, 1)
+        if self._max_steps and self._steps is None:
+            self._steps = np.zeros(self.num_envs, np.int64)
 
     @functools.cached_property
     def envs(self) -> list[SchottenTottenEnv]:
@@ -110,16 +128,21 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
         games = np.flatnonzero(starting)
         self._duels.start(games, seeds[games], options)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
-        self._ended[games] = False
+        self._begin_episodes(games)
         return self._present(), _info_where(starting, {"seat": self._duels.seats})
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels, idle = self._duels, self._ended
         if self.autoreset_mode == AutoresetMode.DISABLED and idle.any():
-            raise SchottenError(f"Game {idle.argmax()} is over. Call reset(options={{'reset_mask': terminated}}).")
-        duels.play(checked_actions(actions, self.num_envs))
-        ended, rewards = duels.over() & ~idle, np.where(idle, 0.0, duels.collect_rewards())
-        info = _info_where(ended, results_of(duels.states).info()) if ended.any() else {}
+            raise SchottenError(f"Game {idle.argmax()} has ended. Call reset(options={{'reset_mask': ended}}).")
+        actions = checked_actions(actions, self.num_envs)
+        if self._steps is not None:
+            duels.states["phase"][idle] = OVER  # so that a truncated game ignores its action too
+        duels.play(actions)
+        terminated, rewards = duels.over() & ~idle, np.where(idle, 0.0, duels.collect_rewards())
+        truncated = self._count_step(slice(None)) & ~idle if self._max_steps else np.zeros(self.num_envs, bool)
+        ended = terminated | truncated
+        info = _info_where(terminated, results_of(duels.states).info()) if terminated.any() else {}
         restarts_now = self.autoreset_mode == AutoresetMode.SAME_STEP
         if restarts_now and ended.any():
             final_obs = np.full(self.num_envs, None)
@@ -131,11 +154,12 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
                 "final_info": final_info,
                 "_final_info": ended.copy(),
             }
-        if len(games := np.flatnonzero(ended if restarts_now else idle)):
+        games, self._ended = np.flatnonzero(ended if restarts_now else idle), ended
+        if len(games):
             duels.start(games, duels.next_seeds()[games])
-        self._ended = ended & (not restarts_now)
+            self._begin_episodes(games)
         info = _info_where(np.ones(self.num_envs, bool), {"seat": duels.seats}) | info
-        return self._present(), rewards, ended, np.zeros(self.num_envs, bool), info
+        return self._present(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Bytes:
         """The current masks, a row for each game."""
@@ -170,6 +194,17 @@ class SchottenTottenVectorEnv(HasSettings, VectorEnv[Observation, Any, Array]):
             for env, value in zip(self.envs, values, strict=True):
                 setattr(env, name, value)
 
+    def _begin_episodes(self, games: Integers | int) -> None:
+        self._ended[games] = False
+        if self._steps is not None:
+            self._steps[games] = 0
+
+    def _count_step(self, games: slice | int) -> Any:
+        """Whether each of these games has reached the limit."""
+        assert self._steps is not None
+        self._steps[games] += 1
+        return self._steps[games] >= self._max_steps
+
     def _seeds(self, seed: Any) -> Seeds:
         if seed is None:
             return self._duels.next_seeds()
@@ -196,7 +231,7 @@ class _SubEnv(SchottenTottenEnv):
 
     def __init__(self, vector: SchottenTottenVectorEnv, index: int) -> None:
         self._vector, self._duels, self._index = vector, vector._duels, index
-        self._settings, self.spec = vector._settings, vector.spec
+        self._settings, vars(self)["spec"] = vector._settings, vector.spec
         self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
 
     @property
@@ -206,6 +241,17 @@ class _SubEnv(SchottenTottenEnv):
     @render_mode.setter
     def render_mode(self, mode: str | None) -> None:
         self._vector.render_mode = mode
+
+    def reset(self, **arguments: Any) -> tuple[Observation, dict[str, Any]]:
+        started = super().reset(**arguments)
+        self._vector._begin_episodes(self._index)
+        return started
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        obs, reward, terminated, _, info = super().step(action)
+        truncated = bool(self._vector._max_steps and self._vector._count_step(self._index))
+        self._playing = not (terminated or truncated)
+        return obs, reward, terminated, truncated, info
 
     def _set_seat(self, seat: int | str) -> None:
         raise SchottenError("The games of a vector environment share one 'seat' option. Set it for all of them.")

@@ -11,17 +11,28 @@ from schotten_env.engine.state import States
 from schotten_env.envs.opponents import SAMPLING_COUNTER, Counting, Opponent, Seeded, make_opponent
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
-from training.agents.names import parse_agent
-from training.agents.sources import AgentSource, find_agent
+from training.agents.names import checkpoint_of, parse_agent
+from training.agents.sources import AgentSource, find_agent, lasting_text
 
 
 def load(text: str | os.PathLike[str], games: int, rules: Rules, trust_code: bool) -> Opponent:
     """Agents draw their chances from each game's seed, but for a user's without `reset()`: that is made once."""
     source, style = find_agent(text, rules, trust_code), getattr(parse_agent(text), "style", None)
     if style == "sample":
-        return _Sampling(source, games)
-    agent = source.make(0)
-    return _Fresh(source) if style == "search" or remembers(agent) else make_opponent(agent, games, rules, trust_code)
+        opponent: Opponent = _Sampling(source, games)
+    elif style == "search" or remembers(agent := source.make(0)):
+        opponent = _Fresh(source)
+    else:
+        opponent = make_opponent(agent, games, rules, trust_code)
+    return opponent.known_as(versioned(text, rules))
+
+
+def versioned(text: str | os.PathLike[str], rules: Rules) -> str | os.PathLike[str]:
+    """A shipped checkpoint's name with its version. A path stays as it was given, and tells no more of the machine."""
+    if not isinstance(text, str) or checkpoint_of(text) is None:
+        return text
+    lasting = lasting_text(text, rules)
+    return text if os.path.isabs(checkpoint_of(lasting) or "") else lasting
 
 
 class _Fresh(Seeded):

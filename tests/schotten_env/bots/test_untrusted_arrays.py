@@ -12,7 +12,7 @@ from folders import ROOT
 from moments import MAIN_RULES, moments, rules_id, stacked
 
 import schotten_env
-from schotten_env import Game, SchottenError
+from schotten_env import Game, SchottenError, move_text
 from schotten_env.bots.endgame import solve_endgames
 from training import load_agent
 

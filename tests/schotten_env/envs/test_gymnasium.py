@@ -119,6 +119,54 @@ def test_vector_games_equal_single_games_across_their_ends(opponent, rules):
         assert plain(native.reset(**copy.deepcopy(again))) == plain(singles.reset(**again))
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_vector_equals_gymnasiums_own_under_any_options(seed):
+    dice = random.Random(seed)
+    rules, mode = dice.choice(MAIN_RULES), dice.choice(list(AutoresetMode))
+    choices = {
+        "opponent": ["random", "noisy:0.5:heuristic", ["random", "heuristic"]],
+        "seat": [0, 1, "random"],
+        "view": ["cards", "features"],
+        "reward": ["win", "stones"],
+        "max_episode_steps": [None, -1, 1, 7, 30],
+    }
+    options = rules | {option: dice.choice(values) for option, values in choices.items()}
+    native = gym.make_vec(ID, 3, autoreset_mode=mode, copy=False, disable_env_checker=True, **options)
+    singles = gym.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, **options)
+    starts = [game for game in moments(rules) if not game.is_over]
+
+    def both(method, *arguments, **keywords):
+        result = getattr(native, method)(*arguments, **keywords)
+        assert plain(result) == plain(getattr(singles, method)(*arguments, **keywords))
+        assert [game.to_dict() for game in native.call("game")] == [game.to_dict() for game in singles.call("game")]
+        return result
+
+    def reset(seeds, **more):
+        game = dice.choice(starts)
+        unseeded = {key: value for key, value in game.to_dict().items() if key != "seed"}
+        start = dice.choice([None, game, game.to_dict(), unseeded])
+        return both("reset", seed=dice.choice(seeds), options={"position": start} | more)[0]
+
+    obs = reset([seed, [5, 5, 9]])
+    for turn in range(40):
+        actions = picks(obs["action_mask"], turn)
+        actions[0] = -1 if dice.random() < 0.05 else actions[0]
+        obs, _, terminated, truncated, _ = both("step", actions)
+        again = (terminated | truncated) if mode == AutoresetMode.DISABLED else np.array([turn == 20, False, False])
+        if again.any():
+            obs = reset([None, turn, [None, 1, 2]], reset_mask=again)
+
+
+def test_a_truncated_game_ignores_its_next_action_and_each_game_counts_its_own_steps():
+    envs = gym.make_vec(ID, 2, opponent="random", illegal_action="raise", max_episode_steps=2)
+    envs.reset(seed=0)
+    envs.step(picks(envs.action_masks(), 0))
+    envs.envs[1].reset()
+    assert envs.step(picks(envs.action_masks(), 0))[3].tolist() == [True, False]
+    assert envs.step([-1, pick(envs.action_masks()[1], 0)])[3].tolist() == [False, True]
+    assert [envs.envs[0].step(pick(envs.action_masks()[0], 0))[3] for _ in range(2)] == [False, True]
+
+
 def side_by_side(mode=AutoresetMode.NEXT_STEP, **options):
     native = gym.make_vec(ID, 3, autoreset_mode=mode, opponent="random", **options)
     singles = gym.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, opponent="random", **options)
@@ -251,6 +299,9 @@ def test_a_step_needs_a_game_in_progress():
     env.step(486)
     for call in (lambda: env.step(0), lambda: gym.make_vec(ID, opponent="random").step([0])):
         with pytest.raises(SchottenError, match=r"Call reset\(\)"):
+            call()
+    for call in (lambda: gym.make(ID).step(0), gym.make(ID, render_mode="ansi").render):
+        with pytest.raises(gym.error.ResetNeeded):
             call()
 
 

@@ -87,7 +87,9 @@ def test_noise_is_that_share_of_random_moves(make):
     [
         lambda env, new: env.unwrapped.set_opponent(new),
         lambda env, new: setattr(env.unwrapped, "opponent", new),
-        lambda env, new: env.set_wrapper_attr("opponent", new),
+        lambda env, new: setattr(env, "opponent", new),
+        lambda env, new: gym.wrappers.TimeLimit(env, 5).unwrapped.set_opponent(new),
+        lambda env, new: gym.wrappers.TimeLimit(env, 5).set_wrapper_attr("opponent", new),
     ],
 )
 def test_a_new_opponent_takes_over_at_the_next_game(change):
@@ -145,6 +147,28 @@ def test_a_bad_new_opponent_is_refused_and_the_old_one_stays():
     with pytest.raises(SchottenError, match="plays only the tactic game"):
         envs.opponent = ["heuristic", "champion-tactics-v1"]
     assert envs.opponent == "random"
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+@pytest.mark.parametrize(
+    ("given", "tactics", "stored"),
+    [
+        ("heuristic", False, "heuristic-v1"),
+        ("champion", True, "champion-tactics-v2"),
+        ("search:2:champion", False, "search:2:champion-v2"),
+        (["noisy:0.5:sample:champion", ["heuristic"]], False, ["noisy:0.5:sample:champion-v2", ["heuristic-v1"]]),
+        (["run", "py:sample_agents:Lowest"], False, ["run", "py:sample_agents:Lowest"]),
+    ],
+    ids=str,
+)
+def test_a_spec_and_a_pickle_name_the_opponents_version(make, given, tactics, stored, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_checkpoint(tmp_path / "run" / "latest.safetensors")
+    env = make(ID, opponent=given, tactics=tactics)
+    assert env.opponent == given
+    assert env.spec.kwargs["opponent"] == make(env.spec).opponent == pickle.loads(pickle.dumps(env)).opponent == stored
+    env.set_opponent("noisy:0.1:heuristic")
+    assert pickle.loads(pickle.dumps(env)).opponent == "noisy:0.1:heuristic-v1"
 
 
 def test_a_checkpoint_that_names_code_needs_trust(tmp_path):

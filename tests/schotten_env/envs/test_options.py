@@ -19,7 +19,7 @@ ID = "schotten_env:SchottenTotten-v0"
 MAKERS = [
     schotten_env.env,
     lambda **options: BatchEnv(2, **options),
-    lambda **options: gym.make(ID, **options).unwrapped,
+    lambda **options: gym.make(ID, **options),
     lambda **options: gym.make_vec(ID, 2, **options),
 ]
 each_environment = pytest.mark.parametrize("make", MAKERS, ids=["aec", "batch", "single", "vector"])
@@ -68,13 +68,26 @@ def test_a_claim_is_paid_at_its_own_step():
 
 
 @each_environment
-@pytest.mark.parametrize("option", ["rules", "view", "reveal", "illegal_action", "reward"])
-def test_assigning_to_a_fixed_option_warns(make, option):
+@pytest.mark.parametrize("option", ["rules", "view", "reveal", "illegal_action", "reward", *Rules().to_dict()])
+def test_a_fixed_option_refuses_another_value(make, option):
     env = make()
     before = getattr(env, option)
-    with pytest.warns(UserWarning, match=f"'{option}' has no effect") as said:
+    setattr(env, option, before)
+    with pytest.raises(SchottenError, match=f"'{option}' cannot be changed"):
         setattr(env, option, None)
-    assert (getattr(env, option), said[0].filename) == (before, __file__)
+    assert getattr(env, option) == before
+
+
+@each_environment
+@pytest.mark.parametrize(
+    ("keyword", "advice"), [("frameskip", "The options are"), ("tactic", "'tactics'"), ("rewards", "mean 'reward'")]
+)
+def test_an_unknown_keyword_is_pythons_type_error_with_our_advice(make, keyword, advice):
+    with pytest.raises(
+        TypeError, match=rf"__init__\(\) got an unexpected keyword argument '{keyword}'.*{advice}"
+    ) as error:
+        make(**{keyword: 1})
+    assert isinstance(error.value, SchottenError)
 
 
 @each_environment
@@ -160,17 +173,9 @@ def test_numpys_values_serve_as_options(make):
     assert repr((env.rules, env.reveal, env.view)) == repr((Rules(True, False, 3, "publisher"), False, "features"))
 
 
-@each_environment
-def test_assigning_a_rule_option_warns_that_the_rules_stay(make):
-    env = make()
-    with pytest.warns(UserWarning, match="'tactics' has no effect"):
-        env.tactics = True
-    assert not env.rules.tactics
-
-
 def test_the_seat_and_the_autoreset_mode_can_be_assigned():
     env, envs = gym.make("schotten_env:SchottenTotten-v0"), gym.make_vec("schotten_env:SchottenTotten-v0", 8)
-    env.unwrapped.seat = 1
+    env.seat = 1
     envs.set_attr("seat", 1)
     envs.autoreset_mode = "SameStep"
     envs.opponent = np.array(["random", "heuristic"])
