@@ -64,6 +64,7 @@ class Settings:
     def observation_space(self) -> spaces.Space[Any]:
         features = spaces.Box(-LIMIT, LIMIT, view_sizes(self.rules.tactics)[:1], np.float32)
         array = features if self.view == "features" else self.array_space(hidden=False)
+        vars(array)["rules"] = self.rules.to_dict()  # the spaces are all that a library shows its policy of the game
         return spaces.Dict({"observation": array, "action_mask": spaces.Box(0, 1, (self.action_space().n,), np.int8)})
 
     def array_space(self, hidden: bool) -> spaces.Box:

@@ -48,3 +48,12 @@ def test_the_sweep_prunes_and_a_pruned_run_is_saved(tmp_path):
     output = run("examples/optuna_sweep.py", "--trials", "7", "--steps", "25000", folder=tmp_path)
     assert int(re.search(r"Pruned (\d+) of 7", output)[1]) > 0
     assert len(list(tmp_path.glob("runs/sweep/*/latest.safetensors"))) == 7
+
+
+def test_torchrl_makes_the_environment_from_its_name():
+    from torchrl.envs import GymEnv, check_env_specs
+
+    env = GymEnv("schotten_env:SchottenTotten-v0", view="features", categorical_action_encoding=True)
+    env.set_seed(0)
+    check_env_specs(env, seed=0)
+    assert env.rollout(100)["next", "terminated"][-1]

@@ -1,22 +1,24 @@
 """MaskablePPO through `training.sb3`."""
 
-import copy
+import pickle
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from moments import moments, picks
-from sample_agents import schotten
+from sample_agents import schotten, write_checkpoint
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import DummyVecEnv, VecCheckNan, VecNormalize
 
 import training
-from schotten_env import BatchEnv, Game, SchottenError
+from schotten_env import BatchEnv, Game, Rules, SchottenError
 from training import sb3
 
 ID = "schotten_env:SchottenTotten-v0"
@@ -30,9 +32,11 @@ def test_sb3s_checker_passes_without_warnings(view, tactics):
     assert check_env(gym.make(ID, view=view, tactics=tactics)) is None
 
 
-def test_the_vec_env_gives_what_sb3s_own_does():
-    ours, finished = sb3.make_vec_env(3, seed=[5, 6, 7], opponent="random", reward="stones"), 0
-    theirs = DummyVecEnv([lambda: gym.make(ID, view="features", opponent="random", reward="stones")] * 3)
+@pytest.mark.parametrize("limit", [None, 22])
+def test_the_vec_env_gives_what_sb3s_own_does(limit):
+    options = {"opponent": "random", "reward": "stones", "max_episode_steps": limit}
+    ours, finished = sb3.make_vec_env(3, seed=[5, 6, 7], **options), 0
+    theirs = DummyVecEnv([lambda: gym.make(ID, view="features", **options)] * 3)
     theirs.seed(5)
     for env in (ours, theirs):
         env.set_options([{}, {"position": Game(1)}, {"position": Game(2)}])
@@ -45,12 +49,16 @@ def test_the_vec_env_gives_what_sb3s_own_does():
         actions = picks(get_action_masks(ours), turn)
         (obs, rewards, done, infos), expected = ours.step(actions), theirs.step(actions)
         assert all(map(np.array_equal, (obs, rewards, done), (expected[0]["observation"], *expected[1:3])))
-        for game in np.flatnonzero(done):
-            info, wanted = infos[game], expected[3][game]
-            assert np.array_equal(info["terminal_observation"], wanted.pop("terminal_observation")["observation"])
-            assert {key: info[key] for key in wanted} == wanted
-            assert info["is_success"] == (info["winner"] == info["seat"])
-            finished += 1
+        assert ours.unwrapped.reset_infos == theirs.reset_infos
+        for info, wanted, ended in zip(infos, expected[3], done, strict=True):
+            if ended:
+                assert np.array_equal(
+                    info.pop("terminal_observation"), wanted.pop("terminal_observation")["observation"]
+                )
+                assert info.pop("is_success") == (info.get("winner") == info["seat"])
+                assert info.pop("episode")["l"] <= (limit or 80)
+                finished += 1
+            assert info == wanted
     assert finished > 3
 
 
@@ -71,9 +79,19 @@ def test_neighbouring_seeds_share_no_deals(seeded):
     assert len(deals(0) | deals(1)) == 16
 
 
-def test_the_vec_envs_opponent_can_be_assigned():
+def test_the_vec_envs_options_can_be_assigned_or_say_that_they_cannot():
     env = sb3.make_vec_env(2)
-    env.opponent = "random"
+    env.opponent, env.seat, env.render_mode = "random", 1, "rgb_array"
+    env.reset()
+    assert env.get_attr("opponent") == [env.opponent] * 2 == ["random"] * 2
+    assert (env.get_attr("seat"), env.render().ndim) == ([1, 1], 3)
+    with pytest.raises(SchottenError, match="'expert' cannot be changed"):
+        env.expert = True
+
+
+def test_the_opponent_is_changed_and_read_through_wrappers():
+    env = VecCheckNan(VecNormalize(sb3.make_vec_env(2)))
+    env.unwrapped.set_opponent("random")
     assert env.get_attr("opponent") == [env.opponent] * 2 == ["random"] * 2
 
 
@@ -106,14 +124,18 @@ def test_any_policy_on_either_view_becomes_an_agent(policy, make_env):
         agent.act(Game(0).observe(0))
 
 
-def test_a_checkpoint_can_be_fine_tuned():
+@pytest.mark.parametrize("make", [partial(sb3.make_vec_env, 2), partial(gym.make, ID, view="features")])
+def test_a_checkpoint_is_fine_tuned_under_the_environments_rules(make):
     rules = {"rounds": 3, "scoring": "publisher"}
-    start = {"checkpoint": "champion", "rules": rules}
-    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2, **rules), policy_kwargs=start, **BRIEF)
+    model = MaskablePPO(
+        sb3.ScorerPolicy, make(**rules), policy_kwargs={"checkpoint": "champion"}, **BRIEF | {"batch_size": 8}
+    )
+    assert sb3.as_agent(model).rules == Rules(**rules)
     obs = BatchEnv(8, seed=0, view="features", **rules).reset()
-    values = model.policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0]
+    seen = model.policy.obs_to_tensor(obs if make.func is gym.make else obs["observation"])[0]
+    values = model.policy.predict_values(seen)[:, 0]
     torch.testing.assert_close(values, training.load_module("champion", **rules)(**obs)[1])
-    assert not torch.equal(model.learn(16).policy.predict_values(torch.from_numpy(obs["observation"]))[:, 0], values)
+    assert not torch.equal(model.learn(16).policy.predict_values(seen)[:, 0], values)
 
 
 def test_a_model_saved_when_champion_meant_an_earlier_one_loads_and_learns_on(tmp_path):
@@ -124,6 +146,31 @@ def test_a_model_saved_when_champion_meant_an_earlier_one_loads_and_learns_on(tm
     torch.testing.assert_close(loaded.policy.state_dict(), model.policy.state_dict())
     torch.testing.assert_close(*(each.policy.optimizer.state_dict()["state"] for each in (loaded, model)))
     assert loaded.learn(16).num_timesteps == 16
+    assert loaded.policy_kwargs["checkpoint"] == "champion-v1"
+
+
+def test_a_saved_model_names_its_champions_version(tmp_path):
+    start = {"checkpoint": "champion"}
+    MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs=start, **BRIEF).save(tmp_path / "model.zip")
+    assert load_from_zip_file(tmp_path / "model.zip")[0]["policy_kwargs"]["checkpoint"] == "champion-v2"
+    assert start == {"checkpoint": "champion"}
+
+
+def test_a_saved_model_neither_needs_nor_names_the_checkpoint_that_it_started_from(tmp_path):
+    checkpoint = write_checkpoint(tmp_path / "secret" / "latest.safetensors")
+    envs = sb3.make_vec_env(2, rounds=2, scoring="publisher")
+    model = MaskablePPO(sb3.ScorerPolicy, envs, policy_kwargs={"checkpoint": str(checkpoint.parent)}, **BRIEF).learn(16)
+    model.save(tmp_path / "model.zip")
+    model.policy.save(tmp_path / "policy.pt")
+    checkpoint.unlink()
+    assert "secret" not in str(load_from_zip_file(tmp_path / "model.zip")[0])
+    loaded = MaskablePPO.load(tmp_path / "model.zip", envs)
+    for policy in (loaded.policy, sb3.ScorerPolicy.load(tmp_path / "policy.pt")):
+        obs = torch.from_numpy(envs.reset())
+        torch.testing.assert_close(policy.predict_values(obs), model.policy.predict_values(obs))
+    assert loaded.learn(16).num_timesteps == 16
+    with pytest.raises(SchottenError, match="hold no weights"):
+        MaskablePPO(sb3.ScorerPolicy, envs, policy_kwargs=model.policy_kwargs, **BRIEF).learn(16)
 
 
 def test_the_policy_refuses_the_card_view():
@@ -138,22 +185,62 @@ def test_the_scorer_refuses_scaled_observations_and_takes_scaled_rewards():
     assert MaskablePPO(sb3.ScorerPolicy, envs, **BRIEF).learn(16).num_timesteps == 16
 
 
-def test_an_agent_applies_its_models_normalising_and_a_copy_of_it_is_frozen():
-    envs = VecNormalize(sb3.make_vec_env(2))
-    model = MaskablePPO("MlpPolicy", envs, **BRIEF).learn(32)
-    live, frozen = sb3.as_agent(model), copy.deepcopy(sb3.as_agent(model))
-    cards, features = (BatchEnv(32, seed=0, view=view) for view in ("cards", "features"))
-    obs, seen = cards.reset(), features.reset()
-    chosen = model.predict(
-        envs.normalize_obs(seen["observation"]), action_masks=seen["action_mask"], deterministic=True
-    )
-    before = live.act_batch(obs)
-    cards.step(before)
-    features.step(chosen[0])
-    assert np.array_equal(cards.state(), features.state())
-    model.learn(64)
-    assert np.array_equal(frozen.act_batch(obs), before)
-    assert not np.array_equal(live.act_batch(obs), before)
+def moves_of(model, normalizer, view):
+    """The model's best moves in some positions, as the states that they lead to."""
+    batch = BatchEnv(32, seed=0, view=view)
+    obs = batch.reset()
+    seen = obs if isinstance(model.observation_space, gym.spaces.Dict) else obs["observation"]
+    seen = normalizer.normalize_obs(seen) if normalizer else seen
+    batch.step(model.predict(seen, action_masks=obs["action_mask"], deterministic=True)[0])
+    return batch.state().tobytes()
+
+
+def moves_of_agent(agent):
+    batch = BatchEnv(32, seed=0)
+    batch.step(agent.act_batch(batch.reset()))
+    return batch.state().tobytes()
+
+
+@pytest.mark.parametrize("view", ["cards", "features"])
+@pytest.mark.parametrize("policy", ["MlpPolicy", "MultiInputPolicy"])
+def test_an_agent_is_a_snapshot_and_never_plays_without_its_statistics(policy, view, tmp_path):
+    def plain_envs():
+        return (
+            sb3.make_vec_env(2, view=view)
+            if policy == "MlpPolicy"
+            else DummyVecEnv([lambda: gym.make(ID, view=view)] * 2)
+        )
+
+    envs, path, statistics = VecNormalize(plain_envs()), tmp_path / "a,b.zip", tmp_path / "c,d.pkl"
+    model = MaskablePPO(policy, envs, **BRIEF).learn(32)
+    agent, moves = sb3.as_agent(model), moves_of(model, envs, view)
+    model.save(path)
+    envs.save(statistics)
+    assert moves_of(model.learn(64), envs, view) != moves
+    restored = MaskablePPO.load(path, VecNormalize.load(statistics, plain_envs()))
+    agents = agent, pickle.loads(pickle.dumps(agent)), sb3.make_agent(0, f"{path},{statistics}"), sb3.as_agent(restored)
+    assert {moves_of_agent(each) for each in agents} == {moves}
+    with pytest.raises(SchottenError, match=r"model\.zip,vecnormalize\.pkl"):
+        sb3.make_agent(0, str(path))
+    for without in (plain_envs(), VecNormalize(plain_envs())):
+        with pytest.raises(SchottenError, match="without their statistics"):
+            sb3.as_agent(MaskablePPO.load(path, without))
+
+
+@pytest.mark.parametrize("view", ["cards", "features"])
+def test_a_model_whose_rewards_alone_were_normalised_plays_from_its_file(view, tmp_path):
+    model = MaskablePPO("MlpPolicy", VecNormalize(sb3.make_vec_env(2, view=view), norm_obs=False), **BRIEF).learn(16)
+    model.save(tmp_path / "model.zip")
+    assert moves_of_agent(sb3.make_agent(0, str(tmp_path / "model.zip"))) == moves_of(model, None, view)
+
+
+def test_the_scorer_learns_on_one_thread_and_leaves_torchs_setting(two_torch_threads):
+    model, threads = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), **BRIEF), {}
+    layer = model.policy.mlp_extractor.module.logit
+    layer.register_forward_hook(lambda *_: threads.setdefault("forward", set()).add(torch.get_num_threads()))
+    layer.weight.register_hook(lambda _: threads.setdefault("backward", set()).add(torch.get_num_threads()))
+    moves_of(model.learn(32), None, "features")
+    assert (threads, torch.get_num_threads()) == ({"forward": {1}, "backward": {1}}, 2)
 
 
 def test_a_model_that_cannot_play_is_refused_at_once():

@@ -2,7 +2,9 @@
 
 import copy
 
+import gymnasium as gym
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -46,6 +48,17 @@ def test_a_module_takes_arrays_or_tensors_in_any_stacking_and_masks_its_logits(m
     assert module(tensors[0], 0 * tensors[1])[0].softmax(1).isfinite().all()
     (logits.log_softmax(1).exp().square().sum() + value.sum()).backward()
     assert all(weight.grad.isfinite().all() and weight.grad.any() for weight in module.parameters())
+
+
+@both_games
+@both_modules
+def test_a_module_passes_in_a_finished_game_with_or_without_its_mask(make, tactics):
+    env, module = gym.make("schotten_env:SchottenTotten-v0", view="features", tactics=tactics), make(tactics=tactics)
+    env.reset(seed=0)
+    observation, mask = env.step(-1)[0].values()
+    for logits, value in (module(observation, mask), module(observation)):
+        assert logits.softmax(0).tolist() == mask.tolist()
+        assert value == module(observation, 0 * mask)[1]
 
 
 @both_games
@@ -104,6 +117,8 @@ def test_onnxruntime_picks_the_modules_moves(capsys, tmp_path, tactics):
     assert schotten(capsys, "export", "champion", "--onnx", path, *["--tactics"] * tactics)[0] == 0
     assert [file.name for file in path.parent.iterdir()] == [path.name]
     assert b"site-packages" not in path.read_bytes()
+    readers = {node.op_type for node in onnx.load(path).graph.node if "action_mask" in node.input}
+    assert readers <= {"Cast", "Shape"}  # onnxruntime 1.20 has few operators for int8
     session, module = onnxruntime.InferenceSession(path), training.load_module("champion", tactics=tactics)
     for games in (1, 24):
         obs = {key: rows[:games] for key, rows in observations(tactics).items()}
