@@ -44,7 +44,7 @@ test-optional: .venv-optional/installed
 
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
-	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml | sed '/^$(KEEP)==/d' > .venv-lowest/lowest.txt
+	grep -oE '"[a-z][a-z0-9.-]*>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/; /^$(KEEP)==/d' > .venv-lowest/lowest.txt
 	sed -n '/^$(KEEP)==/p' constraints.txt >> .venv-lowest/lowest.txt
 	.venv-lowest/$(BIN)/python -m pip install --quiet -c .venv-lowest/lowest.txt -e ".[dev]"
 	.venv-lowest/$(BIN)/pytest -n 2

@@ -239,8 +239,11 @@ def test_the_scorer_learns_on_one_thread_and_leaves_torchs_setting(two_torch_thr
     layer = model.policy.mlp_extractor.module.logit
     layer.register_forward_hook(lambda *_: threads.setdefault("forward", set()).add(torch.get_num_threads()))
     layer.weight.register_hook(lambda _: threads.setdefault("backward", set()).add(torch.get_num_threads()))
+    model.policy.optimizer.register_step_post_hook(
+        lambda *_: threads.setdefault("step", set()).add(torch.get_num_threads())
+    )
     moves_of(model.learn(32), None, "features")
-    assert (threads, torch.get_num_threads()) == ({"forward": {1}, "backward": {1}}, 2)
+    assert (threads, torch.get_num_threads()) == ({"forward": {1}, "backward": {1}, "step": {1}}, 2)
 
 
 def test_a_model_that_cannot_play_is_refused_at_once():

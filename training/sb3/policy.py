@@ -3,6 +3,7 @@
 import functools
 import os
 import traceback
+import types
 from typing import Any
 
 import torch
@@ -68,6 +69,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         self.mlp_extractor: Any = _Heads(self._module(rules))
         self.action_net, self.value_net = nn.Identity(), nn.Identity()  # type: ignore[assignment]
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
+        vars(self.optimizer)["step"] = types.MethodType(one_torch_thread()(type(self.optimizer).step), self.optimizer)
 
     def _module(self, rules: Rules) -> nn.Module:
         """A saved model must load in any release and on any machine, so it keeps no bare name and no path."""
