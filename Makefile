@@ -3,7 +3,7 @@
 # make test            set up, then lint, type-check and test
 # make test-browser    lint and type-check the page, and test it in Chromium; needs that and Node.js
 # make test-optional   the tests that need other RL libraries, in an environment of their own
-# make test-lowest     the tests on the lowest versions that pyproject.toml admits (KEEP=torch keeps its tested one)
+# make test-lowest     the tests on the lowest versions that pyproject.toml admits (KEEP="torch onnxscript" keeps those)
 
 PYTHON ?= python3
 CONFIG ?= quick
@@ -44,8 +44,8 @@ test-optional: .venv-optional/installed
 
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
-	grep -oE '"[a-z][a-z0-9.-]*>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/; /^$(KEEP)==/d' > .venv-lowest/lowest.txt
-	sed -n '/^$(KEEP)==/p' constraints.txt >> .venv-lowest/lowest.txt
+	grep -oE '"[a-z][a-z0-9.-]*>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/; $(KEEP:%=/^%==/d;)' > .venv-lowest/lowest.txt
+	sed -n '$(KEEP:%=/^%==/p;)' constraints.txt >> .venv-lowest/lowest.txt
 	.venv-lowest/$(BIN)/python -m pip install --quiet -c .venv-lowest/lowest.txt -e ".[dev]"
 	.venv-lowest/$(BIN)/pytest -n 2
 

@@ -142,7 +142,7 @@ class Duels(CountsForfeits, OwnsArrays):
             for key, row in observe_first(self.states[game:], int(self.seats[game]), tactics).items():
                 stacked[key][game] = row
         stacked = in_view(stacked, self.lifted)
-        stacked["action_mask"][self.over(), self._pass] = 1
+        stacked["action_mask"].T[self._pass] |= self.over()
         return stacked
 
     def observe_one(self, index: int) -> Observation:

@@ -142,9 +142,9 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         terminated, rewards = duels.over() & ~idle, np.where(idle, 0.0, duels.collect_rewards())
         truncated = self._count_step(slice(None)) & ~idle if self._max_steps else np.zeros(self.num_envs, bool)
         ended = terminated | truncated
-        info = _info_where(terminated, results_of(duels.states).info()) if terminated.any() else {}
+        info = _info_where(terminated, results_of(duels.states).info()) if np.count_nonzero(terminated) else {}
         restarts_now = self.autoreset_mode == AutoresetMode.SAME_STEP
-        if restarts_now and ended.any():
+        if restarts_now and np.count_nonzero(ended):
             final_obs = np.full(self.num_envs, None)
             final_obs[ended] = [duels.observe_one(game) for game in np.flatnonzero(ended).tolist()]
             final_info = _info_where(ended, {"seat": duels.seats}) | info
