@@ -173,6 +173,11 @@ def test_a_saved_model_neither_needs_nor_names_the_checkpoint_that_it_started_fr
         MaskablePPO(sb3.ScorerPolicy, envs, policy_kwargs=model.policy_kwargs, **BRIEF).learn(16)
 
 
+def test_an_agent_is_measured_at_the_game_that_it_learnt():
+    agent = sb3.as_agent(MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2, expert=True, rounds=2), **BRIEF))
+    assert training.tournament([agent, "random"], games=2)["rules"] == Rules(expert=True, rounds=2).to_dict()
+
+
 def test_the_policy_refuses_the_card_view():
     with pytest.raises(SchottenError, match="view='features'"):
         MaskablePPO(sb3.ScorerPolicy, gym.make(ID))

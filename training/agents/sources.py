@@ -124,7 +124,8 @@ def _rules_brought(agent: object, rules: Rules) -> tuple[str, dict[str, Any]]:
     if source := source_of(agent):
         name, own, brings_all = source.name, source.rules, source.brings_rules
     elif not isinstance(agent, str | os.PathLike):
-        return type(agent).__name__, {"tactics": network_tactics(agent)}
+        trained_for = vars(agent).get("rules") if isinstance(agent, CheckedAgent) else None  # as an SB3 agent has
+        return type(agent).__name__, trained_for.to_dict() if trained_for else {"tactics": network_tactics(agent)}
     elif (checkpoint := checkpoint_of(agent)) is None:
         return str(agent), {}
     else:
