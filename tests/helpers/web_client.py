@@ -3,10 +3,10 @@
 from fastapi.testclient import TestClient
 
 from schotten_env.records import read_record, write_records
-from training.web.app import create_app
-from training.web.club import Club
-from training.web.library import Library
-from training.web.roster import Roster
+from training.play.web.app import create_app
+from training.play.web.club import Club
+from training.play.web.library import Library
+from training.play.web.roster import Roster
 
 
 class Client:

@@ -16,10 +16,10 @@ print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
 
 from pathlib import Path
 from fastapi.testclient import TestClient
-from training.web.app import STATIC, create_app
-from training.web.club import Club
-from training.web.library import Library
-from training.web.roster import Roster
+from training.play.web.app import STATIC, create_app
+from training.play.web.club import Club
+from training.play.web.library import Library
+from training.play.web.roster import Roster
 assert STATIC.is_relative_to(sys.argv[1])
 page = TestClient(create_app(Club(Roster([]), Library(Path("games")))), base_url="http://localhost")
 for path in sys.argv[2:]:

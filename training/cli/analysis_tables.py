@@ -4,7 +4,7 @@ from typing import Any
 
 from training.analysis.results import MARKS, PHASES, Advice, Decision, Review, Summary, Tally
 from training.cli.tables import print_line, print_table
-from training.terminal.verdicts import worth
+from training.play.terminal.verdicts import worth
 
 _MARK_HEADERS = ("Inaccuracies", "Mistakes", "Blunders")
 _DECISION_HEADERS = ("Played", "Best", "Chance", "Loss", "Mark")

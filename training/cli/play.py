@@ -49,9 +49,9 @@ def command(
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from training.agents.sources import find_agent, rules_for
-    from training.session.seats import is_built_in, persons_seat, seated
-    from training.session.session import Session
-    from training.terminal.playing import TerminalGame, new_record_file
+    from training.play.session.seats import is_built_in, persons_seat, seated
+    from training.play.session.session import Session
+    from training.play.terminal.playing import TerminalGame, new_record_file
 
     if start is None and (game, move) != (None, None):
         raise SchottenError("--game and --move choose a place in a saved game. Name its file with --from.")
@@ -80,7 +80,7 @@ def _saved_game(
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from schotten_env.saved import Position, point_out_slips, read_saved
-    from training.session.seats import PERSON
+    from training.play.session.seats import PERSON
 
     saved = read_saved(file)
     if isinstance(saved, Position):

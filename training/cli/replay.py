@@ -25,9 +25,9 @@ def command(
     """Step through a recorded game, or make a picture of it."""
     from schotten_env.errors import SchottenError
     from schotten_env.saved import Position, point_out_slips, read_saved
-    from training.session.history import History
-    from training.session.seats import usual_seat, with_public_names
-    from training.terminal.replaying import step_through, write_pictures
+    from training.play.session.history import History
+    from training.play.session.seats import usual_seat, with_public_names
+    from training.play.terminal.replaying import step_through, write_pictures
 
     if isinstance(records := read_saved(file), Position):
         raise SchottenError(f"{file} is a position, not a record of games. Use `analyse` or `play --from`.")

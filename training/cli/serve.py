@@ -19,6 +19,6 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play, watch and review in the browser."""
-    from training.web.server import serve
+    from training.play.web.server import serve
 
     serve(agents or [], games, port, browser, trust_code)

@@ -13,7 +13,7 @@ from puzzles import position
 import schotten_env
 from schotten_env import BatchEnv, Game, Rules, SchottenError, parse_move
 from schotten_env.records import Record
-from training.session.history import History
+from training.play.session.history import History
 
 ID = "schotten_env:SchottenTotten-v0"
 MAKERS = [

@@ -1,0 +1,141 @@
+"""What other sites, odd requests and a curious player cannot get."""
+
+import dataclasses
+import json
+import random
+import re
+import socket
+
+import pytest
+from recorded_games import random_record
+from sample_agents import schotten, write_checkpoint
+
+from schotten_env import Rules
+from schotten_env.records import Record
+from training.play.web import library
+from training.play.web.guard import MAX_BODY_BYTES
+
+SEED = 987654321987
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.com"},
+        {"Host": "127.0.0.1.example.com:8754"},
+        {"Origin": "http://example.com"},
+        {"Origin": "http://127.0.0.1:9"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+    ids=str,
+)
+def test_another_site_is_refused(client, headers):
+    assert client.http.post("games", json={"opponent": "easy"}, headers=headers).status_code == 403
+    assert client.http.get("files", headers=headers).status_code == 403
+    assert client.get("files") == []
+
+
+def test_the_page_may_be_linked_to_or_tunnelled_but_not_framed(client):
+    page = client.http.get("http://localhost:9000/", headers={"Sec-Fetch-Site": "cross-site"})
+    assert "<title>Schotten Totten" in page.text
+    assert {"default-src 'self'", "frame-ancestors 'none'"} <= set(page.headers["Content-Security-Policy"].split("; "))
+
+
+def test_a_request_cannot_name_a_path_or_code(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    checkpoint, whole = write_checkpoint(tmp_path / "mine.safetensors"), random_record()
+    client.save("whole", whole)
+    client.save("../outside", whole)
+    for agent in ("py:sample_agents:SignsIn", str(checkpoint), "heuristic"):
+        assert client.refusal("games", opponent=agent)[0] == 404
+        assert client.refusal("matches", agents=["easy", agent])[0] == 404
+        assert client.refusal(f"files/whole/1/analysis?judge={agent}", any=0)[0] == 404
+    for name in ("py:sample_agents:SignsIn", str(checkpoint)):
+        client.save(
+            "theirs",
+            Record(Rules(), 7, ("You", name), []),
+        )
+        assert "is not on offer" in client.refusal("games/theirs")[1]
+    for key in ("../outside", str(tmp_path / "outside")):
+        assert client.refusal("games", opponent="easy", moment={"file": key, "game": 1, "move": 1})[0] == 404
+    assert not list(tmp_path.glob("*.pid"))
+
+
+def test_no_answer_about_an_unfinished_game_holds_a_hidden_card_or_the_seed(client):
+    dice = random.Random(0)
+    client.save("game", Record(Rules(tactics=True), SEED, ("You", "random"), []))
+    answers = [view := client.get("games/game")]
+    for _ in range(40):
+        view = client.advance("game", view, dice.randrange(len(view["question"]["choices"])) if view["question"] else 0)
+        answers.append(view)
+    record = client.record("game")
+    game, returned = record.game().to_dict(), [move[7:] for move in record.moves if move.startswith("return")]
+    own = {card for each in view["log"] for card in each["drawn"]} | {*record.game(0).to_dict()["hands"][0]}
+    hidden = {*game["hands"][1], *game["clan_deck"], *returned} - own
+    answers += [client.get("files"), client.get("files/game"), client.get("files/game/1", seat=1, reveal=True)]
+    while not answers[-1].get("done"):
+        answers.append(client.post("files/game/1/analysis"))
+    for refused in ("files/game/1/record", "matches/game"):
+        answers.append(client.refusal(refused))
+    sent = json.dumps(answers)
+    assert (game["phase"] != "over", len(hidden) > 15) == (True, True)
+    assert not set(re.findall(r"\b[RGBYPN]\d\b", sent)) & hidden
+    assert str(SEED) not in sent
+
+
+def test_a_copy_of_an_unfinished_game_has_its_own_hidden_cards(client):
+    record = random_record(SEED, ("You", "random")).up_to(8)
+    client.save("old", record)
+    copy = client.record(client.post("games", opponent="easy", moment={"file": "old", "game": 1, "move": 8})["key"])
+    before, after = record.game().to_dict(), copy.game().to_dict()
+    assert (after["stones"], after["hands"][0]) == (before["stones"], before["hands"][0])
+    assert (copy.seed != SEED, after["clan_deck"] != before["clan_deck"]) == (True, True)
+
+
+def test_the_opponents_turn_gives_no_hint_and_no_reason(client):
+    key = client.post("games", opponent="easy", seat=1)["key"]
+    version = client.get(f"games/{key}")["version"]
+    assert client.refusal(f"games/{key}/hint", version=version) == (400, "It is Shepherd's move.")
+    assert client.refusal(f"games/{key}/move", version=version, move="R1@1") == (400, "It is Shepherd's move.")
+
+
+def test_any_name_can_be_sent(client):
+    client.save("game", dataclasses.replace(random_record(), players=("李 Zoë", "\ud800\x1b" + "x" * 5)))
+    assert client.get("files")[0]["first"]["names"] == ["李 Zoë", "\\ud800\\x1bxxxxx"]
+
+
+def test_uploads_and_saved_games_have_limits(client, monkeypatch):
+    assert client.upload("files", b" " * (MAX_BODY_BYTES + 1)).status_code == 413
+    assert client.upload("files", iter([b"no length"])).status_code == 411
+    monkeypatch.setattr(library, "MAX_FILES", 1)
+    client.post("games", opponent="easy")
+    assert "is full" in client.refusal("games", opponent="easy")[1]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [({"seed": 1}, "body.seed"), ({"seat": 2}, "body.seat"), ({"rules": {"rounds": 99}}, "from 1 to 25")],
+)
+def test_a_bad_request_gets_a_short_message(client, body, cause):
+    assert cause in client.refusal("games", opponent="easy", **body)[1]
+
+
+def test_the_server_listens_on_loopback_alone(capsys, monkeypatch, tmp_path):
+    addresses = []
+    monkeypatch.setattr(
+        "uvicorn.Server.run", lambda _, sockets: addresses.extend(each.getsockname() for each in sockets)
+    )
+    monkeypatch.setattr("training.play.web.preparation.Preparation.run", lambda _: None)
+    status, out, _ = schotten(capsys, "serve", "--port", 0, "--no-browser", "--games", tmp_path)
+    [(host, port)] = addresses
+    assert (status, host, f"http://127.0.0.1:{port}/" in out) == (0, "127.0.0.1", True)
+
+
+def test_a_server_that_cannot_start_says_why(capsys, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert (
+            "Cannot listen on port"
+            in schotten(capsys, "serve", "--port", taken.getsockname()[1], "--games", tmp_path)[2]
+        )
+    assert "Did you mean 'heuristic'" in schotten(capsys, "serve", "heurstic", "--games", tmp_path)[2]

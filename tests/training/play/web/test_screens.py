@@ -1,0 +1,100 @@
+"""The API of the screens for reviewing, watching and setting up."""
+
+import json
+
+import numpy as np
+import pytest
+from folders import DATA
+from moments import stacked
+from recorded_games import random_record
+
+from schotten_env import Game, parse_move
+from schotten_env.records import read_records
+from training import analyse, load_agent
+
+RECORDS, TABLE = DATA / "records-v1.jsonl", DATA / "position-unknown-v1.json"
+
+
+def test_an_upload_is_saved_and_can_be_fetched_again(client):
+    uploaded = client.upload("files", RECORDS.read_text("utf-8").encode("utf-16"), "../../elsewhere.jsonl").json()
+    assert uploaded == {"key": "upload", "games": 2}
+    assert list(read_records(client.folder / "upload.jsonl")) == list(read_records(RECORDS))
+    assert client.get("files/upload/2/record") == json.loads(RECORDS.read_text("utf-8").splitlines()[1])
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "message"),
+    [
+        ("files", RECORDS.read_bytes()[:-9], "mine.txt, line 2: not valid JSON"),
+        ("files", b"\x89PNG\0", "mine.txt, line 1: not UTF-8 text"),
+        ("files", TABLE.read_bytes(), "mine.txt is a position"),
+        ("positions/load", RECORDS.read_bytes(), "mine.txt is a record"),
+        ("positions/load", TABLE.read_bytes().replace(b"G4", b"R7"), "mine.txt: R7 is in"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_file_gets_the_readers_message_and_is_not_kept(client, path, content, message):
+    assert client.upload(path, content).json()["detail"].startswith(message)
+    assert client.get("files") == []
+
+
+def test_a_broken_file_in_the_folder_is_listed_with_its_fault(client):
+    (client.folder / "metrics.jsonl").write_text('{"step": 1}')
+    assert "not a game record" in client.get("files")[0]["problem"]
+
+
+def test_many_games_come_in_pages(client):
+    client.save("many", *[random_record().up_to(moves % 7) for moves in range(53)])
+    last = client.get("files/many", page=2)
+    assert (last["pages"], [(each["number"], each["moves"]) for each in last["games"]]) == (
+        2,
+        [(51, 1), (52, 2), (53, 3)],
+    )
+
+
+def test_a_review_comes_in_parts_and_ends_as_the_analysis(client, monkeypatch):
+    monkeypatch.setattr("training.play.web.reviews._SLICE_SECONDS", -1)
+    record = random_record().up_to(3)
+    client.save("game", record)
+    parts = [client.post("files/game/1/analysis") for _ in range(4)]
+    assert [(len(part["decisions"]), part["done"]) for part in parts] == [(1, False), (2, False), (3, False), (3, True)]
+    assert [each | {"best": each["best"]["text"]} for each in parts[-1]["decisions"]] == analyse(record)["decisions"]
+
+
+def test_a_replay_shows_the_other_hand_only_when_asked(client):
+    client.save("game", random_record(5))
+    hands = Game(5).to_dict()["hands"]
+    assert client.get("files/game/1", seat=1)["frames"][0]["scene"]["hands"] == [["clan"] * 6, hands[1]]
+    assert client.get("files/game/1", reveal=True)["frames"][0]["scene"]["hands"] == hands
+
+
+def test_watching_shows_the_networks_own_policy_and_value_and_a_guess_that_adds_up_to_a_hand(client):
+    key = client.post("matches", agents=["hard", "medium"])["key"]
+    view, game = client.get(f"matches/{key}"), client.record(key).game()
+    probabilities, values = load_agent("champion").assess(stacked([game]))
+    insight = view["insight"]
+    assert [each["text"] for each in insight["policy"]] == game.legal_moves()
+    assert np.allclose([each["share"] - probabilities[0, parse_move(each["text"])] for each in insight["policy"]], 0)
+    assert insight["chance"] == pytest.approx((values[0] + 1) / 2)
+    assert sum(insight["guess"].values()) == pytest.approx(6)
+    assert not insight["guess"].keys() & game.to_dict()["hands"][0]
+    after = client.post(f"matches/{key}/step", version=view["version"])
+    assert (after["insight"], client.record(key).moves) == (None, [after["log"][0]["text"]])
+
+
+@pytest.mark.parametrize("file", [TABLE, DATA / "position-v1.json"], ids=lambda path: path.name)
+def test_a_position_that_is_loaded_and_saved_is_the_same_position(client, file):
+    loaded = client.upload("positions/load", file.read_bytes().lower()).json()
+    saved = json.loads(client.post("positions/check", position=loaded["position"])["file"])
+    assert Game.from_dict(saved).to_dict() == Game.load(file).to_dict()
+    assert saved["hands"] == json.loads(file.read_text("utf-8"))["hands"]
+
+
+def test_a_real_table_gets_advice_and_a_fresh_deal_each_time_it_is_played(client):
+    table = json.loads(TABLE.read_text("utf-8"))
+    assert client.post("positions/advice", position=table)["chance"] == analyse(TABLE)["chance"]
+    first, second = (client.record(client.post("games", opponent="easy", position=table)["key"]) for _ in range(2))
+    assert first.position["stones"] == second.position["stones"]
+    assert first.position["clan_deck"] != second.position["clan_deck"]
+    assert "unknown" in client.refusal("positions/advice", position=table | {"to_move": 1})[1]
+    assert "again in" in client.post("positions/check", position=table | {"discard": ["R9"]})["problem"]

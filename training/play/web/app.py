@@ -1,0 +1,38 @@
+"""The application: its routes, its page, and what becomes of an error."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from schotten_env.errors import SchottenError, shown
+from training.play.web.club import Club
+from training.play.web.guard import guard
+from training.play.web.refusals import Refusal, refused
+from training.play.web.routes import lobby, play, review, set_up, watch
+
+STATIC = Path(__file__).with_name("static")
+
+
+def create_app(club: Club) -> FastAPI:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and a browser then runs no module
+    handlers = {SchottenError: _on_refusal, RequestValidationError: _on_bad_request}
+    app = FastAPI(openapi_url=None, exception_handlers=handlers)  # type: ignore[arg-type]
+    app.state.club = club
+    app.middleware("http")(guard)
+    for screen in (lobby, play, review, watch, set_up):
+        app.include_router(screen.router, prefix="/api")
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    return app
+
+
+async def _on_refusal(request: Request, error: SchottenError) -> JSONResponse:
+    return refused(error.status if isinstance(error, Refusal) else Refusal.status, str(error))
+
+
+async def _on_bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
+    first = error.errors()[0]
+    return refused(422, f"{shown('.'.join(map(str, first['loc'])))}: {first['msg']}.")

@@ -1,0 +1,88 @@
+"""All that one server holds: its agents, its saved games, and those of them that are open."""
+
+import functools
+import threading
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from schotten_env.errors import SchottenError
+from schotten_env.records import Record, RecordFile
+from schotten_env.rules import Rules
+from training.analysis.judge import Judge
+from training.play.session.match import Match
+from training.play.session.seats import persons_seat
+from training.play.session.session import Session
+from training.play.web import views
+from training.play.web.library import Library, Saved
+from training.play.web.preparation import Preparation
+from training.play.web.reviews import Reviewing
+from training.play.web.roster import Roster
+from training.play.web.tables import Table
+
+MAX_OPEN = 32  # of each: games, matches and reviews. One that is dropped opens again from its file.
+
+
+class Club:
+    def __init__(self, roster: Roster, library: Library) -> None:
+        self.roster, self.library, self.preparation = roster, library, Preparation()
+        self._opening = threading.Lock()  # or two requests at once could each get a table for the same game
+        self._games = functools.lru_cache(MAX_OPEN)(self._open_game)
+        self._matches = functools.lru_cache(MAX_OPEN)(self._open_match)
+        self.review = functools.lru_cache(MAX_OPEN)(self._open_review)
+
+    def game(self, key: str) -> Table[Session]:
+        with self._opening:
+            return self._games(self.library.find(key).path)
+
+    def match(self, key: str) -> Table[Match]:
+        with self._opening:
+            return self._matches(self.library.find(key).path)
+
+    def judge(self, key: str, rules: Rules) -> Judge:
+        return Judge.of(self.roster.source(key, rules).make(0), rules)
+
+    def _open_game(self, path: Path) -> Table[Session]:
+        return Table(path, self._session_of, views.game)
+
+    def _open_match(self, path: Path) -> Table[Match]:
+        return Table(path, self._match_of, views.match)
+
+    def _open_review(self, saved: Saved, number: int, judge: str) -> Reviewing:
+        record = saved.open().record(number)
+        seat = guarded_seat(record)
+        return Reviewing(record, self.judge(judge, record.rules), (0, 1) if seat is None else (seat,))
+
+    def _session_of(self, file: RecordFile) -> Session:
+        record = _only_record(file)
+        if (seat := persons_seat(record)) is None:
+            raise SchottenError("You have no seat in this game. Review it, and play on from there.")
+        opponent = self.roster.source_named(record.players[1 - seat], record.rules).make(record.seed)
+        return Session(record, seat, opponent, self.roster.spell)
+
+    def _match_of(self, file: RecordFile) -> Match:
+        record = _only_record(file)
+        if persons_seat(record) is not None:
+            raise SchottenError("This game is yours to play, and cannot be watched.")
+        sources = [self.roster.source_named(name, record.rules) for name in record.players]
+        agents = [source.make(record.seed ^ player) for player, source in enumerate(sources)]
+        return Match(record, agents, self.roster.spell)
+
+
+def guarded_seat(record: Record) -> int | None:
+    """The person's, while their game is unfinished. Nothing that this seat cannot see may then be sent."""
+    return None if record.game().is_over else persons_seat(record)
+
+
+def _only_record(file: RecordFile) -> Record:
+    if len(file) > 1:
+        raise SchottenError(f"{file.source} holds several games. Review one, and play on from there.")
+    return file.record(1)
+
+
+async def _club_of(request: Request) -> Club:
+    return request.app.state.club
+
+
+TheClub = Annotated[Club, Depends(_club_of)]

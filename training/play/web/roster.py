@@ -1,0 +1,111 @@
+"""The agents on offer. A request names one by its key here, and never by a text that could be a path or code."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from schotten_env.errors import SchottenError, clipped, printable, shown
+from schotten_env.rendering.scene import NAME_LENGTH
+from schotten_env.rules import Rules
+from training.agents.names import NetworkName, parse_agent
+from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
+from training.checkpoint import LATEST, SUFFIX, run_checkpoints
+from training.evaluation.names import public_name
+from training.play.session.seats import is_built_in
+from training.play.web.refusals import NotOffered
+
+# By key: the title, the agent and what to expect of it.
+LEVELS = {
+    "easy": ("Shepherd", "noisy:0.3:heuristic", "Easy. Knows the game, but is often careless."),
+    "medium": ("Warrior", "heuristic", "Medium. Counts the cards and plays the odds."),
+    "hard": ("Champion", "champion", "Hard. A network that learnt by playing itself."),
+    "hardest": ("Seer", "search:champion", "Hardest. The champion, looking ahead."),
+}
+
+
+class Entry(NamedTuple):
+    title: str
+    text: str
+    about: str
+    names: dict[bool, str]  # its lasting name, by `tactics`, for the games that it plays
+    is_level: bool = False
+    rules: Rules | None = None  # that it was trained for, if it is a user's checkpoint
+
+    @property
+    def can_judge(self) -> bool:
+        """A network, as it is. Search or sampling around it would change nothing."""
+        name = parse_agent(self.text)
+        return isinstance(name, NetworkName) and name.style is None
+
+
+class Roster:
+    """The levels, and the agents named on the command line, which are checked at once."""
+
+    def __init__(self, agents: Sequence[str], trust_code: bool = False) -> None:
+        self._trust_code = trust_code
+        self._levels = {key: self._entry(*level)._replace(is_level=True) for key, level in LEVELS.items()}
+        self._named = [self._entry(text, text, "") for text in agents]
+        self._titles = {name: level.title for level in self._levels.values() for name in level.names.values()}
+
+    def entries(self) -> dict[str, Entry]:
+        """By key. A run that is still training gains checkpoints."""
+        named = (each for number, entry in enumerate(self._named, 1) for each in _with_checkpoints(number, entry))
+        return self._levels | dict(named)
+
+    def source(self, key: str, rules: Rules) -> AgentSource:
+        if (entry := self.entries().get(key)) is None:
+            raise NotOffered(f"No agent {shown(key)} is on offer. Choose one from the list.")
+        if rules.tactics not in entry.names:
+            game = "base" if rules.tactics else "tactic"
+            raise SchottenError(f"{entry.title} plays only the {game} game. Change the rules, or choose another.")
+        return find_agent(entry.names[rules.tactics], rules, self._trust_code)
+
+    def source_named(self, name: str, rules: Rules) -> AgentSource:
+        """For a player of a saved game."""
+        for key, entry in self.entries().items():
+            if rules.tactics in entry.names and public_name(entry.names[rules.tactics]) == public_name(name):
+                return self.source(key, rules)
+        if not is_built_in(name):
+            raise NotOffered(
+                f"{shown(name)} is not on offer. Name it after `schotten serve`, or review the game and play on from "
+                "there against another."
+            )
+        return find_agent(name, rules)
+
+    def spell(self, name: str) -> str:
+        """A player's name as the page shows it."""
+        return self._titles.get(name) or clipped(printable(_without_padding(name)), NAME_LENGTH)
+
+    def _entry(self, title: str, text: str, about: str) -> Entry:
+        def find(rules: Rules) -> AgentSource:
+            return find_agent(lasting_text(text, rules), rules, self._trust_code)
+
+        own = find(rules_for([text], {}))
+        names, other = {own.rules.tactics: own.name}, not own.rules.tactics
+        with contextlib.suppress(SchottenError):  # a checkpoint plays only one of the games
+            names[other] = find(Rules(tactics=other)).name
+        return Entry(printable(title), text, about, names, rules=own.rules if own.brings_rules else None)
+
+
+def _without_padding(name: str) -> str:
+    """A checkpoint's path as its run's name and its own, which is what tells it apart."""
+    name = re.sub(r"#[0-9a-f]{6}$", SUFFIX, name)
+    if not name.endswith(SUFFIX):
+        return name
+    style, _, path = name.rpartition(":")
+    run, file = PurePath(path).parent.name, PurePath(path).stem
+    words = [style, run, "" if f"{file}{SUFFIX}" == LATEST else file.removeprefix("step-").lstrip("0")]
+    return " ".join(filter(None, words)) or name
+
+
+def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:
+    yield f"agent-{number}", entry
+    for path in reversed(run_checkpoints(entry.text)) if is_run_folder(entry.text) else ():
+        title = f"{entry.title}, step {int(path.stem.partition('-')[2]):,}"
+        yield (
+            f"agent-{number}-{path.stem}",
+            Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path)), rules=entry.rules),
+        )

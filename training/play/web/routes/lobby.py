@@ -1,0 +1,69 @@
+"""What the server offers."""
+
+import contextlib
+import functools
+
+from fastapi import APIRouter
+
+from schotten_env.engine.state import BASE_HAND, TACTIC_HAND
+from schotten_env.errors import SchottenError, printable
+from schotten_env.rendering.scene import Spelling, Stone
+from schotten_env.rules import MAX_ROUNDS
+from training.play.session.seats import persons_seat
+from training.play.web import moves, views
+from training.play.web.club import TheClub
+from training.play.web.guard import MAX_BODY_BYTES
+from training.play.web.library import MAX_FILES, Saved
+from training.play.web.views import Json
+
+router = APIRouter()
+
+
+@router.get("/status")
+async def status(club: TheClub) -> Json:
+    return {"preparing": club.preparation.progress}
+
+
+@router.get("/offer")
+def offer(club: TheClub) -> Json:
+    agents = [
+        {
+            "key": key,
+            "title": entry.title,
+            "about": entry.about,
+            "tactics": list(entry.names),
+            "is_level": entry.is_level,
+            "can_judge": entry.can_judge,
+            "rules": entry.rules and entry.rules.to_dict(),
+        }
+        for key, entry in club.roster.entries().items()
+    ]
+    return {
+        "agents": agents,
+        "cards": moves.CARD_FACTS,
+        "hand_sizes": {"base": BASE_HAND, "tactics": TACTIC_HAND},
+        "side_sizes": {mode: Stone((), (mode,), None).size for mode in ("", "BLIND", "MUD")},
+        "max_rounds": MAX_ROUNDS,
+        "max_upload": MAX_BODY_BYTES,
+    }
+
+
+@router.get("/files")
+def files(club: TheClub) -> list[Json]:
+    """The latest first."""
+    listed = []
+    for key, path in club.library.paths().items():
+        with contextlib.suppress(SchottenError):  # it has just been deleted
+            saved = Saved.at(path)
+            listed.append({"key": key, "modified": saved.modified, **_contents(saved, club.roster.spell)})
+    return sorted(listed, key=lambda each: -each["modified"])
+
+
+@functools.lru_cache(2 * MAX_FILES)
+def _contents(saved: Saved, spell: Spelling) -> Json:
+    try:
+        file = saved.open()
+        first, games = file.record(1), len(file)
+    except SchottenError as error:
+        return {"problem": printable(str(error))}
+    return {"games": games, "first": views.summary(first, spell), "is_own": persons_seat(first) is not None}

@@ -1,0 +1,166 @@
+// What the server sends. training/play/web/views.py and routes/ make these. Pairs go by player number, and stones count from 0.
+
+interface Rules {
+  tactics: boolean;
+  expert: boolean;
+  rounds: number;
+  scoring: string;
+}
+
+interface Stone {
+  sides: string[][];
+  modes: string[];
+  owner: number | null;
+  size: number;
+}
+
+interface Scene {
+  rules: Rules;
+  viewer: number;
+  names: string[];
+  hands: string[][]; // a card that lies face down is "clan" or "tactic"
+  stones: Stone[];
+  clan_deck: number | string;
+  tactic_deck: number | string;
+  discard: string[];
+  tactics_played: number[];
+  points: number[];
+  round: number;
+  to_move: number | null;
+  status: string;
+}
+
+interface Move {
+  text: string;
+  words: string;
+  card: string | null;
+  origin: "hand" | "table" | null;
+  target: "stone" | "discard" | "deck" | null;
+  stone: number | null;
+  deck: string | null;
+}
+
+interface Entry {
+  number: number;
+  player: number;
+  text: string;
+  move: Move | null;
+  drawn: string[];
+  claimed: number[];
+  outcomes: string[];
+  ends_round: boolean;
+}
+
+interface Frame extends Entry {
+  scene: Scene;
+}
+
+interface Progress {
+  version: string;
+  scene: Scene;
+  log: Entry[];
+  winner: number | null;
+  unsaved: string | null;
+  frames?: Frame[];
+}
+
+interface Question {
+  prompt: string;
+  choices: Move[];
+  side: number;
+  reasons: Record<string, string>;
+}
+
+interface GameView extends Progress {
+  question: Question | null;
+  can_undo: boolean;
+}
+
+interface Insight {
+  chance: number;
+  policy: (Move & { share: number })[];
+  guess: Record<string, number>;
+}
+
+interface MatchView extends Progress {
+  insight: Insight | null;
+}
+
+interface Advice {
+  player: number;
+  adviser: string;
+  exact: boolean;
+  horizon: string;
+  moves: (Move & { chance: number })[];
+  stones: { mine: number; theirs: number }[];
+}
+
+type Mark = "inaccuracy" | "mistake" | "blunder";
+
+interface Decision {
+  number: number;
+  player: number;
+  best: Move;
+  chance: number;
+  loss: number;
+  mark: Mark | null;
+  exact: boolean;
+  horizon: string;
+}
+
+interface Analysis {
+  done: boolean;
+  decisions: Decision[];
+  tallies: { mean_loss: number | null; marks: Record<Mark, number> }[];
+}
+
+interface Replay {
+  frames: Frame[];
+  is_guarded: boolean;
+  is_over: boolean;
+  games: number;
+}
+
+interface Summary {
+  names: string[];
+  rules: Rules;
+  moves: number;
+  result: string | null;
+}
+
+interface SavedFile {
+  key: string;
+  modified: number;
+  problem?: string;
+  games: number;
+  first: Summary;
+  is_own: boolean;
+}
+
+interface Position {
+  rules: Partial<Rules>;
+  to_move: number;
+  hands: string[][];
+  discard: string[];
+  stones: { sides: string[][]; modes: string[]; owner: number | null; first_complete: number | null }[];
+  tactics_played?: number[];
+  rounds_played?: number;
+  points?: number[];
+}
+
+interface Offer {
+  agents: {
+    key: string;
+    title: string;
+    about: string;
+    tactics: boolean[];
+    is_level: boolean;
+    can_judge: boolean;
+    rules: Rules | null;
+  }[];
+  cards: Record<string, { title: string; kind: string; copies: number; brief?: string; details?: string }>;
+  hand_sizes: { base: number; tactics: number };
+  side_sizes: Record<string, number>; // by the mode on the stone, or ""
+  max_rounds: number;
+  max_upload: number;
+}

@@ -1,0 +1,82 @@
+"""Games as the page gets them. static/js/types.d.ts has the same shapes.
+
+A person's game is described from its `History`, which holds only what their seat may see.
+"""
+
+import hashlib
+from typing import Any
+
+from schotten_env.records import Record
+from schotten_env.rendering.scene import Scene, Spelling, scene_of
+from training.analysis.insight import look_inside
+from training.analysis.results import Advice
+from training.networks.policy import Policy
+from training.play.session.history import History, Step
+from training.play.session.match import Match
+from training.play.session.session import Session
+from training.play.web import moves
+
+Json = dict[str, Any]
+
+
+def scene(seen: Scene) -> Json:
+    stones = [{**vars(stone), "size": stone.size} for stone in seen.stones]
+    return {**vars(seen), "rules": seen.rules.to_dict(), "stones": stones}
+
+
+def entry(step: Step) -> Json:
+    """A line of the move list. Step 0 has no move, and a card that went back face down cannot be taken apart."""
+    is_whole = step.move and not step.move.endswith(" card")
+    return {
+        "number": step.number,
+        "player": step.player,
+        "text": step.move,
+        "move": moves.move(step.move) if is_whole else None,
+        "drawn": step.drawn,
+        "claimed": [claim.stone for claim in step.claims],
+        "outcomes": step.outcomes(),
+        "ends_round": step.new_round,
+    }
+
+
+def frame(step: Step) -> Json:
+    return entry(step) | {"scene": scene(step.scene)}
+
+
+def game(session: Session) -> Json:
+    is_asked = not (session.game.is_over or session.awaits_opponent)
+    return _progress(session.history) | {
+        "question": moves.question(session.game, session.history.scene()) if is_asked else None,
+        "can_undo": bool(session.turn_starts()),
+    }
+
+
+def match(watched: Match) -> Json:
+    position, policy, insight = watched.history.game, getattr(watched.mover, "policy", None), None
+    if isinstance(policy, Policy) and not position.is_over:
+        found = look_inside(policy, position)
+        shares = [{**moves.move(text), "share": share} for text, share in found.policy.items()]
+        insight = {"chance": found.chance, "policy": shares, "guess": found.guess}
+    return _progress(watched.history) | {"insight": insight}
+
+
+def advice(found: Advice, adviser: str) -> Json:
+    return {**found, "adviser": adviser, "moves": [{**each, **moves.move(each["move"])} for each in found["moves"]]}
+
+
+def summary(record: Record, spell: Spelling) -> Json:
+    """A line in a list of games."""
+    end = scene_of(record.game(), 0, names=record.players, spell=spell)
+    result = end.status if end.to_move is None else None
+    return {"names": end.names, "rules": record.rules.to_dict(), "moves": len(record.moves), "result": result}
+
+
+def _progress(history: History) -> Json:
+    played = str([history.steps[0].scene, *(step.move for step in history.steps)])  # all of it seen by the viewer
+    return {
+        "version": hashlib.sha256(played.encode()).hexdigest()[:16],
+        "scene": scene(history.scene()),
+        "log": [entry(step) for step in history.steps[1:]],
+        "winner": history.game.winner,
+        "unsaved": None,
+    }
