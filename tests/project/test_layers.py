@@ -41,6 +41,7 @@ LAYERS = {
         "ppo",
         "evaluation",
         "analysis",
+        "distributed",
         "runs",
         "play sb3 warm_up",
         "cli",

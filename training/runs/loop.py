@@ -12,15 +12,15 @@ from schotten_env.compiling import notice
 from schotten_env.errors import SchottenError, warn
 from training.agents.players import agent_seeds
 from training.checkpoint import LATEST, Tensors
+from training.distributed.devices import choose_device
+from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
 from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
 from training.ppo.rehearsal import rehearse
 from training.runs import resuming
-from training.runs.devices import choose_device
 from training.runs.display import Display
-from training.runs.distributed import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.runs.logger import Logger
 from training.runs.request import Request
 from training.runs.saves import RunProgress, UnrecordedUpdate
@@ -32,7 +32,7 @@ from training.torch_state import torch_defaults
 _GRACE = 0.2  # the share of `max_seconds` that steers nothing, so that a slow start leaves a run repeatable
 
 
-def run(context: DistributedContext, request: Request | None) -> Path:
+def run(context: DistributedContext, request: Request | None = None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
     notice.shown |= not context.is_main
     with contextlib.ExitStack() as stack:

@@ -1,11 +1,11 @@
 """A run's own evaluations."""
 
 from training.agents.players import Entrant
+from training.distributed.process_group import DistributedContext
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import PairedScore
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
-from training.runs.distributed import DistributedContext
 from training.runs.spec import RunSpec
 
 # Not the stream of `schotten eval`, so that it never judges `best` on the deals that picked it.

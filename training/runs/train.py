@@ -8,10 +8,10 @@ from typing import Any
 
 from schotten_env.errors import SchottenError, shown
 from training.config.loading import ConfigSource, load_config
+from training.distributed.launcher import following_torchrun, under_torchrun
+from training.distributed.workers import local_workers
 from training.runs.folder import CONFIG, HeldFolder, held, refuse_used, run_files
-from training.runs.launcher import following_torchrun, under_torchrun
 from training.runs.request import Callback, Request
-from training.runs.workers import local_workers
 
 __all__ = ["train"]
 
@@ -70,13 +70,13 @@ def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
     with contextlib.ExitStack() as stack:
         if under_torchrun():
             stack.enter_context(following_torchrun())
-            from training.runs.distributed import torchrun_context
+            from training.distributed.process_group import torchrun_context
 
             context = stack.enter_context(torchrun_context())
             request = context.together(lambda: make_request(stack) if context.is_main else None)
         else:
             request = make_request(stack)
-            context = stack.enter_context(local_workers(request.config.workers))
+            context = stack.enter_context(local_workers(request.config.workers, "training.runs.loop:run"))
         from training.runs.loop import run
 
         return run(context, request)

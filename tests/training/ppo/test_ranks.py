@@ -12,7 +12,7 @@ import torch
 from tiny_runs import tiny_config
 from training.ppo.learner import Learner
 from training.ppo.soap import Soap
-from training.runs.distributed import loopback_backend
+from training.distributed.process_group import loopback_backend
 
 rank, folder, gradients = int(sys.argv[1]), sys.argv[2], []
 config = tiny_config({"ppo": {"minibatch": 10_000, "max_grad_norm": 1000}})  # one step, and no clipping

@@ -6,6 +6,7 @@ They are started as commands, not by `multiprocessing`, so the caller's script i
 
 import contextlib
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -18,38 +19,38 @@ from typing import TYPE_CHECKING
 
 from schotten_env.errors import SchottenError
 from schotten_env.notices import notify, unfailing
+from training.distributed.launcher import POLL_SECONDS, following
 from training.malloc import keep_freed_memory
-from training.runs.launcher import POLL_SECONDS, following
 
 if TYPE_CHECKING:
-    from training.runs.distributed import DistributedContext
+    from training.distributed.process_group import DistributedContext
 
 _NCCL_INTERFACE = "NCCL_SOCKET_IFNAME"
 
 
 @contextlib.contextmanager
-def local_workers(world_size: int) -> Iterator["DistributedContext"]:
-    """Start ranks 1 and up, and end them however the block ends."""
+def local_workers(world_size: int, job: str) -> Iterator["DistributedContext"]:
+    """Start ranks 1 and up, and end them however the block ends. Each calls `job`, which is `module:function`."""
     if world_size == 1:
-        from training.runs.distributed import DistributedContext
+        from training.distributed.process_group import DistributedContext
 
         yield DistributedContext()
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _nccl_on_loopback():
         workers: list[subprocess.Popen[bytes]] = []
         try:
-            workers.extend(_start(rank, world_size, meeting) for rank in range(1, world_size))
+            workers.extend(_start(job, rank, world_size, meeting) for rank in range(1, world_size))
             with _process_group(0, world_size, Path(meeting), workers) as context:
                 yield context
         finally:
             _end(workers)
 
 
-def _start(rank: int, world_size: int, meeting: str) -> subprocess.Popen[bytes]:
+def _start(job: str, rank: int, world_size: int, meeting: str) -> subprocess.Popen[bytes]:
     # With the caller's import path a worker finds the same package, and the same classes that the config names.
     imports = os.pathsep.join(os.path.abspath(folder) for folder in [*sys.path, os.curdir])
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "training.runs.workers", str(rank), str(world_size), meeting, str(os.getpid())],
+        [sys.executable, "-P", "-m", __name__, job, str(rank), str(world_size), meeting, str(os.getpid())],
         stdin=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": imports, "OMP_NUM_THREADS": "1"},
         # Out of reach of the terminal's Ctrl-C: rank 0 passes it on when all can save.
@@ -71,7 +72,7 @@ def _process_group(
 ) -> Iterator["DistributedContext"]:
     from torch.distributed import FileStore
 
-    from training.runs.distributed import DistributedContext, loopback_backend, process_group
+    from training.distributed.process_group import DistributedContext, loopback_backend, process_group
 
     (meeting / f"ready-{rank}").touch()
     # Joining blocks until all have come, so it would wait in vain for a worker that died while starting.
@@ -103,14 +104,14 @@ def _abandon(meeting: Path) -> None:
     os._exit(1)
 
 
-def _work(rank: int, world_size: int, meeting: Path) -> int:
-    from training.runs.distributed import AgreedError, LostContact
-    from training.runs.loop import run
+def _work(job: str, rank: int, world_size: int, meeting: Path) -> int:
+    from training.distributed.process_group import AgreedError, LostContact
 
+    run = pkgutil.resolve_name(job)
     try:
         with _process_group(rank, world_size, meeting, []) as context:
             try:
-                run(context, None)
+                run(context)
             except (AgreedError, LostContact, KeyboardInterrupt):
                 return 1  # rank 0 knows, and tells the user
             except SchottenError as error:
@@ -125,11 +126,11 @@ def _work(rank: int, world_size: int, meeting: Path) -> int:
     return 0
 
 
-def _main(rank: str, world_size: str, meeting: str, caller: str) -> int:
+def _main(job: str, rank: str, world_size: str, meeting: str, caller: str) -> int:
     sys.stdout, sys.stderr = unfailing(sys.stdout), unfailing(sys.stderr)
     keep_freed_memory()
     with following(int(caller), lambda: _abandon(Path(meeting))):
-        status = _work(int(rank), int(world_size), Path(meeting))
+        status = _work(job, int(rank), int(world_size), Path(meeting))
         time.sleep(2 * POLL_SECONDS * bool(status))  # if the cause is the caller's death, that is noticed now
     return status
 

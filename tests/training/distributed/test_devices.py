@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from schotten_env import SchottenError
-from training.runs.devices import choose_device
-from training.runs.distributed import DistributedContext
+from training.distributed.devices import choose_device
+from training.distributed.process_group import DistributedContext
 
 
 @pytest.fixture

@@ -20,8 +20,8 @@ import training
 from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.runs.distributed import DistributedContext, process_group
-from training.runs.launcher import under_torchrun
+from training.distributed.launcher import under_torchrun
+from training.distributed.process_group import DistributedContext, process_group
 
 PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}
