@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from training.evaluation.round_robin import tournament
     from training.export import load_module
     from training.networks.modules import MoveScorer
-    from training.runs.compare import compare
-    from training.runs.exploit import exploit
     from training.runs.train import train
+    from training.studies.compare import compare
+    from training.studies.exploit import exploit
 
 __all__ = [
     "MoveScorer",
@@ -29,9 +29,9 @@ __all__ = [
 _HOMES = {
     "MoveScorer": "training.networks.modules",
     "analyse": "training.analysis.analyse",
-    "compare": "training.runs.compare",
+    "compare": "training.studies.compare",
     "evaluate": "training.evaluation.matches",
-    "exploit": "training.runs.exploit",
+    "exploit": "training.studies.exploit",
     "load_agent": "training.agents",
     "load_module": "training.export",
     "tournament": "training.evaluation.round_robin",

@@ -43,6 +43,7 @@ LAYERS = {
         "analysis",
         "distributed",
         "runs",
+        "studies",
         "play sb3 warm_up",
         "cli",
         "__main__",

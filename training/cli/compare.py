@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Group runs by config, and say whether the groups really differ."""
     from training.cli.tables import print_comparison, print_json
-    from training.runs.compare import compare
+    from training.studies.compare import compare
 
     with options.chatter_aside():
         found = compare(runs, vs, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)

@@ -18,7 +18,7 @@ from training.evaluation.ratings import Standings, ranking, short_names
 from training.evaluation.seeds import LEAST_SEEDS
 
 if TYPE_CHECKING:  # it loads torch
-    from training.runs.compare import Comparison
+    from training.studies.compare import Comparison
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 

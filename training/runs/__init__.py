@@ -1,1 +1,1 @@
-"""All that surrounds the learner: checkpoints, run folders, the training loop and its processes."""
+"""One training run: its request, loop, folder, saves, resuming and log."""

@@ -5,7 +5,7 @@ import pytest
 
 from training.evaluation.intervals import PairedScore
 from training.evaluation.seeds import t_quantile
-from training.runs.compare import differences, seed_mean
+from training.studies.compare import differences, seed_mean
 
 STUDIES = 1500
 

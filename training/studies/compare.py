@@ -7,7 +7,7 @@ import os
 import statistics
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from schotten_env.errors import SchottenError
 from schotten_env.saving import saving
@@ -19,45 +19,14 @@ from training.evaluation.arena import Arena, Piece, first_deal_seed
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_pieces
-from training.evaluation.seeds import SeedMean, Verdict, difference
-from training.runs.groups import Run, distinguishing_settings, find_runs, grouped
+from training.evaluation.seeds import SeedMean, difference
 from training.runs.scoring import TRAINING_STREAM
+from training.studies.groups import Run, distinguishing_settings, find_runs, grouped
+from training.studies.results import Comparison, Difference, Group, group_name
 
 __all__ = ["Comparison", "Difference", "Group", "compare"]
 
 Folder = str | os.PathLike[str]
-
-
-class Group(TypedDict):
-    """Runs that differ only in their seed. The lists have an entry for each."""
-
-    name: str
-    settings: dict[str, Any]  # its values of the keys in which the groups differ
-    runs: list[str]
-    seeds: list[int]
-    steps: list[int]
-    scores: list[float]
-    score: float
-    ci95: list[float]  # over seeds; 0 to 1 for a single run
-
-
-class Difference(TypedDict):
-    """The first group's score less the second's. The intervals of all pairs hold together, 95% of the time."""
-
-    groups: list[int]  # two indices
-    difference: float
-    ci95: list[float]
-    verdict: Verdict
-
-
-class Comparison(TypedDict):
-    """A comparison of runs, as plain JSON."""
-
-    groups: list[Group]
-    differences: list[Difference]
-    opponent: str
-    games: int  # of each run
-    rules: dict[str, Any]
 
 
 def compare(
@@ -92,7 +61,7 @@ def compare(
     with contextlib.ExitStack() as stack:
         if plot is not None:  # opened first, so that a bad path costs no games
             from training.evaluation.plotting import image_format
-            from training.runs.group_plots import draw_comparison
+            from training.studies.plots import draw_comparison
 
             kind, file = image_format(Path(plot)), stack.enter_context(saving(plot))
         scores = _play(arena, every, games, seed, workers, progress)
@@ -151,11 +120,3 @@ def differences(means: list[SeedMean]) -> list[Difference]:
         gap = means[one].mean - means[other].mean
         found.append(Difference(groups=[one, other], difference=gap, ci95=interval, verdict=verdict))
     return found
-
-
-def group_name(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs"
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

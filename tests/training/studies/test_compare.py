@@ -15,8 +15,8 @@ import training
 from schotten_env import SchottenError
 from training.config.schema import Config
 from training.runs import logger
-from training.runs.group_plots import aligned_curves
-from training.runs.groups import Run, grouped
+from training.studies.groups import Run, grouped
+from training.studies.plots import aligned_curves
 
 
 @pytest.fixture(scope="module")

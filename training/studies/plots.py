@@ -12,9 +12,9 @@ from schotten_env.type_aliases import Doubles
 from training.evaluation.names import public_name
 from training.evaluation.plotting import INK, PALETTE, lettering, style_curve
 from training.local_paths import with_texts_changed
-from training.runs.compare import Comparison, Group, group_name
-from training.runs.groups import Run
 from training.runs.metrics import curve, read_history
+from training.studies.groups import Run
+from training.studies.results import Comparison, Group, group_name
 
 
 def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:

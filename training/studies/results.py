@@ -1,0 +1,46 @@
+"""What a comparison of runs finds."""
+
+import json
+from typing import Any, TypedDict
+
+from training.evaluation.seeds import Verdict
+
+
+class Group(TypedDict):
+    """Runs that differ only in their seed. The lists have an entry for each."""
+
+    name: str
+    settings: dict[str, Any]  # its values of the keys in which the groups differ
+    runs: list[str]
+    seeds: list[int]
+    steps: list[int]
+    scores: list[float]
+    score: float
+    ci95: list[float]  # over seeds; 0 to 1 for a single run
+
+
+class Difference(TypedDict):
+    """The first group's score less the second's. The intervals of all pairs hold together, 95% of the time."""
+
+    groups: list[int]  # two indices
+    difference: float
+    ci95: list[float]
+    verdict: Verdict
+
+
+class Comparison(TypedDict):
+    """A comparison of runs, as plain JSON."""
+
+    groups: list[Group]
+    differences: list[Difference]
+    opponent: str
+    games: int  # of each run
+    rules: dict[str, Any]
+
+
+def group_name(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs"
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
