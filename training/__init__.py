@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from training.analysis.analyse import analyse
     from training.evaluation.matches import evaluate
     from training.evaluation.round_robin import tournament
-    from training.export import load_module
+    from training.integrations.export import load_module
     from training.networks.modules import MoveScorer
     from training.runs.train import train
     from training.studies.compare import compare
@@ -33,7 +33,7 @@ _HOMES = {
     "evaluate": "training.evaluation.matches",
     "exploit": "training.studies.exploit",
     "load_agent": "training.agents",
-    "load_module": "training.export",
+    "load_module": "training.integrations.export",
     "tournament": "training.evaluation.round_robin",
     "train": "training.runs.train",
 }

@@ -18,7 +18,7 @@ from schotten_env.errors import SchottenError
 from schotten_env.features.view import view_sizes
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
-from training.sb3.policy import ScorerPolicy, array_of, is_scaled, rules_of
+from training.integrations.sb3_policy import ScorerPolicy, array_of, is_scaled, rules_of
 from training.torch_state import one_torch_thread
 
 

@@ -19,7 +19,7 @@ from schotten_env.rules import Rules
 from training.agents.names import CHAMPION_NAMES
 from training.checkpoint import find_checkpoint, lasting_name
 from training.config.schema import NetworkConfig
-from training.export import load_module
+from training.integrations.export import load_module
 from training.networks import seeded_policy
 from training.networks.modules import MoveScorer, PairModule
 from training.torch_state import one_torch_thread
