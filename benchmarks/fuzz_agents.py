@@ -109,17 +109,17 @@ def ask(player: Player, cases: list[Case]) -> list[int]:
 
 
 def batches(cases: Iterable[Case], cheapest: Player) -> Iterator[list[Case]]:
-    """Cases that look sound go together, which makes search many times faster. The others go alone."""
-    sound = []
+    """Cases that look valid go together, which makes search many times faster. The others go alone."""
+    valid = []
     for case in cases:
         if ask(cheapest, [case]) == [NO_ACTION]:
             yield [case]
         else:
-            sound.append(case)
-        if len(sound) == BATCH:
-            yield sound
-            sound = []
-    yield from ([case] for case in sound)
+            valid.append(case)
+        if len(valid) == BATCH:
+            yield valid
+            valid = []
+    yield from ([case] for case in valid)
 
 
 def fuzz(cases: int, seed: int) -> collections.Counter[str]:

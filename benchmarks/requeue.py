@@ -103,7 +103,7 @@ class Job:
         self.wait_until(lambda: self.launcher.poll() == 0)
 
     def outcome(self) -> dict[str, object]:
-        """Each sitting has an events file of its own, and torchrun and torch keep folders of theirs."""
+        """Each start has an events file of its own, and torchrun and torch keep folders of theirs."""
         files = sorted(path.name for path in self.run.iterdir() if not path.name.startswith("events."))
         checkpoints = {name: safetensors.numpy.load_file(self.run / name) for name in files if "safetensors" in name}
         del checkpoints["previous.safetensors"]  # its step depends on the last stop

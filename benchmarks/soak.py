@@ -27,7 +27,7 @@ from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 
 FAULTS = ("none", "a card is lost or in two places", "the mover's mask lacks a move", "the game does not end")
-SOUND, MISPLACED_CARD, EMPTY_MASK, ENDLESS = range(len(FAULTS))
+VALID, MISPLACED_CARD, EMPTY_MASK, ENDLESS = range(len(FAULTS))
 MAX_DECISIONS = 300  # every card played, with a draw and a pass for each, comes to less
 CHUNK = 10_000
 
@@ -49,13 +49,13 @@ def each_card_is_in_one_place(state: State) -> bool:
 
 @kernel
 def play_randomly(state: State, mask: Bytes, moves: Integers) -> tuple[int, int]:
-    """The first fault, or `SOUND`, and the decisions made until then."""
+    """The first fault, or `VALID`, and the decisions made until then."""
     key = fold_in(state.seed, -1)
     for step in range(MAX_DECISIONS):
         if not each_card_is_in_one_place(state):
             return MISPLACED_CARD, step
         if state.phase == OVER:
-            return SOUND, step
+            return VALID, step
         choices = list_moves(state, moves)
         if not choices:
             return EMPTY_MASK, step

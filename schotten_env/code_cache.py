@@ -20,10 +20,10 @@ import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
 
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from schotten_env.fingerprints import fingerprint, numba_settings
 from schotten_env.linking import WholeProgramCompiler, register_kernel
-from schotten_env.saving import saving
 
 UNUSED_DAYS = 30  # after which a file is removed
 

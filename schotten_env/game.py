@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from schotten_env.atomic import saving
 from schotten_env.core.notation import MOVE_TEXTS, action_number, parse_move
 from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
@@ -21,7 +22,6 @@ from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, S
 from schotten_env.errors import warn, whole_number
 from schotten_env.files import PathLike, parse_json, read_text
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
 
 
 class Game(OwnsArrays):

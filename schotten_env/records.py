@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from schotten_env.atomic import saving
 from schotten_env.core.notation import move_text, parse_move
 from schotten_env.core.position_reader import read_position
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
 
 __all__ = ["Record", "read_record", "read_records", "write_records"]
 

@@ -21,10 +21,10 @@ import safetensors.torch
 import torch
 
 import schotten_env
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, shown, warn
 from schotten_env.files import parse_json
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.local_paths import LOCAL_PATHS, hidden, known_paths, paths_file, paths_in, revealed

@@ -10,7 +10,7 @@ import numpy as np
 
 from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
-from schotten_env.engine.soundness import NO_POSITION, SOUND, first_fault
+from schotten_env.engine.validation import NO_POSITION, VALID, first_fault
 from schotten_env.errors import SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Integers
 
@@ -99,7 +99,7 @@ def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:
     """Arrays of the right shapes as `int8`, refused unless they show positions and allow only legal moves."""
     observations, masks = _as_bytes(observations, "observation"), _as_bytes(masks, "action mask")
     fault, row = first_fault(observations, masks)
-    if fault != SOUND:
+    if fault != VALID:
         cause = (
             "The observation shows no possible position"
             if fault == NO_POSITION

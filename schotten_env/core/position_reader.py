@@ -11,7 +11,6 @@ from schotten_env.core.states import SEEDS
 from schotten_env.engine.bits import members_of, set_of
 from schotten_env.engine.cards import BLIND, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
 from schotten_env.engine.layout import TACTIC_CARDS
-from schotten_env.engine.soundness import buried_in_the_end, most_points, most_tactics_played
 from schotten_env.engine.state import (
     DRAW,
     ENDING_NAMES,
@@ -28,6 +27,7 @@ from schotten_env.engine.state import (
     blank_states,
 )
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
+from schotten_env.engine.validation import buried_in_the_end, most_points, most_tactics_played
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import without_point
 from schotten_env.rules import Rules

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import GifImagePlugin, Image
 
+from schotten_env.atomic import saving
 from schotten_env.rendering.image import HEIGHT, WIDTH, draw_image
 from schotten_env.rendering.scene import Scene
-from schotten_env.saving import saving
 
 _FRAME_MS, _LAST_FRAME_MS = 700, 4000
 _UNCHANGED = 255  # the transparent entry of a GIF's palette

@@ -3,18 +3,18 @@
 from fastapi.testclient import TestClient
 
 from schotten_env.records import read_record, write_records
+from training.play.web.agent_registry import AgentRegistry
 from training.play.web.app import create_app
-from training.play.web.club import Club
-from training.play.web.library import Library
-from training.play.web.roster import Roster
+from training.play.web.game_store import GameStore
+from training.play.web.state import ServerState
 
 
 class Client:
     """A second one for the same folder is the server after a restart."""
 
     def __init__(self, folder, *agents):
-        self.folder, self.club = folder, Club(Roster(agents), Library(folder))
-        self.http = TestClient(create_app(self.club), base_url="http://127.0.0.1:8754/api/")
+        self.folder, self.server = folder, ServerState(AgentRegistry(agents), GameStore(folder))
+        self.http = TestClient(create_app(self.server), base_url="http://127.0.0.1:8754/api/")
 
     def get(self, path, **query):
         return self.http.get(path, params=query).raise_for_status().json()

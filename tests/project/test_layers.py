@@ -12,7 +12,7 @@ LAYERS = {
     "schotten_env": [
         "errors type_aliases",
         "files notices",
-        "saving",
+        "atomic",
         "rules",
         "fingerprints",
         "linking",
@@ -26,7 +26,7 @@ LAYERS = {
         "bots",
         "game rendering",
         "records",
-        "saved",
+        "game_files",
         "envs",
     ],
     "training": [

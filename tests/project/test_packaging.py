@@ -17,11 +17,11 @@ print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
 from pathlib import Path
 from fastapi.testclient import TestClient
 from training.play.web.app import STATIC, create_app
-from training.play.web.club import Club
-from training.play.web.library import Library
-from training.play.web.roster import Roster
+from training.play.web.state import ServerState
+from training.play.web.game_store import GameStore
+from training.play.web.agent_registry import AgentRegistry
 assert STATIC.is_relative_to(sys.argv[1])
-page = TestClient(create_app(Club(Roster([]), Library(Path("games")))), base_url="http://localhost")
+page = TestClient(create_app(ServerState(AgentRegistry([]), GameStore(Path("games")))), base_url="http://localhost")
 for path in sys.argv[2:]:
     page.get(path).raise_for_status()
 """

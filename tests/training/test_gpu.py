@@ -51,10 +51,10 @@ def test_a_run_moves_between_gpu_and_cpu_and_its_agent_plays(settings, tmp_path,
     length = 2 * UPDATE * settings.get("workers", 1)
     run = train_tiny(tmp_path, settings | {"device": "auto", "total_steps": length})
     assert "(cuda, " in capsys.readouterr().err
-    for sitting, device in enumerate(["cuda", "cpu", "cuda:0"], start=2):
+    for leg, device in enumerate(["cuda", "cpu", "cuda:0"], start=2):
         before = tensors(run)
-        training.train(resume=run, overrides={"device": device, "total_steps": sitting * length}, trust_code=True)
-        assert steps(run)[-1] == sitting * length
+        training.train(resume=run, overrides={"device": device, "total_steps": leg * length}, trust_code=True)
+        assert steps(run)[-1] == leg * length
         assert not all(torch.equal(before[name], new) for name, new in tensors(run).items() if "policy" in name)
     agent = training.load_agent(run, trust_code=True)
     assert training.evaluate(agent, ["random"], 20, tactics=agent.policy.tactics, workers=1)[0]["games"] == 20

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from schotten_env import __version__
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, shown, whole_number
 from schotten_env.game import Game
+from schotten_env.game_files import Position, point_out_slips, read_saved
 from schotten_env.records import Record, RecordFile
-from schotten_env.saved import Position, point_out_slips, read_saved
-from schotten_env.saving import saving
 from training.analysis.judge import Judge
 from training.analysis.summary import summarise
 from training.evaluation.matches import MAX_SEED

@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Find the best move, or where a game was lost."""
     from schotten_env.errors import SchottenError
-    from schotten_env.saved import Position, read_saved
+    from schotten_env.game_files import Position, read_saved
     from training.analysis.analyse import analyse
     from training.cli.analysis_tables import print_analysis
     from training.cli.tables import print_json

@@ -78,8 +78,8 @@ def _saved_game(
 ) -> "Record":
     """The game up to where it goes on. If a position names only one hand, that one is the person's."""
     from schotten_env.errors import SchottenError
+    from schotten_env.game_files import Position, point_out_slips, read_saved
     from schotten_env.records import Record
-    from schotten_env.saved import Position, point_out_slips, read_saved
     from training.play.session.seats import PERSON
 
     saved = read_saved(file)

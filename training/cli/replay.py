@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Step through a recorded game, or make a picture of it."""
     from schotten_env.errors import SchottenError
-    from schotten_env.saved import Position, point_out_slips, read_saved
+    from schotten_env.game_files import Position, point_out_slips, read_saved
     from training.play.session.history import History
     from training.play.session.seats import usual_seat, with_public_names
     from training.play.terminal.replaying import step_through, write_pictures

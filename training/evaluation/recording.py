@@ -7,12 +7,12 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 
+from schotten_env.atomic import saving
 from schotten_env.core.notation import move_text
 from schotten_env.errors import SchottenError
 from schotten_env.files import PathLike
 from schotten_env.notices import notify
 from schotten_env.records import Record, record_line
-from schotten_env.saving import saving
 from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, remains_of
 from training.evaluation.names import public_name
 

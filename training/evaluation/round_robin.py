@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from schotten_env.saving import saving
 from training.agents.players import enter, unnamed
 from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed

@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, shown
 from schotten_env.features.view import view_sizes
-from schotten_env.saving import saving
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import load_agent, rules_for
 from training.checkpoint import checkpoint_info, find_checkpoint

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+from schotten_env.atomic import claim, remove_drafts, writing
 from schotten_env.errors import SchottenError
 from schotten_env.notices import notify
-from schotten_env.saving import claim, remove_drafts, writing
 from training.runs.stopping import how_to_resume
 
 CONFIG = "config.yaml"

@@ -13,8 +13,8 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from schotten_env.atomic import claim, saving, writing
 from schotten_env.errors import SchottenError, warn
-from schotten_env.saving import claim, saving, writing
 from training.checkpoint import BEST, LATEST, PREVIOUS, Snapshot, Tensors, numbered_name, run_checkpoints, take_snapshot
 from training.config.loading import config_text
 from training.config.schema import Config
@@ -100,7 +100,7 @@ class Logger:
 
     def _write(self, name: str, data: bytes, append: bool = False) -> None:
         if self._is_lost():
-            self.folder = _refuge(self.folder)
+            self.folder = _rescue_folder(self.folder)
             self._begin()
         path = self.folder / name
         try:
@@ -131,7 +131,7 @@ def _history_up_to(folder: Path, step: int) -> list[Row]:
     return kept
 
 
-def _refuge(lost: Path) -> Path:
+def _rescue_folder(lost: Path) -> Path:
     """A new folder beside the lost one or, failing that, among the system's temporary files."""
     try:
         lost.parent.mkdir(parents=True, exist_ok=True)

@@ -22,14 +22,14 @@ from training.ppo.rehearsal import rehearse
 from training.runs import resuming
 from training.runs.display import Display
 from training.runs.logger import Logger
+from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
-from training.runs.saves import RunProgress, UnrecordedUpdate
 from training.runs.scoring import current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
 from training.torch_state import torch_defaults
 
-_GRACE = 0.2  # the share of `max_seconds` that steers nothing, so that a slow start leaves a run repeatable
+_GRACE = 0.2  # the share of `max_seconds` in which the clock counts for nothing, so that a slow start leaves a run repeatable
 
 
 def run(context: DistributedContext, request: Request | None = None) -> Path:
@@ -273,7 +273,7 @@ class _Loop:
     def _closing(self) -> str:
         assert self.score is not None
         low, high = self.score.interval()
-        limit = f" of {self.config.total_steps:,}, steered by max_seconds," * self.run_progress.time_limited
+        limit = f" of {self.config.total_steps:,}, limited by max_seconds," * self.run_progress.time_limited
         return (
             f"Trained {self.learner.step:,} steps{limit} in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
             f"{self.spec.eval_opponent.name}: {self.score.mean:.1%} (95% interval {low:.1%} to {high:.1%}).\n"

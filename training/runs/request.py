@@ -7,7 +7,7 @@ from training.config.schema import Config
 from training.runs.folder import HeldFolder
 
 if TYPE_CHECKING:
-    from training.runs.saves import Save
+    from training.runs.recovery import Save
 
 Callback = Callable[[dict[str, float]], object]
 

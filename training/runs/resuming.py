@@ -7,10 +7,10 @@ from typing import Any
 import pydantic
 
 import schotten_env
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import read_text
 from schotten_env.notices import notify
-from schotten_env.saving import saving
 from training.checkpoint import (
     BEST,
     LATEST,
@@ -27,7 +27,7 @@ from training.config.schema import Config, NetworkConfig
 from training.ppo.learner import Learner
 from training.runs.folder import CONFIG, METRICS, set_aside
 from training.runs.metrics import read_history
-from training.runs.saves import RunDescription, RunProgress, Save, damage_in
+from training.runs.recovery import RunDescription, RunProgress, Save, damage_in
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}

@@ -18,9 +18,9 @@ from training.config.loading import changed_settings, describe_changes, load_con
 from training.config.schema import Config
 from training.networks import Policy
 from training.runs.folder import HeldFolder
+from training.runs.recovery import Save
 from training.runs.request import Request
 from training.runs.resuming import refuse_lost_history, refuse_other_network
-from training.runs.saves import Save
 from training.runs.stopping import how_to_resume
 
 

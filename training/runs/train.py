@@ -97,8 +97,8 @@ def _resumed(
         raise SchottenError(f"There is no run to resume at {path}: it has no {CONFIG}. Name the run's folder.")
     folder = stack.enter_context(held(path))
     from training.checkpoint import require_trust
+    from training.runs.recovery import find_save
     from training.runs.resuming import stored_config
-    from training.runs.saves import find_save
 
     config = stored_config(path, save := find_save(path), overrides)
     require_trust(path / CONFIG, config.users_code(), options["trust_code"])
@@ -109,8 +109,8 @@ def _started_or_resumed(request: Request) -> Request:
     """The config is the caller's own, so the code that it names needs no trust."""
     if not run_files(path := request.folder.path):
         return request
+    from training.runs.recovery import find_save
     from training.runs.resuming import stored_config
-    from training.runs.saves import find_save
 
     stored = stored_config(path, save := find_save(path), None)
     if under_torchrun():  # which decides the number of processes

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
-from schotten_env.saving import saving
 from training.agents.players import enter, unnamed
 from training.agents.sources import rules_for
 from training.checkpoint import LATEST, require_trust

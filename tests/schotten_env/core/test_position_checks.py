@@ -7,7 +7,7 @@ from moments import MAIN_RULES, rules_id
 from puzzles import as_seen_by, position
 
 from schotten_env import Game
-from schotten_env.saved import Position
+from schotten_env.game_files import Position
 
 HAND = ["Y1", "Y2", "Y3", "Y4", "Y5", "Y6"]
 TACTIC = {"rules": {"tactics": True}, "hands": [[*HAND, "JOKER"], ["?"] * 7]}

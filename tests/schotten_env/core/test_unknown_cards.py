@@ -8,8 +8,8 @@ from moments import MAIN_RULES, moments, plain, rules_id
 from puzzles import as_seen_by
 
 from schotten_env import Game, SchottenError
+from schotten_env.game_files import Position, read_saved
 from schotten_env.records import RecordFile
-from schotten_env.saved import Position, read_saved
 
 TABLE = json.loads((DATA / "position-unknown-v1.json").read_text("utf-8"))
 

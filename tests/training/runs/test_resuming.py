@@ -23,7 +23,7 @@ import training
 from schotten_env import Game, SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.runs import saves, stopping
+from training.runs import recovery, stopping
 from training.runs.folder import held
 from training.runs.resuming import progress_so_far
 
@@ -235,7 +235,7 @@ def test_sound_games_are_never_called_damaged():
         while not game.is_over:
             states.append(game.get_state().tobytes())
             game.play(rng.choice(list(game.legal_actions())))
-        assert saves._are_games(torch.frombuffer(bytearray(b"".join(states[::7])), dtype=torch.uint8), game.rules)
+        assert recovery._are_games(torch.frombuffer(bytearray(b"".join(states[::7])), dtype=torch.uint8), game.rules)
 
 
 def old_run_with_config(tmp_path, change):
@@ -276,7 +276,7 @@ def test_auto_resume_needs_the_same_start_but_not_its_file(finished, tmp_path):
 
 def test_a_run_without_its_best_makes_one(tmp_path):
     run = train_tiny(tmp_path, {"total_steps": 1})
-    save = saves.find_save(run)
+    save = recovery.find_save(run)
     config = load_config(run / "config.yaml")
     assert progress_so_far(save, config, {}).best_score is not None
     (run / "best.safetensors").unlink()

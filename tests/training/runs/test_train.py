@@ -139,7 +139,7 @@ def test_a_time_budget_drives_the_schedules_and_ends_the_run(tmp_path, monkeypat
     monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: 10.0 * len(seen)}))
     with pytest.warns(UserWarning, match=f"From step {UPDATE} on, the run follows max_seconds"):
         train_tiny(tmp_path, {"total_steps": 1e9, "max_seconds": 40})
-    assert f"Trained {4 * UPDATE} steps of 1,000,000,000, steered by max_seconds" in capsys.readouterr().err
+    assert f"Trained {4 * UPDATE} steps of 1,000,000,000, limited by max_seconds" in capsys.readouterr().err
     with pytest.warns(UserWarning, match="followed the clock"):
         training.compare(tmp_path, games=2)
     assert seen == pytest.approx([0, 1 / 16, 6 / 16, 11 / 16])

@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+from schotten_env.atomic import save_new
 from schotten_env.errors import SchottenError, nearest, suggestion
 from schotten_env.records import Record, record_line, write_records
-from schotten_env.saving import save_new
 from training.play.session.history import Step
 from training.play.session.session import Session
 from training.play.terminal.answers import list_moves, prompt_for, understand
@@ -28,7 +28,7 @@ def new_record_file(record: Record, wanted: Path | None) -> Path:
 
 
 class TerminalGame:
-    """One sitting. The record is saved after every move, so that no way of leaving loses the game."""
+    """One game. The record is saved after every move, so that no way of leaving loses the game."""
 
     def __init__(self, session: Session, path: Path) -> None:
         self._session, self._path = session, path

@@ -9,19 +9,19 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from schotten_env.errors import SchottenError, shown
-from training.play.web.club import Club
 from training.play.web.guard import guard
 from training.play.web.refusals import Refusal, refused
 from training.play.web.routes import lobby, play, review, set_up, watch
+from training.play.web.state import ServerState
 
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(club: Club) -> FastAPI:
+def create_app(server: ServerState) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and a browser then runs no module
     handlers = {SchottenError: _on_refusal, RequestValidationError: _on_bad_request}
     app = FastAPI(openapi_url=None, exception_handlers=handlers)  # type: ignore[arg-type]
-    app.state.club = club
+    app.state.server = server
     app.middleware("http")(guard)
     for screen in (lobby, play, review, watch, set_up):
         app.include_router(screen.router, prefix="/api")

@@ -11,17 +11,17 @@ from pathlib import Path
 import uvicorn
 
 from schotten_env.errors import SchottenError, printable
+from training.play.web.agent_registry import AgentRegistry
 from training.play.web.app import create_app
-from training.play.web.club import Club
-from training.play.web.library import Library
-from training.play.web.roster import Roster
+from training.play.web.game_store import GameStore
+from training.play.web.state import ServerState
 
 LOOPBACK = "127.0.0.1"
 
 
 def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_code: bool) -> None:
     """Until Ctrl-C."""
-    roster = Roster(agents, trust_code)
+    registry = AgentRegistry(agents, trust_code)
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -29,12 +29,12 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
         raise SchottenError(f"Cannot listen on port {port}: {cause}. Choose another with --port, or 0.") from None
     # Without this, the body of each answer waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    club, address = Club(roster, Library(folder)), f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-    config = uvicorn.Config(create_app(club), log_level="warning", timeout_graceful_shutdown=2)
+    server, address = ServerState(registry, GameStore(folder)), f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    config = uvicorn.Config(create_app(server), log_level="warning", timeout_graceful_shutdown=2)
     with listener, contextlib.suppress(KeyboardInterrupt):
         print(f"Schotten Totten is at {address}", flush=True)
         print(printable(f"Games are saved in {folder}. Ctrl-C stops the server."), flush=True)
-        threading.Thread(target=club.preparation.run, daemon=True).start()
+        threading.Thread(target=server.preparation.run, daemon=True).start()
         if browser:  # in a thread, since a browser that runs in the terminal does not return
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         uvicorn.Server(config).run([listener])

@@ -15,7 +15,7 @@ from schotten_env import Game, Rules
 from schotten_env.records import Record
 from training import analyse
 from training.checkpoint import LATEST, numbered_name
-from training.play.web import club
+from training.play.web import state
 
 NEW = Record(Rules(), 7, ("You", "heuristic-v1"), [])
 OPENINGS = Game(7).legal_moves()
@@ -140,7 +140,7 @@ def test_a_game_goes_on_while_the_disk_is_full(client, monkeypatch):
 
 
 def test_a_game_that_was_closed_to_make_room_opens_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(club, "MAX_OPEN", 1)
+    monkeypatch.setattr(state, "MAX_OPEN", 1)
     client = Client(tmp_path)
     client.save("one", NEW)
     client.save("two", NEW)

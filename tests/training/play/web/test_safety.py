@@ -12,7 +12,7 @@ from sample_agents import schotten, write_checkpoint
 
 from schotten_env import Rules
 from schotten_env.records import Record
-from training.play.web import library
+from training.play.web import game_store
 from training.play.web.guard import MAX_BODY_BYTES
 
 SEED = 987654321987
@@ -108,7 +108,7 @@ def test_any_name_can_be_sent(client):
 def test_uploads_and_saved_games_have_limits(client, monkeypatch):
     assert client.upload("files", b" " * (MAX_BODY_BYTES + 1)).status_code == 413
     assert client.upload("files", iter([b"no length"])).status_code == 411
-    monkeypatch.setattr(library, "MAX_FILES", 1)
+    monkeypatch.setattr(game_store, "MAX_FILES", 1)
     client.post("games", opponent="easy")
     assert "is full" in client.refusal("games", opponent="easy")[1]
 

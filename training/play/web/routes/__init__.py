@@ -1,1 +1,1 @@
-"""The API, with a module for each screen. A route reads a typed request, and leaves the work to a `Club`."""
+"""The API, with a module for each screen. A route reads a typed request, and leaves the work to a `ServerState`."""

@@ -11,21 +11,21 @@ from schotten_env.rendering.scene import Spelling, Stone
 from schotten_env.rules import MAX_ROUNDS
 from training.play.session.seats import persons_seat
 from training.play.web import moves, views
-from training.play.web.club import TheClub
+from training.play.web.game_store import MAX_FILES, Saved
 from training.play.web.guard import MAX_BODY_BYTES
-from training.play.web.library import MAX_FILES, Saved
+from training.play.web.state import TheServer
 from training.play.web.views import Json
 
 router = APIRouter()
 
 
 @router.get("/status")
-async def status(club: TheClub) -> Json:
-    return {"preparing": club.preparation.progress}
+async def status(server: TheServer) -> Json:
+    return {"preparing": server.preparation.progress}
 
 
 @router.get("/offer")
-def offer(club: TheClub) -> Json:
+def offer(server: TheServer) -> Json:
     agents = [
         {
             "key": key,
@@ -36,7 +36,7 @@ def offer(club: TheClub) -> Json:
             "can_judge": entry.can_judge,
             "rules": entry.rules and entry.rules.to_dict(),
         }
-        for key, entry in club.roster.entries().items()
+        for key, entry in server.registry.entries().items()
     ]
     return {
         "agents": agents,
@@ -49,13 +49,13 @@ def offer(club: TheClub) -> Json:
 
 
 @router.get("/files")
-def files(club: TheClub) -> list[Json]:
+def files(server: TheServer) -> list[Json]:
     """The latest first."""
     listed = []
-    for key, path in club.library.paths().items():
+    for key, path in server.store.paths().items():
         with contextlib.suppress(SchottenError):  # it has just been deleted
             saved = Saved.at(path)
-            listed.append({"key": key, "modified": saved.modified, **_contents(saved, club.roster.spell)})
+            listed.append({"key": key, "modified": saved.modified, **_contents(saved, server.registry.spell)})
     return sorted(listed, key=lambda each: -each["modified"])
 
 

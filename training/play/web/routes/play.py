@@ -6,13 +6,13 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from schotten_env.errors import SchottenError
+from schotten_env.game_files import Position
 from schotten_env.records import Record, record_line
-from schotten_env.saved import Position
 from training.play.session.seats import seated
 from training.play.session.session import Session
 from training.play.web import views
 from training.play.web.bodies import AtVersion, Body, Player, RuleChoice, new_seed
-from training.play.web.club import Club, TheClub, guarded_seat
+from training.play.web.state import ServerState, TheServer, guarded_seat
 from training.play.web.views import Json
 
 router = APIRouter(prefix="/games")
@@ -41,53 +41,53 @@ class Move(AtVersion):
 
 
 @router.post("")
-def start(club: TheClub, wanted: NewGame) -> Json:
+def start(server: TheServer, wanted: NewGame) -> Json:
     seat = secrets.randbelow(2) if wanted.seat == "random" else wanted.seat
-    record = _so_far(club, wanted)
+    record = _so_far(server, wanted)
     if record.game().is_over:
         raise SchottenError("The game is over there. Go back a move or more.")
-    opponent = club.roster.source(wanted.opponent, record.rules)
-    return {"key": club.library.add("game", record_line(seated(record, seat, opponent.name)))}
+    opponent = server.registry.source(wanted.opponent, record.rules)
+    return {"key": server.store.add("game", record_line(seated(record, seat, opponent.name)))}
 
 
 @router.get("/{key}")
-def look(club: TheClub, key: str) -> Json:
-    return club.game(key).view()
+def look(server: TheServer, key: str) -> Json:
+    return server.game(key).view()
 
 
 @router.post("/{key}/move")
-def move(club: TheClub, key: str, made: Move) -> Json:
-    return club.game(key).change(made.version, lambda session: session.play(made.move))
+def move(server: TheServer, key: str, made: Move) -> Json:
+    return server.game(key).change(made.version, lambda session: session.play(made.move))
 
 
 @router.post("/{key}/reply")
-def reply(club: TheClub, key: str, at: AtVersion) -> Json:
+def reply(server: TheServer, key: str, at: AtVersion) -> Json:
     """The opponent's turn. It is asked for apart, so that the person's move shows while the opponent thinks."""
-    return club.game(key).change(at.version, lambda session: list(session.play_opponent()))
+    return server.game(key).change(at.version, lambda session: list(session.play_opponent()))
 
 
 @router.post("/{key}/undo")
-def undo(club: TheClub, key: str, at: AtVersion) -> Json:
-    return club.game(key).change(at.version, Session.undo)
+def undo(server: TheServer, key: str, at: AtVersion) -> Json:
+    return server.game(key).change(at.version, Session.undo)
 
 
 @router.post("/{key}/hint")
-def hint(club: TheClub, key: str, at: AtVersion) -> Json:
-    with club.game(key).held(at.version) as session:
+def hint(server: TheServer, key: str, at: AtVersion) -> Json:
+    with server.game(key).held(at.version) as session:
         session.require_turn()
         game = session.game.copy()
     judge = session.adviser.judge
-    return views.advice(judge.advise(game), club.roster.spell(judge.name))
+    return views.advice(judge.advise(game), server.registry.spell(judge.name))
 
 
-def _so_far(club: Club, wanted: NewGame) -> Record:
+def _so_far(server: ServerState, wanted: NewGame) -> Record:
     if wanted.position is not None:
         position = Position.read(wanted.position, "This table")
         position.check()
         return Record.starting_at(position.dealt_by(new_seed()), ("", ""))
     if wanted.moment is None:
         return Record(wanted.rules.rules(), new_seed(), ("", ""), [])
-    record = club.library.find(wanted.moment.file).open().record(wanted.moment.game)
+    record = server.store.find(wanted.moment.file).open().record(wanted.moment.game)
     so_far, seat = record.up_to(wanted.moment.move), guarded_seat(record)
     if seat is None:
         return so_far

@@ -6,11 +6,11 @@ from fastapi import APIRouter
 
 from schotten_env.core.position import position_text
 from schotten_env.errors import SchottenError, printable
+from schotten_env.game_files import Position, parse_saved
 from schotten_env.rendering.scene import scene_of
-from schotten_env.saved import Position, parse_saved
 from training.play.web import views
 from training.play.web.bodies import Body, Player, Uploaded
-from training.play.web.club import TheClub
+from training.play.web.state import TheServer
 from training.play.web.views import Json
 
 router = APIRouter(prefix="/positions")
@@ -53,13 +53,13 @@ def check(table: Draft) -> Json:
     return {
         "scene": views.scene(scene),
         "file": position_text(position.tidied()),
-        "doubts": [slip.text for slip in slips] + ["Advice needs the hand of the player to move."] * (not has_hand),
+        "warnings": [slip.text for slip in slips] + ["Advice needs the hand of the player to move."] * (not has_hand),
         "can_advise": bool(has_hand) and not any(slip.stops for slip in slips),
     }
 
 
 @router.post("/advice")
-def advice(club: TheClub, question: Question) -> Json:
+def advice(server: TheServer, question: Question) -> Json:
     game = question.read().movers_game()
-    judge = club.judge(question.judge, game.rules)
-    return views.advice(judge.advise(game), club.roster.spell(judge.name))
+    judge = server.judge(question.judge, game.rules)
+    return views.advice(judge.advise(game), server.registry.spell(judge.name))

@@ -6,7 +6,7 @@ from schotten_env.records import Record, record_line
 from training.evaluation.names import public_name
 from training.play.session.match import Match
 from training.play.web.bodies import AtVersion, Body, RuleChoice, new_seed
-from training.play.web.club import TheClub
+from training.play.web.state import TheServer
 from training.play.web.views import Json
 
 router = APIRouter(prefix="/matches")
@@ -18,17 +18,17 @@ class NewMatch(Body):
 
 
 @router.post("")
-def start(club: TheClub, wanted: NewMatch) -> Json:
+def start(server: TheServer, wanted: NewMatch) -> Json:
     rules = wanted.rules.rules()
-    first, second = (public_name(club.roster.source(key, rules).name) for key in wanted.agents)
-    return {"key": club.library.add("match", record_line(Record(rules, new_seed(), (first, second), [])))}
+    first, second = (public_name(server.registry.source(key, rules).name) for key in wanted.agents)
+    return {"key": server.store.add("match", record_line(Record(rules, new_seed(), (first, second), [])))}
 
 
 @router.get("/{key}")
-def look(club: TheClub, key: str) -> Json:
-    return club.match(key).view()
+def look(server: TheServer, key: str) -> Json:
+    return server.match(key).view()
 
 
 @router.post("/{key}/step")
-def step(club: TheClub, key: str, at: AtVersion) -> Json:
-    return club.match(key).change(at.version, Match.step)
+def step(server: TheServer, key: str, at: AtVersion) -> Json:
+    return server.match(key).change(at.version, Match.step)

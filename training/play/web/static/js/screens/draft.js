@@ -1,4 +1,4 @@
-// A position while it is being laid out. It is in the format of a position file, and the server says if it is sound.
+// A position while it is being laid out. It is in the format of a position file, and the server says if it is valid.
 
 import { offer } from "../offer.js";
 

@@ -10,7 +10,7 @@ import { AdviceBox } from "../panels/advice.js";
 import { lastTurn, moveList } from "../panels/move-list.js";
 import { statusLines } from "../panels/status.js";
 import { link, onKeys, whileHere } from "../visit.js";
-import { Sitting } from "./sitting.js";
+import { LiveGame } from "./live-game.js";
 
 /** @param {HTMLElement} root @param {string} key */
 export async function play(root, key) {
@@ -31,8 +31,8 @@ class PlayScreen {
   constructor(root, key, view) {
     this.key = key;
     this.board = new Board(root, "Play", this.prompt, this.tools, this.list);
-    this.sitting = new Sitting(["games", key], view, (frame) => this.showFrame(frame));
-    this.sitting.followOtherTabs(() => this.goOn());
+    this.game = new LiveGame(["games", key], view, (frame) => this.showFrame(frame));
+    this.game.followOtherTabs(() => this.goOn());
     this.board.listenToKeys();
     onKeys({ Escape: () => this.select(null), h: () => this.askHint(), u: () => this.undo() });
   }
@@ -42,7 +42,7 @@ class PlayScreen {
     this.selected = this.hint = null;
     this.hasFailed = false;
     this.draw();
-    const { question, scene } = this.sitting.view;
+    const { question, scene } = this.game.view;
     if (question) announce(question.prompt);
     else if (scene.to_move === null) announce(scene.status);
     else await this.change("reply");
@@ -50,10 +50,10 @@ class PlayScreen {
 
   /** @param {string} verb @param {object} [body] */
   async change(verb, body) {
-    if (this.sitting.isBusy) return;
+    if (this.game.isBusy) return;
     this.prompt.classList.add("busy");
     try {
-      await this.sitting.change(verb, body);
+      await this.game.change(verb, body);
     } catch (error) {
       this.hasFailed = true;
       if (this.board.element.isConnected) this.draw();
@@ -67,9 +67,9 @@ class PlayScreen {
   /** @param {Frame} frame */
   async showFrame(frame) {
     this.board.draw(frame.scene, { last: [frame] });
-    this.sitting.view.log.push(frame);
+    this.game.view.log.push(frame);
     redraw(this.prompt, statusLines(frame.scene));
-    redraw(this.list, moveList(this.sitting.view.log, frame.scene));
+    redraw(this.list, moveList(this.game.view.log, frame.scene));
     await this.board.settled();
     if (!frame.ends_round) return;
     const outcomes = frame.outcomes.map((text) => h("p", { class: "outcome" }, text));
@@ -83,7 +83,7 @@ class PlayScreen {
 
   /** @param {string | null} card */
   select(card) {
-    if (this.sitting.isBusy) return;
+    if (this.game.isBusy) return;
     const before = this.selected;
     this.selected = card;
     this.draw();
@@ -92,8 +92,8 @@ class PlayScreen {
   }
 
   async askHint() {
-    const { question, version } = this.sitting.view;
-    if (!question || this.hint || this.sitting.isBusy) return;
+    const { question, version } = this.game.view;
+    if (!question || this.hint || this.game.isBusy) return;
     this.hint = "asked";
     this.draw();
     /** @type {Advice | null} */
@@ -101,10 +101,10 @@ class PlayScreen {
     try {
       advice = await post(["games", this.key, "hint"], { version });
     } catch (error) {
-      if (error instanceof Refusal && error.isOutdated) await this.sitting.catchUp(() => this.goOn());
+      if (error instanceof Refusal && error.isOutdated) await this.game.catchUp(() => this.goOn());
       throw error;
     } finally {
-      if (this.sitting.view.version === version && !this.sitting.isBusy && this.board.element.isConnected) {
+      if (this.game.view.version === version && !this.game.isBusy && this.board.element.isConnected) {
         this.hint = advice && new AdviceBox(advice, () => this.draw());
         this.draw();
         announce(this.hint?.inWords() ?? "");
@@ -113,7 +113,7 @@ class PlayScreen {
   }
 
   async undo() {
-    if (this.sitting.view.can_undo) await this.change("undo");
+    if (this.game.view.can_undo) await this.change("undo");
   }
 
   /** @param {Move} move */
@@ -122,7 +122,7 @@ class PlayScreen {
   }
 
   draw() {
-    const { scene, question, log, can_undo } = this.sitting.view;
+    const { scene, question, log, can_undo } = this.game.view;
     const advice = this.hint instanceof AdviceBox ? this.hint : null;
     const select = this.select.bind(this);
     const controls = question && answering(question, scene.viewer, this.selected, select, this.play.bind(this));
@@ -148,7 +148,7 @@ class PlayScreen {
 
   /** For a card in the hand that cannot be played, or is about to be. @param {string} card */
   aboutCard(card) {
-    const { choices = [], reasons = {} } = this.sitting.view.question ?? {};
+    const { choices = [], reasons = {} } = this.game.view.question ?? {};
     const { title, details } = offer.cards[card];
     const isPlayable = choices.some((move) => move.card === card && move.origin === "hand" && move.target !== "deck");
     if (card in reasons) return `${reasons[card]} ${details ?? ""}`;
@@ -157,7 +157,7 @@ class PlayScreen {
 
   waiting() {
     if (this.hasFailed) return [button("Try again", () => this.goOn(), { class: "primary" })];
-    if (this.sitting.view.scene.to_move !== null) return [h("progress", { "aria-label": "Thinking" })];
+    if (this.game.view.scene.to_move !== null) return [h("progress", { "aria-label": "Thinking" })];
     const review = h("a", { class: "button primary", href: link("review", this.key, 1) }, "Review this game");
     return [h("div", { class: "row" }, review, h("a", { class: "button", href: link("play") }, "New game"))];
   }

@@ -26,7 +26,7 @@ class SetUpScreen {
   judge = "hard";
   /** The card that is up, and where it lies unless it is from the palette. @type {{card: string, pile?: string[], index?: number} | null} */
   picked = null;
-  /** The server's last word on the draft. @type {{scene?: Scene, file?: string, problem?: string, doubts?: string[], can_advise?: boolean}} */
+  /** The server's last word on the draft. @type {{scene?: Scene, file?: string, problem?: string, warnings?: string[], can_advise?: boolean}} */
   checked = {};
   /** @type {AdviceBox | "asked" | null} */
   advice = null;
@@ -148,7 +148,7 @@ class SetUpScreen {
 
   /** @param {Scene} scene */
   actions(scene) {
-    const { file, problem, doubts = [], can_advise } = this.checked;
+    const { file, problem, warnings = [], can_advise } = this.checked;
     const disabled = Boolean(problem);
     const load = async (/** @type {File} */ chosen) => {
       const { position, seat } = await upload(["positions", "load"], chosen, offer.max_upload);
@@ -169,7 +169,7 @@ class SetUpScreen {
     });
     const clear = button("Clear", () => this.replace(Draft.blank()));
     return [
-      doubts.length > 0 && h("p", { class: "outcome" }, doubts.join(" ")),
+      warnings.length > 0 && h("p", { class: "outcome" }, warnings.join(" ")),
       problem && h("p", { class: "outcome bad" }, problem),
       h("div", { class: "row" }, advise, playOn),
       h("div", { class: "row" }, button("Save", save, { disabled }), fileButton("Load…", load), clear),

@@ -8,7 +8,7 @@ import { insightPanel } from "../panels/insight.js";
 import { lastTurn, moveList } from "../panels/move-list.js";
 import { statusLines } from "../panels/status.js";
 import { link, onKeys, sleep, whileHere } from "../visit.js";
-import { Sitting } from "./sitting.js";
+import { LiveGame } from "./live-game.js";
 
 /** Milliseconds between moves. @type {[number, string][]} */
 const PACES = [
@@ -21,7 +21,7 @@ const ROUND_END_MS = 2500;
 /** @param {HTMLElement} root @param {string} key */
 export async function watch(root, key) {
   const path = ["matches", key];
-  const sitting = new Sitting(path, /** @type {MatchView} */ (await get(path)), showFrame);
+  const game = new LiveGame(path, /** @type {MatchView} */ (await get(path)), showFrame);
   const pace = select("pace", PACES, PACES[1][0], { "aria-label": "Pace" });
   const [prompt, buttons, rest] = [
     h("section", { class: "prompt brief" }),
@@ -40,9 +40,9 @@ export async function watch(root, key) {
   }
 
   async function step() {
-    if (sitting.isBusy || sitting.view.scene.to_move === null) return;
+    if (game.isBusy || game.view.scene.to_move === null) return;
     prompt.ariaBusy = "true";
-    await sitting.change("step").finally(() => prompt.removeAttribute("aria-busy"));
+    await game.change("step").finally(() => prompt.removeAttribute("aria-busy"));
     draw();
   }
 
@@ -51,7 +51,7 @@ export async function watch(root, key) {
     run = mine;
     drawButtons();
     try {
-      while (mine && run === mine && sitting.view.scene.to_move !== null) {
+      while (mine && run === mine && game.view.scene.to_move !== null) {
         await step();
         await whileHere(sleep(Number(pace.value)));
       }
@@ -66,12 +66,12 @@ export async function watch(root, key) {
     const toggle = button(run ? "Pause" : "Play", playOrPause, { class: "primary", "data-focus": "toggle" });
     redraw(
       buttons,
-      sitting.view.scene.to_move === null ? review : [toggle, button("Step", step, { disabled: Boolean(run) })],
+      game.view.scene.to_move === null ? review : [toggle, button("Step", step, { disabled: Boolean(run) })],
     );
   }
 
   function draw() {
-    const { scene, log, insight } = sitting.view;
+    const { scene, log, insight } = game.view;
     const mover = scene.to_move;
     board.draw(scene, { last: lastTurn(log) });
     redraw(prompt, statusLines(scene));
@@ -80,8 +80,8 @@ export async function watch(root, key) {
     redraw(rest, insight && mover !== null ? insightPanel(insight, scene, mover) : plain, moveList(log, scene));
   }
 
-  sitting.followOtherTabs(draw);
+  game.followOtherTabs(draw);
   onKeys({ ArrowRight: step, p: playOrPause });
   draw();
-  if (!sitting.view.log.length) await playOrPause();
+  if (!game.view.log.length) await playOrPause();
 }

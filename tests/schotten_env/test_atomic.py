@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from schotten_env import Game, SchottenError
-from schotten_env.saving import numbered, save_new, saving
+from schotten_env.atomic import numbered, save_new, saving
 
 
 def texts(folder):

@@ -6,7 +6,7 @@ import { visitSignal } from "../visit.js";
 import { told } from "../words.js";
 
 /** @template {Progress} View */
-export class Sitting {
+export class LiveGame {
   isBusy = false;
 
   /** @param {string[]} path @param {View} view @param {(frame: Frame) => Promise<unknown>} showFrame */

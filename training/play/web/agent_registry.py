@@ -41,7 +41,7 @@ class Entry(NamedTuple):
         return isinstance(name, NetworkName) and name.style is None
 
 
-class Roster:
+class AgentRegistry:
     """The levels, and the agents named on the command line, which are checked at once."""
 
     def __init__(self, agents: Sequence[str], trust_code: bool = False) -> None:

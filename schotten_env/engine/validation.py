@@ -15,7 +15,7 @@ from schotten_env.engine.turns import RECRUITER_RETURNS
 from schotten_env.rules import MAX_ROUNDS
 from schotten_env.type_aliases import Bytes, Integers
 
-SOUND, NO_POSITION, WRONG_MASK = range(3)
+VALID, NO_POSITION, WRONG_MASK = range(3)
 
 _HIGHEST = np.concatenate([np.full(part.shape, part.high, np.uint8).ravel() for part in BASE_PARTS + TACTIC_PARTS])
 
@@ -55,7 +55,7 @@ def first_fault(observations: Bytes, masks: Bytes) -> tuple[int, int]:
             added |= (masks[game, action] != 0) & (legal[action] == 0)
         if added:
             return WRONG_MASK, game
-    return SOUND, 0
+    return VALID, 0
 
 
 @kernel

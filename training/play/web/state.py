@@ -15,39 +15,39 @@ from training.play.session.match import Match
 from training.play.session.seats import persons_seat
 from training.play.session.session import Session
 from training.play.web import views
-from training.play.web.library import Library, Saved
+from training.play.web.agent_registry import AgentRegistry
+from training.play.web.game_store import GameStore, Saved
+from training.play.web.live_games import LiveGame
 from training.play.web.preparation import Preparation
 from training.play.web.reviews import Reviewing
-from training.play.web.roster import Roster
-from training.play.web.tables import Table
 
 MAX_OPEN = 32  # of each: games, matches and reviews. One that is dropped opens again from its file.
 
 
-class Club:
-    def __init__(self, roster: Roster, library: Library) -> None:
-        self.roster, self.library, self.preparation = roster, library, Preparation()
-        self._opening = threading.Lock()  # or two requests at once could each get a table for the same game
+class ServerState:
+    def __init__(self, registry: AgentRegistry, store: GameStore) -> None:
+        self.registry, self.store, self.preparation = registry, store, Preparation()
+        self._opening = threading.Lock()  # or two requests at once could each open the same game
         self._games = functools.lru_cache(MAX_OPEN)(self._open_game)
         self._matches = functools.lru_cache(MAX_OPEN)(self._open_match)
         self.review = functools.lru_cache(MAX_OPEN)(self._open_review)
 
-    def game(self, key: str) -> Table[Session]:
+    def game(self, key: str) -> LiveGame[Session]:
         with self._opening:
-            return self._games(self.library.find(key).path)
+            return self._games(self.store.find(key).path)
 
-    def match(self, key: str) -> Table[Match]:
+    def match(self, key: str) -> LiveGame[Match]:
         with self._opening:
-            return self._matches(self.library.find(key).path)
+            return self._matches(self.store.find(key).path)
 
     def judge(self, key: str, rules: Rules) -> Judge:
-        return Judge.of(self.roster.source(key, rules).make(0), rules)
+        return Judge.of(self.registry.source(key, rules).make(0), rules)
 
-    def _open_game(self, path: Path) -> Table[Session]:
-        return Table(path, self._session_of, views.game)
+    def _open_game(self, path: Path) -> LiveGame[Session]:
+        return LiveGame(path, self._session_of, views.game)
 
-    def _open_match(self, path: Path) -> Table[Match]:
-        return Table(path, self._match_of, views.match)
+    def _open_match(self, path: Path) -> LiveGame[Match]:
+        return LiveGame(path, self._match_of, views.match)
 
     def _open_review(self, saved: Saved, number: int, judge: str) -> Reviewing:
         record = saved.open().record(number)
@@ -58,16 +58,16 @@ class Club:
         record = _only_record(file)
         if (seat := persons_seat(record)) is None:
             raise SchottenError("You have no seat in this game. Review it, and play on from there.")
-        opponent = self.roster.source_named(record.players[1 - seat], record.rules).make(record.seed)
-        return Session(record, seat, opponent, self.roster.spell)
+        opponent = self.registry.source_named(record.players[1 - seat], record.rules).make(record.seed)
+        return Session(record, seat, opponent, self.registry.spell)
 
     def _match_of(self, file: RecordFile) -> Match:
         record = _only_record(file)
         if persons_seat(record) is not None:
             raise SchottenError("This game is yours to play, and cannot be watched.")
-        sources = [self.roster.source_named(name, record.rules) for name in record.players]
+        sources = [self.registry.source_named(name, record.rules) for name in record.players]
         agents = [source.make(record.seed ^ player) for player, source in enumerate(sources)]
-        return Match(record, agents, self.roster.spell)
+        return Match(record, agents, self.registry.spell)
 
 
 def guarded_seat(record: Record) -> int | None:
@@ -81,8 +81,8 @@ def _only_record(file: RecordFile) -> Record:
     return file.record(1)
 
 
-async def _club_of(request: Request) -> Club:
-    return request.app.state.club
+async def _server_of(request: Request) -> ServerState:
+    return request.app.state.server
 
 
-TheClub = Annotated[Club, Depends(_club_of)]
+TheServer = Annotated[ServerState, Depends(_server_of)]

@@ -4,10 +4,10 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
+from schotten_env.atomic import numbered, save_new, writing
 from schotten_env.errors import SchottenError, shown
 from schotten_env.files import read_text
 from schotten_env.records import MAX_FILE_BYTES, RecordFile
-from schotten_env.saving import numbered, save_new, writing
 from training.play.web.refusals import NotOffered
 
 MAX_FILES = 1000
@@ -32,7 +32,7 @@ class Saved(NamedTuple):
         return _open(self)
 
 
-class Library:
+class GameStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.expanduser().absolute()
         with writing(folder):

@@ -1,4 +1,4 @@
-"""Finding a sound save to resume from: `latest` or, if that is damaged or lost, `previous`."""
+"""Finding a valid save to resume from: `latest` or, if that is damaged or lost, `previous`."""
 
 import dataclasses
 from pathlib import Path
