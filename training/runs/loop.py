@@ -19,17 +19,17 @@ from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
 from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
 from training.ppo.rehearsal import rehearse
-from training.runs import resuming
 from training.runs.display import Display
 from training.runs.logger import Logger
 from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
+from training.runs.resuming import learner_tensors
 from training.runs.scoring import current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
 from training.torch_state import torch_defaults
 
-_GRACE = 0.2  # the share of `max_seconds` in which the clock counts for nothing, so that a slow start leaves a run repeatable
+_GRACE = 0.2  # the share of `max_seconds` that the schedules ignore, so that a slow start leaves a run repeatable
 
 
 def run(context: DistributedContext, request: Request | None = None) -> Path:
@@ -68,15 +68,15 @@ def _explained(error: Exception, context: DistributedContext, saved_in: Path | N
 
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
     config = spec.config
-    if config.network.is_users_code and not spec.save:
+    if config.network.is_users_code and not spec.resumption:
         rehearse(config, device)
     seeds = agent_seeds([config.seed, context.rank], len(spec.opponents))
     opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
     learner = Learner(config, device, context.rank, context.world_size, opponents, group)
     if spec.start is not None:
         learner.start_from(spec.start)
-    if spec.save:
-        resuming.restore(learner, context.rank, spec.save, config)
+    if spec.resumption:
+        spec.resumption.restore(learner, context.rank)
     refuse_oversized(learner.policy, config, context.local_world_size)
     if context.is_main:
         warn_of_mix(config)
@@ -92,11 +92,10 @@ class _Loop:
         self.callback = request.callback if request else None
         self.fingerprints = fingerprints(self.config, learner.policy.device) if context.is_main else {}
         self.run_progress, self.saved_bytes = RunProgress(), None
-        if spec.save:
-            self.run_progress = resuming.progress_so_far(spec.save, self.config, self.fingerprints)
-        if spec.save and context.is_main:
-            self.saved_bytes = spec.save.path.read_bytes()
-            resuming.mend(spec.folder.path, spec.save)
+        if resumption := spec.resumption:
+            changed = resumption.changed_inputs(self.fingerprints)
+            self.run_progress = resumption.progress(opponent_changed=self.config.evaluation.opponent in changed)
+            self.saved_bytes = resumption.mend() if context.is_main else None
         self.first_step = self.kept_step = learner.step
         self.score: PairedScore | None = None
         self._logger: Logger | None = None
@@ -107,7 +106,7 @@ class _Loop:
     def logger(self) -> Logger:
         """Made on first use, so that a run which trains nothing changes nothing."""
         if self._logger is None:
-            unrecorded = self.spec.save and self.spec.save.run.standing.unrecorded
+            unrecorded = self.spec.resumption and self.spec.resumption.save.run.standing.unrecorded
             logged = unrecorded.from_step if unrecorded else self.first_step
             self._logger = Logger(self.spec.folder, self.config, logged, self.saved_bytes)
         return self._logger
@@ -123,8 +122,8 @@ class _Loop:
             )
             return None
         self._announce()
-        if self.spec.save and self.context.is_main:
-            resuming.keep_former_best(self.spec.folder.path, self.spec.save, self.run_progress)
+        if self.spec.resumption and self.context.is_main:
+            self.spec.resumption.keep_former_best(self.run_progress)
         try:
             with stop.interruptible():
                 reason = self._train(stop)
@@ -189,7 +188,7 @@ class _Loop:
             finished or step // every > update.from_step // every
             for every in (self.config.evaluation.every, self.config.checkpoints.every)
         )
-        state = resuming.learner_tensors(self.learner, self.context.all_gather(self.learner.local_state()))
+        state = learner_tensors(self.learner, self.context.all_gather(self.learner.local_state()))
         if evaluating:
             self._keep(state, update)
         is_best = evaluating and self._evaluate(row)
@@ -208,8 +207,8 @@ class _Loop:
     def _keep(self, state: Tensors, unrecorded: UnrecordedUpdate | None) -> None:
         self.run_progress.unrecorded = unrecorded
         if self.context.is_main:
-            run = resuming.describe_run(self.config, self.run_progress, self.fingerprints)
-            self.logger.keep(self.learner.policy, self.learner.step, run, state)
+            now = {"standing": self.run_progress.model_dump(), "fingerprints": self.fingerprints}
+            self.logger.keep(self.learner.policy, self.learner.step, self.spec.description.model_dump() | now, state)
         self.kept_step = self.learner.step
 
     def _save(self) -> None:
@@ -252,22 +251,22 @@ class _Loop:
         )
 
     def _announce(self) -> None:
-        processes, save = self.context.world_size, self.spec.save
+        processes, resumption = self.context.world_size, self.spec.resumption
         where = (
             f"{self.spec.folder.path} ({self.learner.policy.device.type}, {processes} process{'es' * (processes > 1)})"
         )
-        if save is None:
+        if resumption is None:
             start = f", from the network and weights of {self.config.init_from}" if self.spec.start else ""
             self.display.say(f"Training in {where}{start}.")
             return
         self.display.say(f"Resuming {where} from step {self.first_step:,}.")
-        if cause := resuming.why_dealt_afresh(save, self.config):
+        if cause := resumption.why_dealt_afresh():
             self.display.say(f"The games in progress are dealt afresh, since {cause}.")
-        if {"total_steps", "max_seconds"} & {*resuming.changed_keys(save, self.config)}:
+        if {"total_steps", "max_seconds"} & {*resumption.changed_keys}:
             self.display.say("The schedules now follow the new length.")
         if forgetful := [source.name for source in self.spec.opponents if remembers(source.make(0))]:
             self.display.say(f"What {', '.join(forgetful)} remembered of its games is lost.")
-        for name in resuming.changed_inputs(save, self.fingerprints):
+        for name in resumption.changed_inputs(self.fingerprints):
             warn(f"Since the last save, {name} has changed. The run will differ from an unbroken one.")
 
     def _closing(self) -> str:

@@ -4,29 +4,10 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pydantic
-import torch
 
-from schotten_env.core.position import position_of
-from schotten_env.engine.cards import JOKER, JOKERS, SECOND_JOKER
-from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
-from schotten_env.game import Game
-from schotten_env.rules import Rules
-from training.checkpoint import (
-    LATEST,
-    PREVIOUS,
-    Checkpoint,
-    CheckpointInfo,
-    Tensors,
-    load_policy,
-    read_checkpoint,
-    unprefixed,
-)
-
-LARGEST = 1e9  # noise reaches this at once, and training never
-ZEROS_BY_CHANCE = 3  # among the weights that have had a gradient
+from training.checkpoint import LATEST, PREVIOUS, Checkpoint, CheckpointInfo, Tensors, read_checkpoint
 
 
 class UnrecordedUpdate(pydantic.BaseModel):
@@ -62,7 +43,6 @@ class Save:
     run: RunDescription
     tensors: Tensors
     latest_fault: str | None = None  # why this is not `latest`
-    games_damaged: bool = False
 
 
 def find_save(folder: Path) -> Save | None:
@@ -95,72 +75,10 @@ def _read_intact(path: Path) -> Checkpoint:
 
 
 def _read_save(path: Path) -> Save:
-    info, tensors, intact = _read_intact(path)
+    info, tensors, _ = _read_intact(path)
     try:
-        save = Save(path, info, RunDescription.model_validate(info.run), tensors)
+        return Save(path, info, RunDescription.model_validate(info.run), tensors)
     except pydantic.ValidationError:
         raise SchottenError(
             f"{path} holds weights but no run to resume. Start a new run with it as init_from."
         ) from None
-    if intact:
-        return save
-    if nonsense := _nonsense(save):
-        raise SchottenError(f"{path} is damaged: {nonsense}. Start a new run from another checkpoint, with init_from.")
-    games = [tensor for name, tensor in unprefixed("local", tensors).items() if name.endswith(".games")]
-    return dataclasses.replace(save, games_damaged=not all(_are_games(each, info.rules) for each in games))
-
-
-def _nonsense(save: Save) -> str | None:
-    """For a file without a checksum: something in it that no run gives."""
-    weights, optimizer = unprefixed("policy", save.tensors), unprefixed("shared.optimizer", save.tensors)
-    if save.tensors.get("shared.step", torch.tensor(-1)).tolist() != save.info.steps:
-        return "its two counts of steps differ"
-    if not any(weight.any() for weight in weights.values()):
-        return "its weights are all zero"
-    if not all(_is_sensible(name, tensor) for name, tensor in optimizer.items()):
-        return "its optimiser's state is impossible"
-    if save.info.network.is_users_code:  # its weights may be anything
-        return None
-    if not all(
-        (weight.abs() < LARGEST).all() for weight in (weights | unprefixed("shared.past", save.tensors)).values()
-    ):
-        return "some of its weights are impossible"
-    for index, weight in enumerate(load_policy(save.path).parameters()):
-        momentum = optimizer.get(f"{index}.momentum")
-        if momentum is None or momentum.shape != weight.shape:
-            return "its optimiser's state does not fit its weights"
-        if ((weight == 0) & (momentum.abs() > 1e-12)).sum() > ZEROS_BY_CHANCE:
-            return "some of its weights have been overwritten"
-    return None
-
-
-def _is_sensible(name: str, tensor: torch.Tensor) -> bool:
-    if ".basis" in name:
-        return tensor.ndim == 2 and torch.allclose(tensor.T @ tensor, torch.eye(tensor.shape[1]), atol=1e-2)
-    return bool((tensor.abs() < LARGEST).all()) and not (name.endswith(".variance") and (tensor < 0).any())
-
-
-def _are_games(stored: torch.Tensor, rules: Rules) -> bool:
-    """Whether the position reader accepts each, and makes the same game of it. No compiled code sees them before."""
-    try:
-        for states in np.frombuffer(stored.numpy().tobytes(), STATE)[:, None]:
-            game = Game.from_dict(position_of(states, rules, None))
-            if game.is_over or not any(_same(game.get_state(), each) for each in (states, _jokers_swapped(states))):
-                return False
-    except (ValueError, LookupError):
-        return False
-    return True
-
-
-def _same(one: States, other: States) -> bool:
-    """Apart from the decks, which keep stale cards above their tops."""
-    return all((one[name] == other[name]).all() for name in STATE.names or () if name != "decks")
-
-
-def _jokers_swapped(states: States) -> States:
-    """A position does not say which of the two Jokers is which."""
-    swapped = states.copy()
-    for name in ("hands", "sides", "discard", "on_table"):
-        swapped[name] ^= JOKERS * ~np.isin(states[name] & JOKERS, (0, JOKERS))
-    swapped["play_order"][:, [JOKER, SECOND_JOKER]] = states["play_order"][:, [SECOND_JOKER, JOKER]]
-    return swapped

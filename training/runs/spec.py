@@ -1,4 +1,4 @@
-"""All that a run reads from files. Rank 0 reads it and sends it to the others."""
+"""A run's settings in their final form, and all that it reads from files. Rank 0 makes it and sends it on."""
 
 import dataclasses
 import hashlib
@@ -18,9 +18,9 @@ from training.config.loading import changed_settings, describe_changes, load_con
 from training.config.schema import Config
 from training.networks import Policy
 from training.runs.folder import HeldFolder
-from training.runs.recovery import Save
+from training.runs.recovery import RunDescription
 from training.runs.request import Request
-from training.runs.resuming import refuse_lost_history, refuse_other_network
+from training.runs.resuming import Resumption, describe_run, refuse_lost_history
 from training.runs.stopping import how_to_resume
 
 
@@ -31,7 +31,8 @@ class RunSpec:
     opponents: list[AgentSource]
     eval_opponent: AgentSource
     start: Policy | None
-    save: Save | None
+    resumption: Resumption | None
+    description: RunDescription
 
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
@@ -50,11 +51,11 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         config, start = _starting_from(config, path), load_policy(path, None, request.trust_code)
     if request.must_match is not None:
         config = _matching(config, request.must_match, folder.path)
-    if save is not None:
-        refuse_other_network(save, config)
-    elif request.resuming:
+    if request.resuming and save is None:
         refuse_lost_history(folder.path, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
-    return RunSpec(load_config(config, {"workers": world_size}), folder, opponents, eval_opponent, start, save)
+    config = config.model_copy(update={"workers": world_size})
+    resumption = Resumption.of(save, config) if save else None
+    return RunSpec(config, folder, opponents, eval_opponent, start, resumption, describe_run(config))
 
 
 def fingerprints(config: Config, device: torch.device) -> dict[str, str]:

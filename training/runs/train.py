@@ -13,8 +13,6 @@ from training.distributed.workers import local_workers
 from training.runs.folder import CONFIG, HeldFolder, held, refuse_used, run_files
 from training.runs.request import Callback, Request
 
-__all__ = ["train"]
-
 Folder = str | os.PathLike[str]
 
 PATIENCE_SECONDS = 30.0  # for the job before a requeued one, which may still be saving
@@ -98,7 +96,7 @@ def _resumed(
     folder = stack.enter_context(held(path))
     from training.checkpoint import require_trust
     from training.runs.recovery import find_save
-    from training.runs.resuming import stored_config
+    from training.runs.stored_config import stored_config
 
     config = stored_config(path, save := find_save(path), overrides)
     require_trust(path / CONFIG, config.users_code(), options["trust_code"])
@@ -110,7 +108,7 @@ def _started_or_resumed(request: Request) -> Request:
     if not run_files(path := request.folder.path):
         return request
     from training.runs.recovery import find_save
-    from training.runs.resuming import stored_config
+    from training.runs.stored_config import stored_config
 
     stored = stored_config(path, save := find_save(path), None)
     if under_torchrun():  # which decides the number of processes

@@ -13,19 +13,17 @@ import warnings
 from pathlib import Path
 
 import pytest
-import safetensors.torch
-import torch
 from folders import DATA
 from sample_agents import write_checkpoint
 from tiny_runs import TINY, UPDATE, contents, metrics, same_tensors, steps, tensors, train_tiny
 
 import training
-from schotten_env import Game, SchottenError
+from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
 from training.runs import recovery, stopping
 from training.runs.folder import held
-from training.runs.resuming import progress_so_far
+from training.runs.resuming import Resumption
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -194,50 +192,6 @@ def test_an_opponent_whose_file_has_changed_is_mentioned(tmp_path):
         training.train(resume=run, overrides={"total_steps": 3 * UPDATE})
 
 
-def damaged_old_run(tmp_path, name, change):
-    """A run of version 0.1.0, which has no checksum, with one tensor changed."""
-    run = Path(shutil.copytree(DATA / "run-pair-v1", tmp_path / "run"))
-    with safetensors.safe_open(run / "latest.safetensors", "pt") as file:
-        description, parts = file.metadata(), tensors(run)
-    change(max((part for key, part in parts.items() if name in key), key=torch.numel).view(-1))
-    (run / "latest.safetensors").write_bytes(safetensors.torch.save(parts, description))
-    return run
-
-
-def noise(part):
-    part.view(torch.uint8)[64:192] = torch.tensor(list(random.Random(0).randbytes(128)))
-
-
-@pytest.mark.parametrize(
-    ("name", "change"),
-    [("policy.", torch.zero_), ("policy.", lambda part: part[8:48].zero_())]
-    + [(name, noise) for name in ("policy.", ".basis", ".variance", ".momentum")],
-)
-def test_an_old_save_that_makes_no_sense_is_refused(tmp_path, name, change):
-    run = damaged_old_run(tmp_path, name, change)
-    before = contents(run)
-    with pytest.raises(SchottenError, match=r"latest\.safetensors"):
-        training.train(resume=run, overrides={"total_steps": 384})
-    assert contents(run) == before
-
-
-def test_an_old_saves_damaged_games_are_dealt_afresh(tmp_path):
-    run = damaged_old_run(tmp_path, ".games", noise)
-    with pytest.warns(UserWarning, match=r"games in .*latest\.safetensors are damaged"):
-        assert steps(training.train(resume=run, overrides={"total_steps": 384}))[-1] == 384
-
-
-def test_sound_games_are_never_called_damaged():
-    rng = random.Random(0)
-    for seed in range(12):
-        game = Game(seed=seed, tactics=True, expert=seed % 2 == 0, rounds=1 + seed % 3)
-        states = []
-        while not game.is_over:
-            states.append(game.get_state().tobytes())
-            game.play(rng.choice(list(game.legal_actions())))
-        assert recovery._are_games(torch.frombuffer(bytearray(b"".join(states[::7])), dtype=torch.uint8), game.rules)
-
-
 def old_run_with_config(tmp_path, change):
     run = Path(shutil.copytree(DATA / "run-pair-v1", tmp_path / "run"))
     (run / "config.yaml").write_text(change((run / "config.yaml").read_text("utf-8")), "utf-8")
@@ -246,20 +200,11 @@ def old_run_with_config(tmp_path, change):
     return run
 
 
-@pytest.mark.parametrize(
-    "cut", [lambda text: text.partition("evaluation:")[0], lambda text: text.replace("keep: 0\n", "keep: 2")]
-)
-def test_an_old_runs_config_is_refused_where_its_cut_would_lose_files(tmp_path, cut):
-    before = contents(run := old_run_with_config(tmp_path, cut))
-    with pytest.raises(SchottenError, match=r"config\.yaml (is|may be) cut short"):
+def test_an_old_runs_config_is_refused_if_it_is_cut_short_or_lost(tmp_path):
+    before = contents(run := old_run_with_config(tmp_path, lambda text: text.partition("evaluation:")[0]))
+    with pytest.raises(SchottenError, match=r"config\.yaml is cut short"):
         training.train(resume=run, overrides={"total_steps": 384})
     assert contents(run) == before
-
-
-def test_an_old_runs_config_is_named_if_it_is_cut_harmlessly_or_lost(tmp_path):
-    run = old_run_with_config(tmp_path, lambda text: text.partition("checkpoints:")[0])
-    with pytest.warns(UserWarning, match=r"config\.yaml may be cut short"):
-        training.train(resume=run)
     (run / "config.yaml").unlink()
     with pytest.raises(SchottenError, match=r"has no config\.yaml"):
         training.train(resume=run)
@@ -276,8 +221,7 @@ def test_auto_resume_needs_the_same_start_but_not_its_file(finished, tmp_path):
 
 def test_a_run_without_its_best_makes_one(tmp_path):
     run = train_tiny(tmp_path, {"total_steps": 1})
-    save = recovery.find_save(run)
-    config = load_config(run / "config.yaml")
-    assert progress_so_far(save, config, {}).best_score is not None
+    resumption = Resumption.of(recovery.find_save(run), load_config(run / "config.yaml"))
+    assert resumption.progress(opponent_changed=False).best_score is not None
     (run / "best.safetensors").unlink()
-    assert progress_so_far(save, config, {}).best_score is None
+    assert resumption.progress(opponent_changed=False).best_score is None
