@@ -21,6 +21,7 @@ import numpy as np
 
 import schotten_env
 import training
+from schotten_env.bots.base import real_positions
 from schotten_env.bots.endgame import NO_ACTION, solve_endgames
 from schotten_env.core.worlds import determinized
 from schotten_env.engine.layout import AT
@@ -92,7 +93,7 @@ def game_behind(observation: np.ndarray, tactics: bool) -> schotten_env.Game:
 
 def players(tactics: bool) -> dict[str, Player]:
     def solver(obs: Case) -> np.ndarray:
-        return solve_endgames(obs["observation"], 200)[0]
+        return solve_endgames(real_positions(obs["observation"], np.zeros_like(obs["action_mask"]))[0], 200)[0]
 
     by_features = schotten_env.FeatureAgent(lambda obs: obs["action_mask"].argmax(1), tactics=tactics)
     agents = {name: training.load_agent(name, tactics=tactics) for name in AGENTS} | {"FeatureAgent": by_features}

@@ -138,11 +138,11 @@ def show_learning(_arguments: argparse.Namespace) -> None:
 
 
 def show_peer_learning(arguments: argparse.Namespace) -> None:
-    from schotten_env.bots import BatchAgent
-
-    class Peer(BatchAgent):
+    class Peer:
         def act_batch(self, obs: Any) -> Any:
             return model.predict(obs["observation"], action_masks=obs["action_mask"], deterministic=True)[0]
+
+        act = act_batch
 
     model, start = maskable_ppo("heuristic", n_epochs=2, learning_rate=1e-3, seed=0), time.perf_counter()
     while time.perf_counter() - start < arguments.peer_seconds:

@@ -21,6 +21,7 @@ from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import warn, whole_number
 from schotten_env.files import PathLike, parse_json, read_text
+from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 
 
@@ -177,8 +178,6 @@ class Game(OwnsArrays):
 
     def __str__(self) -> str:
         """The board as the player to move sees it."""
-        from schotten_env.rendering.text import render_text
-
         return render_text(self, self.to_move)
 
     def _repr_png_(self) -> bytes:

@@ -15,8 +15,6 @@ from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 
-__all__ = ["Record", "read_record", "read_records", "write_records"]
-
 VERSION = 2  # adds `position`. A game from the deal is still written as version 1, which every release reads.
 MAX_FILE_BYTES = 256 << 20
 MAX_LINE_LENGTH = 1 << 20

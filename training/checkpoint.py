@@ -2,7 +2,7 @@
 
 The weights are the tensors named `policy.*`. The description is one JSON object under the metadata key `schotten`.
 A run's `latest` also holds what resuming needs, as further tensors and as the description's `run`.
-Its `checksum` covers the rest of the description and every tensor. Files of version 0.1.0 have none.
+Its `checksum` covers the rest of the description and every tensor.
 It holds no absolute path: see local_paths.py.
 """
 
@@ -22,7 +22,7 @@ import torch
 
 import schotten_env
 from schotten_env.atomic import saving
-from schotten_env.errors import SchottenError, shown, warn
+from schotten_env.errors import SchottenError, shown, warn, whole_number
 from schotten_env.files import parse_json
 from schotten_env.rules import Rules
 from training.config.schema import Config, NetworkConfig
@@ -134,35 +134,35 @@ def run_checkpoints(run_dir: str | os.PathLike[str]) -> list[Path]:
     return [found[steps] for steps in sorted(found)]
 
 
-def save_policy(
-    path: str | os.PathLike[str],
-    policy: torch.nn.Module,
-    network: NetworkConfig,
-    rules: Rules,
-    steps: int,
-    *,
-    run: Mapping[str, Any] | None = None,
-    run_tensors: Mapping[str, torch.Tensor] | None = None,
-    config: Config | None = None,
-) -> None:
-    """Write a checkpoint atomically. Without `run` and `run_tensors` it holds the weights only."""
+def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | None = None, **rules: Any) -> None:
+    """Write a network that `load_policy` gave, or an agent's `policy`, as a checkpoint of its present weights.
+
+    `steps` and the rule options default to those of the checkpoint that it came from.
+    """
+    if not isinstance(policy, Policy):
+        raise SchottenError(f"save_policy takes what load_policy gives, or an agent's .policy, not {shown(policy)}.")
+    played = Rules.of(policy.trained_rules.to_dict() | {"tactics": policy.tactics} | rules)
+    steps = whole_number("steps", policy.trained_steps if steps is None else steps, 0)
+    snapshot = take_snapshot(policy, played, steps)
+    # A layer that has been added or resized would give a file that cannot be loaded.
+    load_weights(seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
     with saving(path) as file:
-        file.write(take_snapshot(policy, network, rules, steps, config, run, run_tensors).to_bytes())
-    if paths := paths_in(network.options):  # without which the network cannot be built again
+        file.write(snapshot.to_bytes())
+    if paths := paths_in(policy.config.options):  # without which the network cannot be built again
         folder = Path(os.path.expanduser(path)).parent
         with saving(folder / LOCAL_PATHS) as file:
             file.write(paths_file(paths | known_paths(folder)))
 
 
 def take_snapshot(
-    policy: torch.nn.Module,
-    network: NetworkConfig,
+    policy: Policy,
     rules: Rules,
     steps: int,
-    config: Config | None,
+    config: Config | None = None,
     run: Mapping[str, Any] | None = None,
     run_tensors: Mapping[str, torch.Tensor] | None = None,
 ) -> Snapshot:
+    network = policy.config
     series = config is not None and any(variant.rounds > 1 for variant, _ in config.variants())
     description = _Description(
         format_version=FORMAT_VERSION,
@@ -174,7 +174,7 @@ def take_snapshot(
         steps=int(steps),
         run=None if run is None else dict(run),
         config=None if config is None else config.model_dump(mode="json"),
-        plays_for_points=series or getattr(policy, "plays_for_points", False),
+        plays_for_points=series or policy.plays_for_points,
     )
     tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
@@ -182,15 +182,18 @@ def take_snapshot(
     return Snapshot(description, copies)
 
 
-def checkpoint_info(path: str | os.PathLike[str]) -> CheckpointInfo:
-    """A checkpoint's description, checked. Nothing that it names is imported."""
-    return read_checkpoint(path, with_paths=False).info
+def checkpoint_info(path: str | os.PathLike[str], rules: Rules | None = None) -> CheckpointInfo:
+    """What a checkpoint says of itself. It is named as for `load_policy`, and no code that it names is imported."""
+    return read_checkpoint(find_checkpoint(path, rules or Rules()), with_paths=False).info
 
 
 @torch_defaults()
 def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_code: bool = False) -> Policy:
-    """A checkpoint's network, on the CPU and ready to play `rules` (None for its own)."""
-    info, tensors, intact = read_checkpoint(path)
+    """The network of a checkpoint file, a run's folder or `champion`: a `torch.nn.Module`, on the CPU.
+
+    It is refused unless it plays `rules`, which also choose between the two games' champions.
+    """
+    info, tensors, intact = read_checkpoint(path := find_checkpoint(path, rules or Rules()))
     if rules is not None and rules.tactics != info.rules.tactics:
         game, change = ("tactic", "add") if info.rules.tactics else ("base", "leave out")
         raise SchottenError(
@@ -209,7 +212,7 @@ def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights
         warn(f"{path} does not fit its checksum: it has been edited or damaged since it was saved.")
-    policy.plays_for_points = info.plays_for_points
+    policy.plays_for_points, policy.trained_rules, policy.trained_steps = info.plays_for_points, info.rules, info.steps
     return policy.eval()
 
 

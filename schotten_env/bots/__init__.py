@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from schotten_env.bots.base import Agent, BatchAgent
+from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.noisy import NoisyAgent, split_noisy
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
-
-__all__ = ["Agent", "BatchAgent", "make_bot"]
 
 BOT_NAMES = ("random", "heuristic", "heuristic-v1", "ismcts")
 _NEWEST = {"heuristic": "heuristic-v1"}
@@ -27,7 +25,7 @@ def resolve_bot_name(text: str) -> str:
     return _NEWEST.get(text, text)
 
 
-def make_bot(name: str, seed: int = 0, **rules: Any) -> BatchAgent:
+def make_bot(name: str, seed: int = 0, **rules: Any) -> CheckedAgent:
     """The bot `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:ITERATIONS`, or `noisy:P:` and one of them.
 
     Every bot plays under all rules, which it reads from the observation; the options given here are only checked.

@@ -4,7 +4,7 @@ import abc
 import contextlib
 import operator
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,20 +20,12 @@ _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
 
 
-@runtime_checkable
-class Agent(Protocol):
-    """Anything that plays. It is given observations and never a game, so it cannot see hidden cards."""
-
-    def act(self, obs: Observation, /) -> int:
-        """The action to take, given the mover's observation."""
-
-
-class BatchAgent(abc.ABC):
-    """An agent that decides for many games at once, and for one game as a batch of one."""
+class CheckedAgent(abc.ABC):
+    """One of our agents. It is asked only about real positions in which it has a move, and never sees a game."""
 
     @abc.abstractmethod
-    def act_batch(self, obs: Observation, /) -> Integers:
-        """One action for each of the stacked observations."""
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        """An action for each row."""
 
     def act(self, obs: Observation, /) -> int:
         """The action to take, given the mover's observation."""
@@ -44,14 +36,6 @@ class BatchAgent(abc.ABC):
         if not mask.any():
             raise _no_move()
         return action
-
-
-class CheckedAgent(BatchAgent):
-    """One of our agents. It is asked only about real positions in which it has a move."""
-
-    @abc.abstractmethod
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        """An action for each row."""
 
     def act_batch(self, obs: Observation) -> Integers:
         """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
@@ -67,9 +51,17 @@ class CheckedAgent(BatchAgent):
 
 def act_unchecked(agent: Any, obs: Observation) -> Any:
     """`agent.act_batch(obs)`, for movers' observations that come straight from the engine and so need no check."""
+    if not hasattr(agent, "act_batch"):
+        return act_on_each(agent, obs)
     if getattr(agent.act_batch, "__func__", None) is CheckedAgent.act_batch:
         return agent._decide(obs["observation"], obs["action_mask"])
     return agent.act_batch(obs)
+
+
+def act_on_each(agent: Any, obs: Observation) -> list[Any]:
+    """The agent's answers to stacked observations, asked one at a time."""
+    rows = zip(obs["observation"], obs["action_mask"], strict=True)
+    return [agent.act({"observation": observation, "action_mask": mask}) for observation, mask in rows]
 
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:

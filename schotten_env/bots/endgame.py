@@ -7,22 +7,17 @@ moves that `rate_moves` finds equal are ordered by the history heuristic.
 
 import numpy as np
 
-from schotten_env.bots.base import real_positions
 from schotten_env.bots.open_hands import foregone_winner, rate_moves
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import TACTIC_ACTIONS, action_count
+from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.cards import CARDS, CLAN_DECK, JOKER, SECOND_JOKER, TACTIC_DECK
 from schotten_env.engine.determinize import ME, THEM, end_with_this_round, read_observation, unseen_cards
-from schotten_env.engine.layout import BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.legality import MAX_MOVES, list_moves
 from schotten_env.engine.rng import Key, fold_in
 from schotten_env.engine.state import NOBODY, OVER, STATE, State, States, mover, unclaimed_stones
 from schotten_env.engine.turns import apply, reward
-from schotten_env.errors import SchottenError, whole_number
 from schotten_env.type_aliases import Bytes, Integers
-
-__all__ = ["NO_ACTION", "UNKNOWN", "solve_endgames"]
 
 WIN, LOSS = 1, -1
 UNKNOWN = -2
@@ -54,17 +49,8 @@ def solve_endgames(observations: Bytes, node_budget: int) -> tuple[Integers, Byt
     The outcome is `UNKNOWN` when a deck has cards, the game is over, or that position needs more than `node_budget`
     moves tried. The action is then `NO_ACTION`, as it is when the observer is not to move. In a series the outcome is
     the game's in the last round, and the round's before that. Cards that a Recruiter has yet to return count as seen.
+    The observations must come from the engine, or have passed `checked_arrays`.
     """
-    observations = np.asarray(observations)
-    if observations.ndim != 2 or observations.shape[1] not in (BASE_SIZE, TACTIC_SIZE):
-        raise SchottenError(f"solve_endgames takes stacked observations of this game, not shape {observations.shape}.")
-    no_moves = np.zeros((len(observations), action_count(observations.shape[1] == TACTIC_SIZE)), np.int8)
-    node_budget = whole_number("The node budget", node_budget, 0, 2**63 - 1)
-    return solve_unchecked(real_positions(observations, no_moves)[0], node_budget)
-
-
-def solve_unchecked(observations: Bytes, node_budget: int) -> tuple[Integers, Bytes]:
-    """`solve_endgames`, for observations that came from the engine."""
     return _solve_all(observations, np.full(len(observations), NO_ACTION), node_budget, _new_table(node_budget))
 
 

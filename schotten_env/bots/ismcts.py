@@ -19,8 +19,6 @@ from schotten_env.engine.turns import apply, reward
 from schotten_env.errors import SchottenError, shown
 from schotten_env.type_aliases import Bytes, Integers
 
-__all__ = ["IsmctsBot"]
-
 DEFAULT_ITERATIONS = 1_000
 MAX_ITERATIONS = 1_000_000
 EXPLORATION_WEIGHT = 0.7  # for scores from 0 to 1

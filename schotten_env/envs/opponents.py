@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots import Agent, is_bot_name, make_bot, resolve_bot_name
+from schotten_env.bots import is_bot_name, make_bot, resolve_bot_name
 from schotten_env.bots.base import act_unchecked, remembers
 from schotten_env.bots.noisy import split_noisy
 from schotten_env.compiling import compiled, kernel
@@ -193,10 +193,7 @@ class _Shared(Opponent):
         """It remembers nothing."""
 
     def choose(self, games: Integers, states: States) -> Any:
-        stacked = observe_movers(states, self.tactics)
-        if hasattr(self.agent, "act_batch"):
-            return act_unchecked(self.agent, stacked)
-        return [self.agent.act({key: rows[row] for key, rows in stacked.items()}) for row in range(len(games))]
+        return act_unchecked(self.agent, observe_movers(states, self.tactics))
 
 
 class _OneEach(Opponent):
@@ -235,7 +232,7 @@ class _SeededBots(Seeded):
 class _Remembering(_OneEach):
     """An agent with `reset()`. The first game has the agent itself, and each other a copy once it needs one."""
 
-    def __init__(self, agent: Agent, games: int, rules: Rules) -> None:
+    def __init__(self, agent: Any, games: int, rules: Rules) -> None:
         try:
             self.spare = copy.deepcopy(agent) if games > 1 else None
         except (TypeError, copy.Error) as error:

@@ -21,6 +21,7 @@ from schotten_env.features.numbering import NONE
 from schotten_env.features.view import LIMIT, hand_too_large, view_sizes
 from schotten_env.game import Game
 from schotten_env.observations import VIEWS, observation_layout
+from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers, Seeds
 
@@ -121,8 +122,6 @@ class Settings:
             from schotten_env.rendering.image import render_image
 
             return render_image(game, viewer, reveal=self.reveal)
-        from schotten_env.rendering.text import render_text
-
         if mode == "ansi":
             return render_text(game, viewer, reveal=self.reveal)
         print(render_text(game, viewer, reveal=self.reveal, colour=sys.stdout.isatty()), end="\n\n")

@@ -2,7 +2,6 @@
 
 import functools
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +10,7 @@ from PIL import Image
 from schotten_env.rendering import cards, scenery
 from schotten_env.rendering.cards import CREAM, GOLD
 from schotten_env.rendering.pen import Colour, Pen, mix, size_to_fit, text_width
-from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, Scene, scene_of
-
-if TYPE_CHECKING:
-    from schotten_env.game import Game
-
-__all__ = ["render_image"]
+from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, GameLike, Scene, scene_of
 
 WIDTH, HEIGHT = 1200, 896
 _FIELD = 976  # the width of the table; a panel of facts takes the rest
@@ -37,7 +31,7 @@ _PANEL = (17, 27, 28)
 _FAINT = (150, 172, 164)
 
 
-def render_image(game: "Game", viewer: int, reveal: bool = False) -> NDArray[np.uint8]:
+def render_image(game: GameLike, viewer: int, reveal: bool = False) -> NDArray[np.uint8]:
     """The board with `viewer` at the bottom, as [height, width, RGB]. `reveal` shows both hands."""
     return np.array(draw_image(scene_of(game, viewer, reveal)))
 

@@ -3,17 +3,14 @@
 import dataclasses
 import unicodedata
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from schotten_env.core.notation import card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import CLAN_CARDS, face
-from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State
+from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State, States
 from schotten_env.errors import SchottenError, clipped, shown
 from schotten_env.rules import Rules
-
-if TYPE_CHECKING:
-    from schotten_env.game import Game
 
 CLAN_BACK, TACTIC_BACK = "clan", "tactic"  # in place of the name of a card that lies face down
 NAME_LENGTH = 26
@@ -36,6 +33,16 @@ _ENDINGS = {
     "points": "on points",
     "forfeit": "by forfeit",
 }
+
+
+class GameLike(Protocol):
+    """What is needed of a `Game`, which draws itself and so stands above this."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def last_move(self) -> str | None: ...
+    def get_state(self) -> States: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,12 +90,16 @@ def short_name(name: str) -> str:
 
 
 def scene_of(
-    game: "Game", viewer: int, reveal: bool = False, names: tuple[str, ...] | None = None, spell: Spelling = short_name
+    game: GameLike,
+    viewer: int,
+    reveal: bool = False,
+    names: tuple[str, ...] | None = None,
+    spell: Spelling = short_name,
 ) -> Scene:
     """The game from `viewer`'s seat. `reveal` turns the other hand face up."""
     if viewer not in (0, 1):
         raise SchottenError(f"The viewer must be player 0 or 1, not {shown(viewer)}.")
-    state = game._states[0]
+    state = game.get_state()[0]
     names = tuple(spell(name) for name in names or ("Player 0", "Player 1"))
     if names[0] == names[1]:
         names = tuple(spell(f"{name} #{player}") for player, name in enumerate(names))

@@ -2,14 +2,8 @@
 
 import re
 import textwrap
-from typing import TYPE_CHECKING
 
-from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, Scene, is_clan_card, scene_of
-
-if TYPE_CHECKING:
-    from schotten_env.game import Game
-
-__all__ = ["render_text"]
+from schotten_env.rendering.scene import CLAN_BACK, TACTIC_BACK, GameLike, Scene, is_clan_card, scene_of
 
 WIDTH = 79  # some consoles wrap a line that fills the 80th column
 _COLUMN = 8
@@ -21,7 +15,7 @@ _TACTIC_COLOUR = 37
 _CARD = re.compile(r"\b(?:[RGBYPN][1-9]|JOKER|SPY|SHIELD|BLIND|MUD|RECRUITER|STRATEGIST|BANSHEE|TRAITOR)\b")
 
 
-def render_text(game: "Game", viewer: int, reveal: bool = False, colour: bool = False) -> str:
+def render_text(game: GameLike, viewer: int, reveal: bool = False, colour: bool = False) -> str:
     """The board with `viewer` at the bottom. `reveal` shows both hands, and `colour` adds ANSI colour codes."""
     text = draw_text(scene_of(game, viewer, reveal))
     return colour_cards(text) if colour else text

@@ -18,7 +18,7 @@ def server(tmp_path):
         NetworkConfig(),
     )
     for path, rules in agents.items():
-        save_policy(path, seeded_policy(network, False, 0), network, rules, 0)
+        save_policy(path, seeded_policy(network, False, 0), **rules.to_dict())
     server = Server(tmp_path / "games", *agents)
     yield server
     server.kill()

@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from schotten_env import Rules, observation_layout
+from schotten_env import observation_layout
 
 
 class Lowest:
@@ -118,7 +118,7 @@ def write_checkpoint(path, tactics=False, steps=0, **network):
     config = NetworkConfig(**network)
     torch.manual_seed(steps)
     path.parent.mkdir(parents=True, exist_ok=True)
-    save_policy(path, build_policy(config, tactics), config, Rules(tactics=tactics), steps)
+    save_policy(path, build_policy(config, tactics), steps=steps)
     return path
 
 

@@ -11,7 +11,7 @@ import sys
 sys.path.insert(0, sys.argv[1])
 from schotten_env import Rules
 from training.config.loading import load_config
-from training.runs.checkpoint import find_checkpoint
+from training.checkpoint import find_checkpoint
 print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
 
 from pathlib import Path

@@ -23,7 +23,7 @@ NETWORK = tiny_config().network
 @pytest.fixture
 def saved(tmp_path):
     path = tmp_path / "mon modèle.safetensors"
-    save_policy(path, build_policy(NETWORK, False), NETWORK, Rules(expert=True), 42)
+    save_policy(path, build_policy(NETWORK, False), steps=42, expert=True)
     return path
 
 
@@ -37,13 +37,44 @@ def rewrite(path, change_tensors=dict, **fields):
 @pytest.mark.parametrize("tactics", [False, True])
 def test_a_checkpoint_describes_itself_and_gives_back_its_weights(tmp_path, tactics):
     policy, path = build_policy(NetworkConfig(), tactics), tmp_path / "a.safetensors"
-    save_policy(path, policy, NetworkConfig(), Rules(tactics=tactics, rounds=3), 42)
+    save_policy(path, policy, steps=42, rounds=3)
     info, generator = checkpoint_info(path), torch.get_rng_state()
     assert (info.steps, info.rules, info.network) == (42, Rules(tactics=tactics, rounds=3), NetworkConfig())
     loaded = load_policy(path, Rules(tactics=tactics, expert=True))
     assert same_tensors(loaded.state_dict(), policy.state_dict())
     assert not loaded.training
     assert torch.equal(torch.get_rng_state(), generator)
+
+
+@pytest.mark.parametrize("tactics", [False, True])
+def test_an_edited_champion_is_saved_with_its_rules_and_steps(tmp_path, tactics):
+    policy, path = load_policy("champion", Rules(tactics=tactics)), tmp_path / "edited.safetensors"
+    with torch.no_grad():
+        next(policy.parameters()).mul_(0.5)
+    save_policy(path, policy)
+    old, new = checkpoint_info("champion", Rules(tactics=tactics)), checkpoint_info(path)
+    assert (new.rules, new.steps, new.network) == (old.rules, old.steps, old.network)
+    assert new.rules.tactics is tactics
+    assert same_tensors(load_policy(path).state_dict(), policy.state_dict())
+
+
+@pytest.mark.parametrize(
+    ("edit", "options", "words"),
+    [
+        (lambda policy: policy.add_module("norm", torch.nn.LayerNorm(4)), {}, "has no place in it"),
+        (lambda policy: next(policy.parameters()).data.fill_(torch.nan), {}, "holds NaN"),
+        (lambda policy: None, {"tactics": True}, "another shape"),
+        (lambda policy: None, {"steps": -1}, "steps must be"),
+    ],
+)
+def test_what_could_not_be_loaded_again_is_not_saved(saved, edit, options, words):
+    before, policy = saved.read_bytes(), load_policy(saved)
+    edit(policy)
+    with pytest.raises(SchottenError, match=words):
+        save_policy(saved, policy, **options)
+    with pytest.raises(SchottenError, match="takes what load_policy gives"):
+        save_policy(saved, policy.state_dict())
+    assert saved.read_bytes() == before
 
 
 def test_the_first_format_still_loads():
@@ -123,7 +154,7 @@ def test_a_full_disk_leaves_the_last_good_checkpoint(saved, monkeypatch):
     before = contents(saved.parent)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(SchottenError, match=r"Cannot write .* No space left"):
-        save_policy(saved, build_policy(NETWORK, False), NETWORK, Rules(), 43)
+        save_policy(saved, build_policy(NETWORK, False), steps=43)
     assert contents(saved.parent) == before
 
 

@@ -14,7 +14,6 @@ from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
 from training.agents.sources import FAST_DEALS, AgentSource, find_agent, network_tactics, source_of
-from training.agents.user import act_on_each
 
 
 @dataclasses.dataclass(frozen=True)
@@ -114,10 +113,10 @@ class Player:
         if self._by_game:
             rows = zip(games, obs["observation"], obs["action_mask"], strict=True)
             answers = [self._by_game[game].act({"observation": row, "action_mask": mask}) for game, row, mask in rows]
-        elif hasattr(self._agent, "act_batch"):
-            answers = act_unchecked(self._agent, obs) if from_engine else self._agent.act_batch(obs)
+        elif from_engine or not hasattr(self._agent, "act_batch"):
+            answers = act_unchecked(self._agent, obs)
         else:
-            answers = act_on_each(self._agent, obs)
+            answers = self._agent.act_batch(obs)
         self.cpu_seconds += time.process_time() - started
         self.moves += len(games)
         return action_array(answers, len(games), self.name)

@@ -6,17 +6,11 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from schotten_env.bots.base import CheckedAgent, Observation, action_array, remembers
+from schotten_env.bots.base import CheckedAgent, Observation, act_on_each, action_array, remembers
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 from training import user_code
-
-
-def act_on_each(agent: Any, obs: Observation) -> list[Any]:
-    """The agent's answers to stacked observations, asked one at a time."""
-    rows = zip(obs["observation"], obs["action_mask"], strict=True)
-    return [agent.act({"observation": observation, "action_mask": mask}) for observation, mask in rows]
 
 
 class UserAgent(CheckedAgent):

@@ -1,22 +1,19 @@
 """`analyse`: from whatever a user has to the analysis that fits it."""
 
-import contextlib
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from schotten_env import __version__
-from schotten_env.atomic import saving
-from schotten_env.errors import SchottenError, shown, whole_number
+from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.game_files import Position, point_out_slips, read_saved
 from schotten_env.records import Record, RecordFile
 from training.analysis.judge import Judge
 from training.analysis.summary import summarise
-from training.evaluation.matches import MAX_SEED
-from training.evaluation.parallel import MAX_WORKERS
+from training.evaluation.matches import check_settings
+from training.evaluation.plot_files import plot_file
 
 LEAST_EFFORT, MOST_EFFORT = 0.1, 100
 
@@ -40,9 +37,7 @@ def analyse(
     position, the move `include` is judged even if it is not among the best. `plot` names a .png, .svg or .pdf file.
     `workers` and `progress` are as for `evaluate`.
     """
-    whole_number("seed", seed, 0, MAX_SEED)
-    if workers is not None:
-        whole_number("workers", workers, 1, MAX_WORKERS)
+    check_settings(seed, workers)
     if not isinstance(effort, numbers.Real) or not LEAST_EFFORT <= effort <= MOST_EFFORT:
         raise SchottenError(f"effort must be a number from {LEAST_EFFORT} to {MOST_EFFORT}, not {shown(effort)}.")
     subject = _subject(record_or_game)
@@ -50,12 +45,7 @@ def analyse(
         raise SchottenError("include names a move in a position. A record's moves are all judged, so leave it out.")
     rules = {each.rules.tactics: each.rules for each in (subject if isinstance(subject, list) else [subject])}
     judges = {tactics: Judge.of(agent, each, int(seed), float(effort), trust_code) for tactics, each in rules.items()}
-    with contextlib.ExitStack() as stack:
-        if plot is not None:  # opened first, so that a bad path costs no time
-            from training.analysis.plots import draw_analysis
-            from training.evaluation.plotting import image_format
-
-            kind, file = image_format(Path(plot)), stack.enter_context(saving(plot))
+    with plot_file(plot) as save:
         found: Mapping[str, Any]
         if isinstance(subject, list):
             found = summarise(subject, judges, workers, progress)
@@ -64,8 +54,10 @@ def analyse(
             found = judge.advise(subject, include) if isinstance(subject, Game) else judge.review(subject)
         names = ", ".join(judge.name for judge in judges.values())
         found = {**found, "agent": names, "effort": float(effort), "seed": int(seed), "version": __version__}
-        if plot is not None:
-            draw_analysis(found).savefig(file, format=kind)
+        if save:
+            from training.analysis.plots import draw_analysis
+
+            save(draw_analysis(found))
     return found
 
 

@@ -10,8 +10,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-__all__ = ["main"]
-
 COMMANDS = (
     *("train", "eval", "tournament", "compare", "exploit"),
     *("play", "serve", "replay", "analyse", "info", "export", "compile"),

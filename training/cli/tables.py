@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -16,9 +15,7 @@ from schotten_env.rules import Rules
 from training.evaluation.matches import Result
 from training.evaluation.ratings import Standings, ranking, short_names
 from training.evaluation.seeds import LEAST_SEEDS
-
-if TYPE_CHECKING:  # it loads torch
-    from training.studies.compare import Comparison
+from training.studies.results import Comparison
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 
@@ -63,7 +60,7 @@ def print_standings(standings: Standings, seed: int) -> None:
         print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
 
 
-def print_comparison(comparison: "Comparison", seed: int) -> None:
+def print_comparison(comparison: Comparison, seed: int) -> None:
     """What `schotten compare` shows."""
     groups, rules = comparison["groups"], _describe(Rules(**comparison["rules"]))
     print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")

@@ -17,8 +17,6 @@ from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_s
 from training.config.schema import Config, VariantConfig
 from training.config.shipped import shipped_files
 
-__all__ = ["ConfigSource", "config_text", "load_config", "parse_settings", "settings_of"]
-
 MAX_BYTES = 256 * 1024
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | Config

@@ -114,7 +114,9 @@ class PPOConfig(Section):
     sample_share: float = Field(
         default=0.5, ge=0.01, le=1, description="Share of steps trained on in an epoch, large advantages first."
     )
-    optimizer: Literal["soap", "adam"] = Field(default="soap", description="SOAP is Adam in a rotated basis.")
+    optimizer: Literal["soap", "adam"] = Field(
+        default="soap", description="SOAP is Adam in a rotated basis. `adam` is AdamW."
+    )
     learning_rate: float = Field(default=8e-3, gt=0, le=1, description="At the start; it falls linearly.")
     final_learning_rate: float = Field(default=2e-5, ge=0, le=1, description="At the end.")
     weight_decay: float = Field(default=0.0, ge=0, le=1, description="Shrinks the weights, as in AdamW.")

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from schotten_env.bots.base import act_unchecked
 from schotten_env.core.notation import move_text
 from schotten_env.core.observations import observe_movers
+from schotten_env.core.states import dealt_states, seeds_from
 from schotten_env.engine.actions import action_count
-from schotten_env.engine.calls import ALL_LEGAL, start_games, step_games
-from schotten_env.engine.state import NOBODY, OVER, States, blank_states
+from schotten_env.engine.calls import ALL_LEGAL, step_games
+from schotten_env.engine.state import NOBODY, OVER, States
 from schotten_env.errors import IllegalMove
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Integers
@@ -142,10 +143,7 @@ class Arena:
         return Outcome(results, states["ending"].copy(), opened, moves, seconds, actions)
 
     def _deal(self, piece: Piece) -> States:
-        states = blank_states(2 * piece.deals, self.rules)
-        states["seed"] = piece.first_seed + np.arange(len(states)) // 2
-        start_games(states, False)
-        return states
+        return dealt_states(seeds_from(piece.first_seed, piece.deals).repeat(2), self.rules)
 
     def _play_out(self, piece_states: States, group: slice, players: list[Player], log: _Log) -> None:
         """Play some of a piece's games to their ends."""

@@ -18,8 +18,6 @@ from training.evaluation.intervals import PairedScore
 from training.evaluation.parallel import MAX_WORKERS, play_pieces
 from training.evaluation.recording import record_games
 
-__all__ = ["Result", "evaluate"]
-
 MAX_GAMES = 10_000_000
 MAX_RECORDED_ROUNDS = 200_000  # more could pass the size that `read_records` accepts
 MAX_AGENTS = 100
@@ -65,7 +63,7 @@ def evaluate(
     agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
     whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)
     whole_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
-    check_settings(games, len(agents) - 1, seed, workers)
+    check_settings(seed, workers, games, len(agents) - 1)
     chosen = rules_for(unnamed(agents), rules)
     if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
         raise SchottenError(f"A record can hold {MAX_RECORDED_ROUNDS:,} rounds in all. Play fewer games to record.")
@@ -89,7 +87,7 @@ def agent_list(agents: Any) -> list[Any]:
     return [agents] if is_one else list(agents)
 
 
-def check_settings(games: int, matches: int, seed: int, workers: int | None) -> None:
+def check_settings(seed: int, workers: int | None, games: int = 2, matches: int = 1) -> None:
     whole_number("games", games, 2, MAX_GAMES)
     if games % 2:
         raise SchottenError(f"games must be even, since each deal is played from both seats. Try {games + 1}.")

@@ -19,8 +19,8 @@ from typing import Any, Protocol, TypeVar
 from schotten_env.compiling import notice
 from schotten_env.notices import unfailing
 from training.evaluation.arena import remains_of
-from training.evaluation.progress import progress_bar
 from training.machine import usable_cores
+from training.progress import progress_bar
 
 MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
@@ -50,12 +50,14 @@ def play_pieces(
     job: Job[Piece, Outcome], pieces: Sequence[Piece], workers: int | None, progress: bool
 ) -> Iterator[tuple[Piece, Outcome]]:
     """Each piece with its outcome, in order. `workers=None` starts processes only if they will save time."""
+    games, played = sum(map(job.games_in, pieces)), 0
     with (
-        progress_bar(sum(map(job.games_in, pieces)), progress) as advance,
+        progress_bar(progress) as report,
         contextlib.closing(_outcomes(job, collections.deque(pieces), workers)) as outcomes,
     ):
         for piece, outcome in zip(pieces, outcomes, strict=True):
-            advance(job.games_in(piece))
+            played += job.games_in(piece)
+            report(played / games, f"{played:,} of {games:,} games")
             yield piece, outcome
 
 

@@ -1,4 +1,4 @@
-"""What all plots share: their colours and axes, their file formats, and lettering for names in any script."""
+"""What all plots share: their colours and axes, and lettering for names in any script."""
 
 import functools
 from pathlib import Path
@@ -8,18 +8,10 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from schotten_env.errors import SchottenError, printable
+from schotten_env.errors import printable
 
-FORMATS = ("png", "svg", "pdf")
 INK, FAINT, BLUE, BROWN = "#22303c", "#d9dee3", "#1f6f8b", "#b5651d"
 PALETTE = (BLUE, BROWN, "#5b8c3e", "#8e4a8b", "#c23b3b", "#6b7280", "#c9a227", "#3fa7a0")
-
-
-def image_format(path: Path) -> str:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
-        raise SchottenError(f"Cannot tell what kind of picture {path} is. End the name with .png, .svg or .pdf.")
-    return kind
 
 
 def style_curve(axes: Axes, title: str, **font: Any) -> None:

@@ -7,16 +7,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from training.agents.players import enter, unnamed
 from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings, play_matches
+from training.evaluation.plot_files import plot_file
 from training.evaluation.ratings import Rating, Standings, fit_ratings
-
-__all__ = ["Rating", "Standings", "tournament"]
 
 
 def tournament(
@@ -44,19 +42,15 @@ def tournament(
             f"A tournament needs from 2 to {MAX_AGENTS} agents, or a run's folder with that many checkpoints, "
             f"and this has {len(agents)}."
         )
-    check_settings(games, math.comb(len(agents), 2), seed, workers)
+    check_settings(seed, workers, games, math.comb(len(agents), 2))
     chosen = rules_for(unnamed(agents), rules)
     arena = Arena(enter(agents, chosen, trust_code), chosen)
-    if plot is None:
-        return _standings(arena, _play(arena, games, seed, workers, progress), steps)
-
-    from training.evaluation.plots import draw_standings
-    from training.evaluation.plotting import image_format
-
-    kind = image_format(Path(plot))
-    with saving(plot) as file:  # opened first, so that a bad path costs no games
+    with plot_file(plot) as save:
         standings = _standings(arena, _play(arena, games, seed, workers, progress), steps)
-        draw_standings(standings).savefig(file, format=kind)
+        if save:
+            from training.evaluation.plots import draw_standings
+
+            save(draw_standings(standings))
     return standings
 
 

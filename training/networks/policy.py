@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from schotten_env.engine.cards import CLAN_CARDS
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Floats
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
@@ -25,6 +26,7 @@ class Policy(nn.Module, abc.ABC):
 
     feature_versions: ClassVar[tuple[int, ...]] = (1,)  # those that `config.feature_version` may ask it to read
     plays_for_points = False  # its checkpoint says that it was trained on series, so its value weighs the points
+    trained_rules, trained_steps = Rules(), 0  # as its checkpoint says
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()

@@ -22,7 +22,6 @@ from training.networks.policy import Policy
 from training.networks.tape import run_policy
 from training.ppo.backends import Games
 from training.ppo.opponent_pool import OpponentPool
-from training.ppo.soap import Soap
 from training.torch_state import flushing_denormals
 
 NOT_LEARNER = -1  # in place of a seat, where a member of the pool moved
@@ -127,7 +126,7 @@ def compute_gae(
 @flushing_denormals()
 def ppo_update(
     policy: Policy,
-    optimizer: Soap,
+    optimizer: torch.optim.Optimizer,
     rollout: Rollout,
     config: PPOConfig,
     progress: float,
@@ -139,17 +138,18 @@ def ppo_update(
     """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
     learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
     entropy_coef = config.entropy_coef + progress * (config.final_entropy_coef - config.entropy_coef)
+    [settings] = optimizer.param_groups
+    settings["lr"] = learning_rate
     totals = torch.zeros(len(Losses._fields), device=policy.device)
     for _ in range(config.epochs):
         for batch in sample_minibatches(rollout, config.sample_share, minibatches, rng, policy.device):
             losses = ppo_losses(policy, batch, config.clip)
             loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
             loss = loss + config.belief_coef * losses.belief
-            optimizer.step(
-                clipped_gradients(loss, optimizer.parameters, config.max_grad_norm, world_size, group), learning_rate
-            )
+            set_gradients(loss, settings["params"], config.max_grad_norm, world_size, group)
+            optimizer.step()
             totals += torch.stack(losses).detach()
-    optimizer.refresh()
+    optimizer.zero_grad()
     means = Losses(*(totals / (config.epochs * minibatches)).cpu())
     return {
         "policy_loss": means.policy.item(),
@@ -209,17 +209,15 @@ def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) 
     return rng.permutation(picked), (1 / (chances * steps)).astype(np.float32)
 
 
-def clipped_gradients(
-    loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int, group: Group
-) -> list[Tensor]:
-    """The gradient for each parameter, averaged over the ranks in one message and then clipped by its global norm."""
+def set_gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int, group: Group) -> None:
+    """Give each parameter its gradient, averaged over the ranks in one message and then clipped by its global norm."""
     gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
     flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
     if world_size > 1:
         distributed.all_reduce(flat.div_(world_size), group=group)
     flat *= (max_norm / (flat.norm() + 1e-8)).clamp(max=1)
-    parts = flat.split([parameter.numel() for parameter in parameters])
-    return [part.view_as(parameter) for part, parameter in zip(parts, parameters, strict=True)]
+    for parameter, part in zip(parameters, flat.split([each.numel() for each in parameters]), strict=True):
+        parameter.grad = part.view_as(parameter)
 
 
 def explained_variance(values: Floats, returns: Floats) -> float:

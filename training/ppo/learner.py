@@ -1,6 +1,7 @@
 """One process's share of a training run: its games, and the policy and optimiser that all processes hold alike."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor, distributed
 
 from schotten_env.engine.state import STATE
-from training.config.schema import Config
+from training.config.schema import Config, PPOConfig
 from training.networks import seeded_policy, warm_start
 from training.networks.policy import Policy
 from training.ppo.algorithm import Group, collect_rollout, ppo_update
@@ -21,6 +22,7 @@ from training.ppo.soap import Soap
 from training.torch_state import seeded_globally
 
 _DEALS, _SAMPLING, _OPPONENTS = range(3)
+_SAVED_AS = {"exp_avg": "momentum", "exp_avg_sq": "variance"}
 
 
 class Learner:
@@ -45,8 +47,10 @@ class Learner:
         if config.network.custom or device.type == "cuda":  # the tape is float32, and faster
             fast = config.precision == "auto" and _has_fast_bfloat16(device)
             self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
-        trained = [parameter for parameter in self.policy.parameters() if parameter.requires_grad]
-        self._optimizer = Soap(trained, config.ppo.optimizer == "soap", config.ppo.weight_decay)
+        ppo = config.ppo
+        trained = ppo.games * ppo.rollout_steps * ppo.sample_share * (1 - config.opponents.share / 2)
+        self._minibatches = math.ceil(trained / ppo.minibatch)
+        self._optimizer = _make_optimizer(self.policy, ppo, ppo.epochs * self._minibatches)
         self._pool = OpponentPool(config, opponents, self.policy)
         self._deal()
 
@@ -60,26 +64,24 @@ class Learner:
         """Play one rollout and learn from it. `progress`, from 0 to 1, drives the schedules."""
         ppo = self.config.ppo
         steps = ppo.games * ppo.rollout_steps
-        trained = steps * ppo.sample_share * (1 - self.config.opponents.share / 2)
         rng = np.random.default_rng(self._key(_SAMPLING))
         self._pool.begin_rollout(self._key(_OPPONENTS))
         with self.seeding_users_code(int(rng.integers(2**63))):
             rollout = collect_rollout(self.policy.eval(), self._games, self._pool, ppo, rng)
-            minibatches = math.ceil(trained / ppo.minibatch)
             metrics = ppo_update(
                 self.policy.train(),
                 self._optimizer,
                 rollout,
                 ppo,
                 progress,
-                minibatches,
+                self._minibatches,
                 rng,
                 self._world_size,
                 self._group,
             )
         self.policy.eval()
         if self._world_size > 1:
-            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer.state.values()], self._group)
+            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer_tensors().values()], self._group)
         self._pool.note_progress(self.policy, self.step, self.step + steps * self._world_size)
         self.step += steps * self._world_size
         return self._games.take_means() | metrics
@@ -90,7 +92,9 @@ class Learner:
 
     def shared_state(self) -> dict[str, Tensor]:
         """What a resumed run needs besides the policy's weights, and all ranks hold alike."""
-        return {"step": torch.tensor(self.step), **{name: held.cpu().clone() for name, held in self._held().items()}}
+        held = {name: tensor.cpu().clone() for name, tensor in self._held().items()}
+        gradient_steps = next(iter(self._optimizer.state.values()))["step"]
+        return {"step": torch.tensor(self.step), "optimizer.steps": torch.tensor(int(gradient_steps)), **held}
 
     def local_state(self) -> dict[str, Tensor]:
         """This rank's games. Empty if they cannot be saved."""
@@ -101,6 +105,8 @@ class Learner:
     def restore(self, shared: dict[str, Tensor], local: dict[str, Tensor] | None) -> None:
         """Go on from saved state. Without `local`, deal afresh."""
         self.step = int(shared["step"])
+        for state in self._optimizer.state.values():
+            state["step"].copy_(shared["optimizer.steps"])
         for name, held in self._held().items():
             held.copy_(shared[name].reshape(held.shape))
         self._deal()
@@ -109,8 +115,12 @@ class Learner:
             self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
 
     def _held(self) -> dict[str, Tensor]:
-        optimizer = {f"optimizer.{name}": tensor for name, tensor in self._optimizer.state.items()}
-        return optimizer | self._pool.past.state_dict(prefix="past.")
+        return self._optimizer_tensors() | self._pool.past.state_dict(prefix="past.")
+
+    def _optimizer_tensors(self) -> dict[str, Tensor]:
+        states = enumerate(self._optimizer.state.values())
+        named = ((index, name, tensor) for index, state in states for name, tensor in state.items() if name != "step")
+        return {f"optimizer.{index}.{_SAVED_AS.get(name, name)}": tensor for index, name, tensor in named}
 
     def _deal(self) -> None:
         backend = make_backend(self.config, int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
@@ -118,6 +128,24 @@ class Learner:
 
     def _key(self, purpose: int) -> list[int]:
         return [purpose, self._rank, self.step, self.config.seed]
+
+
+def _make_optimizer(policy: Policy, ppo: PPOConfig, steps_per_update: int) -> torch.optim.Optimizer:
+    """SOAP finds new bases once an update, since that waits for the device."""
+    weights = [weight for weight in policy.parameters() if weight.requires_grad]
+    kind: Any = (
+        torch.optim.AdamW
+        if ppo.optimizer == "adam"
+        else functools.partial(Soap, precondition_frequency=steps_per_update)
+    )
+    optimizer = kind(weights, lr=0, betas=(0.9, 0.99), weight_decay=ppo.weight_decay)
+    for weight in weights:
+        weight.grad = torch.zeros_like(weight)
+    optimizer.step()  # which changes nothing, but makes the state that a save is read into
+    optimizer.zero_grad()
+    for state in optimizer.state.values():
+        state["step"].zero_()
+    return optimizer
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

@@ -27,7 +27,7 @@ def rehearse(config: Config, device: torch.device) -> None:
         learner.update(0)
         doing = "saved and loaded"
         with tempfile.TemporaryDirectory() as folder:
-            save_policy(path := Path(folder, LATEST), learner.policy, brief.network, brief.rules.value(), 0)
+            save_policy(path := Path(folder, LATEST), learner.policy)
             load_policy(path, trust_code=True)
     except Exception as error:
         if isinstance(error, SchottenError) and doing == "built":

@@ -4,63 +4,84 @@ The method is that of Vyas and others (2024), "SOAP: Improving and Stabilizing S
 https://arxiv.org/abs/2409.11321. docs/learning.md lists where this departs from it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.optimizer import ParamsT
 
-MOMENTUM_DECAY = 0.9
-VARIANCE_DECAY = 0.99
-MAX_ROTATED = 512  # a longer axis would cost more than it gains
+from schotten_env.errors import SchottenError, whole_number
 
 
-class Soap:
-    """With `rotate` false it is Adam. `state` holds every tensor that a resumed run needs."""
+class Soap(torch.optim.Optimizer):
+    """SOAP, for any model. `lr`, `betas`, `eps` and `weight_decay` are as in `torch.optim.AdamW`.
 
-    def __init__(self, parameters: Iterable[Tensor], rotate: bool, weight_decay: float = 0.0) -> None:
-        self._weight_decay = weight_decay
-        self.parameters = list(parameters)
-        self.state: dict[str, Tensor] = {"steps": torch.zeros((), dtype=torch.int64)}
-        self._axes: list[list[int]] = []
-        for index, parameter in enumerate(self.parameters):
-            shape = parameter.shape if rotate and parameter.ndim == 2 else ()
-            self._axes.append([axis for axis, size in enumerate(shape) if 1 < size <= MAX_ROTATED])
-            self.state[f"{index}.momentum"] = torch.zeros_like(parameter)
-            self.state[f"{index}.variance"] = torch.zeros_like(parameter)
-            for axis in self._axes[index]:
-                self.state[f"{index}.covariance{axis}"] = parameter.new_zeros(shape[axis], shape[axis])
-                self.state[f"{index}.basis{axis}"] = torch.eye(shape[axis], device=parameter.device)
+    New eigenbases are found every `precondition_frequency` steps, for each axis of a matrix that is no longer than
+    `max_precondition_dim`. Other tensors get Adam's step. `clamp` bounds each coordinate of a step, in units of `lr`
+    and before Adam's bias correction.
+    """
 
-    @torch.no_grad()
-    def step(self, gradients: list[Tensor], learning_rate: float) -> None:
-        steps = int(self.state["steps"].add_(1))
-        size = learning_rate * (1 - VARIANCE_DECAY**steps) ** 0.5 / (1 - MOMENTUM_DECAY**steps)
-        for index, (parameter, gradient) in enumerate(zip(self.parameters, gradients, strict=True)):
-            momentum, variance = self.state[f"{index}.momentum"], self.state[f"{index}.variance"]
-            momentum.lerp_(gradient, 1 - MOMENTUM_DECAY)
-            variance.lerp_(self._rotate(index, gradient).square(), 1 - VARIANCE_DECAY)
-            direction = self._rotate(index, momentum) / variance.sqrt().add_(1e-8)
-            parameter.mul_(1 - learning_rate * self._weight_decay)
-            parameter.sub_(self._rotate(index, direction.clamp_(-3, 3), back=True), alpha=size)
-            for axis in self._axes[index]:
-                rows = gradient.T if axis else gradient
-                self.state[f"{index}.covariance{axis}"].addmm_(rows, rows.T, beta=VARIANCE_DECAY)
+    def __init__(
+        self,
+        params: ParamsT,
+        lr: float = 3e-3,
+        betas: tuple[float, float] = (0.9, 0.99),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+        precondition_frequency: int = 10,
+        max_precondition_dim: int = 512,
+        clamp: float = 3.0,
+    ) -> None:
+        if not (lr >= 0 and eps > 0 and weight_decay >= 0 and clamp > 0 and all(0 <= beta < 1 for beta in betas)):
+            raise SchottenError("Soap needs lr and weight_decay from 0, eps and clamp above 0, and betas in [0, 1).")
+        frequency = whole_number("precondition_frequency", precondition_frequency, 1)
+        own = {"precondition_frequency": frequency, "max_precondition_dim": max_precondition_dim, "clamp": clamp}
+        super().__init__(params, {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, **own})
 
-    @torch.no_grad()
-    def refresh(self) -> None:
-        """Find new eigenbases, on the CPU. This waits for the device, so it is called once an update."""
-        for index, axes in enumerate(self._axes):
-            for axis in axes:
-                covariance, basis = self.state[f"{index}.covariance{axis}"], self.state[f"{index}.basis{axis}"]
-                finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # a diverged run is reported by its weights
-                fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
-                overlap, variance = (basis.T @ fresh).square(), self.state[f"{index}.variance"]
-                variance.copy_(variance @ overlap if axis else overlap.T @ variance)
-                basis.copy_(fresh)
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Update each parameter that has a gradient. Returns what `closure` does, if one is given."""
+        loss = torch.enable_grad()(closure)() if closure else None
+        with torch.no_grad():
+            for group in self.param_groups:
+                for parameter in group["params"]:
+                    if parameter.grad is not None:
+                        _update(parameter, parameter.grad, self.state[parameter], group)
+        return loss
 
-    def _rotate(self, index: int, matrix: Tensor, back: bool = False) -> Tensor:
-        for axis in self._axes[index]:
-            basis = self.state[f"{index}.basis{axis}"]
-            basis = basis.T if back else basis
-            matrix = matrix @ basis if axis else basis.T @ matrix
-        return matrix
+
+def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Tensor], group: dict[str, Any]) -> None:
+    if not state:
+        state |= _fresh_state(parameter, group["max_precondition_dim"])
+    bases = {axis: state[f"basis{axis}"] for axis in range(2) if f"basis{axis}" in state}
+    (beta1, beta2), step = group["betas"], int(state["step"].add_(1))
+    state["exp_avg"].lerp_(gradient, 1 - beta1)
+    state["exp_avg_sq"].lerp_(_rotated(gradient, bases).square(), 1 - beta2)
+    direction = _rotated(state["exp_avg"], bases) / state["exp_avg_sq"].sqrt().add_(group["eps"])
+    direction = _rotated(direction.clamp_(-group["clamp"], group["clamp"]), {axis: q.T for axis, q in bases.items()})
+    parameter.mul_(1 - group["lr"] * group["weight_decay"])
+    parameter.sub_(direction, alpha=group["lr"] * (1 - beta2**step) ** 0.5 / (1 - beta1**step))
+    for axis, basis in bases.items():
+        rows = gradient.T if axis else gradient
+        covariance = state[f"covariance{axis}"].addmm_(rows, rows.T, beta=beta2)
+        if step % group["precondition_frequency"] == 0:
+            finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # divergence shows in the weights, not as an error
+            fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
+            overlap, variance = (basis.T @ fresh).square(), state["exp_avg_sq"]
+            variance.copy_(variance @ overlap if axis else overlap.T @ variance)
+            basis.copy_(fresh)
+
+
+def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Tensor]:
+    state = {"exp_avg": torch.zeros_like(parameter), "exp_avg_sq": torch.zeros_like(parameter)}
+    for axis, size in enumerate(parameter.shape if parameter.ndim == 2 else ()):
+        if 1 < size <= longest:
+            state[f"covariance{axis}"] = parameter.new_zeros(size, size)
+            state[f"basis{axis}"] = torch.eye(size, dtype=parameter.dtype, device=parameter.device)
+    return {"step": torch.tensor(0, device="cpu"), **state}
+
+
+def _rotated(matrix: Tensor, bases: dict[int, Tensor]) -> Tensor:
+    for axis, basis in bases.items():
+        matrix = matrix @ basis if axis else basis.T @ matrix
+    return matrix

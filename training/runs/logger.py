@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
@@ -19,6 +18,7 @@ from training.checkpoint import BEST, LATEST, PREVIOUS, Snapshot, Tensors, numbe
 from training.config.loading import config_text
 from training.config.schema import Config
 from training.local_paths import LOCAL_PATHS, known_paths, paths_file, paths_in
+from training.networks.policy import Policy
 from training.runs.folder import CONFIG, CURVES, METRICS, HeldFolder, set_aside
 from training.runs.metrics import Row, metrics_line, read_history
 
@@ -52,16 +52,16 @@ class Logger:
         values = [Summary.Value(tag=name, simple_value=value) for name, value in row.items() if name != "step"]
         self._add_event(step=int(row["step"]), summary=Summary(value=values))
 
-    def save_best(self, policy: torch.nn.Module, step: int) -> None:
+    def save_best(self, policy: Policy, step: int) -> None:
         self._write(BEST, self._snapshot(policy, step).to_bytes())
 
-    def save_numbered(self, policy: torch.nn.Module, step: int) -> None:
+    def save_numbered(self, policy: Policy, step: int) -> None:
         if keep := self.config.checkpoints.keep:
             self._write(numbered_name(step), self._snapshot(policy, step).to_bytes())
             for path in run_checkpoints(self.folder)[:-keep]:
                 self._try(path.unlink)
 
-    def keep(self, policy: torch.nn.Module, step: int, run: dict[str, Any], state: Tensors) -> None:
+    def keep(self, policy: Policy, step: int, run: dict[str, Any], state: Tensors) -> None:
         """Have the run ready to be saved as it is now, whatever becomes of the work that follows."""
         self._newest = self._snapshot(policy, step, run, state)
 
@@ -82,8 +82,8 @@ class Logger:
             self._try(lambda: self._write(CURVES, curves_png(self._rows, self.config.evaluation.opponent)))
             self._drawn_at = time.monotonic()
 
-    def _snapshot(self, policy: torch.nn.Module, step: int, *run: Any) -> Snapshot:
-        return take_snapshot(policy, self.config.network, self.config.rules.value(), step, self.config, *run)
+    def _snapshot(self, policy: Policy, step: int, *run: Any) -> Snapshot:
+        return take_snapshot(policy, self.config.rules.value(), step, self.config, *run)
 
     def _begin(self) -> None:
         if paths := paths_in(self.config.model_dump()):

@@ -9,7 +9,8 @@ import torch
 
 from schotten_env.bots.base import remembers
 from schotten_env.compiling import notice
-from schotten_env.errors import SchottenError, warn
+from schotten_env.errors import SchottenError, clipped, warn
+from schotten_env.notices import notify
 from training.agents.players import agent_seeds
 from training.checkpoint import LATEST, Tensors
 from training.distributed.devices import choose_device
@@ -19,7 +20,7 @@ from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
 from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
 from training.ppo.rehearsal import rehearse
-from training.runs.display import Display
+from training.progress import Report, progress_bar
 from training.runs.logger import Logger
 from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
@@ -46,7 +47,7 @@ def run(context: DistributedContext, request: Request | None = None) -> Path:
                 stack.enter_context(torch.cuda.device(device))
             group = context.gradient_group(device)
             loop = context.together(lambda: _Loop(spec, context, request, _make_learner(spec, context, device, group)))
-            with stop_requests(loop.abandon) as stop, loop.display.showing():
+            with stop_requests(loop.abandon) as stop:
                 reason_to_stop = loop.run(stop)
         except (RuntimeError, MemoryError) as error:
             if explained := _explained(error, context, loop.spec.folder.path if loop and loop.kept_step else None):
@@ -88,7 +89,7 @@ def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.devi
 class _Loop:
     def __init__(self, spec: RunSpec, context: DistributedContext, request: Request | None, learner: Learner) -> None:
         self.spec, self.config, self.context, self.learner = spec, spec.config, context, learner
-        self.display = Display(spec.eval_opponent.name, quiet=request is None or not request.progress)
+        self.is_watched = request is not None and request.progress
         self.callback = request.callback if request else None
         self.fingerprints = fingerprints(self.config, learner.policy.device) if context.is_main else {}
         self.run_progress, self.saved_bytes = RunProgress(), None
@@ -100,7 +101,7 @@ class _Loop:
         self.score: PairedScore | None = None
         self._logger: Logger | None = None
         if request and request.config.workers not in (1, context.world_size):
-            self.display.say(f"The launcher decides the number of processes, and not workers={request.config.workers}.")
+            self._say(f"The launcher decides the number of processes, and not workers={request.config.workers}.")
 
     @property
     def logger(self) -> Logger:
@@ -117,16 +118,14 @@ class _Loop:
         Whatever else ends the run, its last whole update is saved too.
         """
         if self._progress() >= 1 and not self.run_progress.unrecorded:
-            self.display.say(
-                "The run had already finished. To train on, raise total_steps (or max_seconds) with --set."
-            )
+            self._say("The run had already finished. To train on, raise total_steps (or max_seconds) with --set.")
             return None
         self._announce()
         if self.spec.resumption and self.context.is_main:
             self.spec.resumption.keep_former_best(self.run_progress)
         try:
-            with stop.interruptible():
-                reason = self._train(stop)
+            with progress_bar(self.is_watched) as report, stop.interruptible():
+                reason = self._train(stop, report)
         except BaseException:
             if not stop.signal_number:
                 raise
@@ -134,7 +133,7 @@ class _Loop:
         finally:
             self._save()
         if reason is None:
-            self.display.say(self._closing())
+            self._say(self._closing())
         elif self._logger:
             self._logger.draw(now=self._progress() < 1)
         return self._moved() if reason and self._has_moved() else reason
@@ -145,12 +144,12 @@ class _Loop:
             self._save()
         self.context.end_workers()
 
-    def _train(self, stop: StopRequest) -> BaseException | None:
+    def _train(self, stop: StopRequest, report: Report) -> BaseException | None:
         started, reason = time.monotonic() - self.run_progress.elapsed_seconds, None
         while reason is None and (self.run_progress.unrecorded or self._progress() < 1):
             update = self.run_progress.unrecorded or self._update(started)
             row = self._record(update)
-            self.display.update(self._progress(), self.learner.step, row["elapsed_seconds"], self.run_progress.score)
+            report(self._progress(), self._in_brief(row))
             reason = self._reason_to_stop(self._call_back(row), stop)
         return reason
 
@@ -250,6 +249,15 @@ class _Loop:
             f"{self.logger.folder} instead, at step {self.kept_step:,}. {how_to_resume(self.logger.folder)}"
         )
 
+    def _say(self, text: str) -> None:
+        if self.is_watched:
+            notify(text)
+
+    def _in_brief(self, row: dict[str, float]) -> str:
+        score, opponent = self.run_progress.score, clipped(self.spec.eval_opponent.name, 16)
+        speed = f"{row['step'] / 1e6:.2f}M steps  {row['steps_per_second'] / 1e3:.1f}k/s"
+        return speed if score is None else f"{speed}  {score:.1%} vs {opponent}"
+
     def _announce(self) -> None:
         processes, resumption = self.context.world_size, self.spec.resumption
         where = (
@@ -257,15 +265,15 @@ class _Loop:
         )
         if resumption is None:
             start = f", from the network and weights of {self.config.init_from}" if self.spec.start else ""
-            self.display.say(f"Training in {where}{start}.")
+            self._say(f"Training in {where}{start}.")
             return
-        self.display.say(f"Resuming {where} from step {self.first_step:,}.")
+        self._say(f"Resuming {where} from step {self.first_step:,}.")
         if cause := resumption.why_dealt_afresh():
-            self.display.say(f"The games in progress are dealt afresh, since {cause}.")
+            self._say(f"The games in progress are dealt afresh, since {cause}.")
         if {"total_steps", "max_seconds"} & {*resumption.changed_keys}:
-            self.display.say("The schedules now follow the new length.")
+            self._say("The schedules now follow the new length.")
         if forgetful := [source.name for source in self.spec.opponents if remembers(source.make(0))]:
-            self.display.say(f"What {', '.join(forgetful)} remembered of its games is lost.")
+            self._say(f"What {', '.join(forgetful)} remembered of its games is lost.")
         for name in resumption.changed_inputs(self.fingerprints):
             warn(f"Since the last save, {name} has changed. The run will differ from an unbroken one.")
 

@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_unchecked
+from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_endgames
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
@@ -53,7 +53,7 @@ class SearchAgent(CheckedAgent):
         # The solver plays for the round, which before the last of a series may cost points.
         solvable = (observations[:, AT.rounds_left] == 1) | (not self.policy.plays_for_points)
         actions, outcomes = np.full(len(masks), NO_ACTION), np.full(len(masks), UNKNOWN)
-        actions[solvable], outcomes[solvable] = solve_unchecked(observations[solvable], _ENDGAME_NODES)
+        actions[solvable], outcomes[solvable] = solve_endgames(observations[solvable], _ENDGAME_NODES)
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):

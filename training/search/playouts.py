@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from schotten_env.bots.endgame import UNKNOWN, solve_unchecked
+from schotten_env.bots.endgame import UNKNOWN, solve_endgames
 from schotten_env.core.observations import observe_movers
 from schotten_env.core.states import results_of
 from schotten_env.engine.calls import step_games
@@ -39,7 +39,7 @@ def play_to_the_end(policy: Policy, states: States, endgame_nodes: int) -> None:
     """Finish the games with the policy's best moves, or the solver's where it can hold a draw or better."""
     while len(playing := np.flatnonzero(states["phase"] != OVER)):
         observations, masks = observe_movers(states[playing], policy.tactics).values()
-        solved, outcomes = solve_unchecked(observations, endgame_nodes)
+        solved, outcomes = solve_endgames(observations, endgame_nodes)
         answer, actions = decide(policy, observations, masks), np.zeros(len(states), np.int64)
         actions[playing] = np.where(outcomes >= 0, solved, answer.actions[answer.best()])
         step_games(states, actions, False)
@@ -50,7 +50,7 @@ def _exact_results(states: States, tactics: bool) -> Floats:
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
     in_the_open = ~over & ~states["deck_sizes"].any(1) & (states["rounds_played"] + 1 == states["rounds"])
     if in_the_open.any():
-        _, outcomes = solve_unchecked(observe_movers(states[in_the_open], tactics)["observation"], QUICK_ENDGAME_NODES)
+        _, outcomes = solve_endgames(observe_movers(states[in_the_open], tactics)["observation"], QUICK_ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)
     return results
 

@@ -1,6 +1,5 @@
 """Whether two configs really differ: `compare`."""
 
-import contextlib
 import itertools
 import json
 import os
@@ -9,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from training.agents.players import enter, unnamed
 from training.agents.sources import rules_for
@@ -19,12 +17,11 @@ from training.evaluation.arena import Arena, Piece, first_deal_seed
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_pieces
+from training.evaluation.plot_files import plot_file
 from training.evaluation.seeds import SeedMean, difference
 from training.runs.scoring import TRAINING_STREAM
 from training.studies.groups import Run, distinguishing_settings, find_runs, grouped
 from training.studies.results import Comparison, Difference, Group, group_name
-
-__all__ = ["Comparison", "Difference", "Group", "compare"]
 
 Folder = str | os.PathLike[str]
 
@@ -48,7 +45,7 @@ def compare(
     """
     groups = grouped(find_runs([runs] if isinstance(runs, str | os.PathLike) else runs))
     every = [run for group in groups for run in group]
-    check_settings(games, len(every), seed, workers)
+    check_settings(seed, workers, games, len(every))
     if len({run.config.rules.tactics for run in every}) > 1:
         raise SchottenError("Some of these runs play the base game and some the tactic game. Compare each kind apart.")
     checkpoints = [run.folder / LATEST for run in every]
@@ -58,16 +55,13 @@ def compare(
         opponent = theirs.pop() if len(theirs) == 1 else "heuristic"
         require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
     arena = Arena(enter([opponent, *checkpoints], chosen, trust_code), chosen)
-    with contextlib.ExitStack() as stack:
-        if plot is not None:  # opened first, so that a bad path costs no games
-            from training.evaluation.plotting import image_format
-            from training.studies.plots import draw_comparison
-
-            kind, file = image_format(Path(plot)), stack.enter_context(saving(plot))
+    with plot_file(plot) as save:
         scores = _play(arena, every, games, seed, workers, progress)
         found = _comparison(groups, dict(zip((run.folder for run in every), scores, strict=True)), arena, games)
-        if plot is not None:
-            draw_comparison(found, groups).savefig(file, format=kind)
+        if save:
+            from training.studies.plots import draw_comparison
+
+            save(draw_comparison(found, groups))
     return found
 
 

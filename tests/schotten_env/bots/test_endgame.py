@@ -6,7 +6,7 @@ import pytest
 from puzzles import play, position, random_puzzle
 from solved_endgames import forced_wins, late_turns, solve, solved_endgames
 
-from schotten_env import Game, SchottenError, move_text
+from schotten_env import Game, move_text
 from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_endgames
 
 AMPLE = 10**7
@@ -122,11 +122,3 @@ def test_an_answer_does_not_depend_on_the_rest_of_the_batch():
     assert (actions.dtype, outcomes.dtype) == (np.int64, np.int8)
     assert (actions == backward_actions[::-1]).all()
     assert (outcomes == backward_outcomes[::-1]).all()
-
-
-def test_bad_arguments_are_refused():
-    observations = seen([Game(seed=0)])
-    with pytest.raises(SchottenError, match="shape"):
-        solve_endgames(observations[:, :-1], 10)
-    with pytest.raises(SchottenError, match="budget"):
-        solve_endgames(observations, -1)

@@ -13,7 +13,7 @@ from moments import MAIN_RULES, moments, rules_id, stacked
 
 import schotten_env
 from schotten_env import Game, SchottenError, move_text
-from schotten_env.bots.endgame import solve_endgames
+from schotten_env.bots.base import real_positions
 from training import load_agent
 
 NAMES = ["random", "heuristic", "ismcts:5", "noisy:0.5:heuristic", "champion", "sample:champion", "search:2:champion"]
@@ -34,7 +34,8 @@ def test_a_share_of_the_fuzzing_under_bounds_checks():
 @pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
 def test_every_real_observation_is_accepted_from_either_seat(rules):
     views = [game.observe(player)["observation"] for game in moments(rules) for player in range(2)]
-    assert len(solve_endgames(np.stack(views), 0)[0]) == len(views)
+    no_moves = np.zeros((len(views), len(Game(0, **rules).observe(0)["action_mask"])), np.int8)
+    assert len(real_positions(np.stack(views), no_moves)[0]) == len(views)
 
 
 @each_agent

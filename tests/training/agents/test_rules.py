@@ -25,7 +25,7 @@ def checkpoint(path, rules, network=None):
     policy = seeded_policy(network, rules.tactics, 0)
     with torch.no_grad():
         next(policy.parameters()).add_(0.1)  # the columns of the rules start as zeros
-    save_policy(path, policy, network, rules, 0)
+    save_policy(path, policy, **rules.to_dict())
     return str(path)
 
 

@@ -12,9 +12,9 @@ from sample_agents import Lowest, Remembering, write_checkpoint
 
 from schotten_env import Game, IllegalMove, SchottenError
 from schotten_env.records import read_records
-from training import evaluate, load_agent
+from training import evaluate, load_agent, progress
 from training.agents.sources import FAST_DEALS
-from training.evaluation import parallel, progress
+from training.evaluation import parallel
 
 LOWEST = "py:sample_agents:Lowest"
 
@@ -242,10 +242,11 @@ def test_workers_leave_the_notice_about_compiling_to_their_parent(capfd):
 @pytest.mark.parametrize("shown", [False, True])
 def test_progress_goes_to_stderr_and_can_be_turned_off(monkeypatch, capsys, terminal, shown):
     monkeypatch.setattr(progress, "SILENT_SECONDS", 0)
-    monkeypatch.setattr(progress, "LOG_EVERY_SECONDS", 0)
+    monkeypatch.setattr(progress, "LINE_SECONDS", 0)
+    monkeypatch.setattr(progress, "BAR_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
-    evaluate("random", "random", games=246, progress=shown)
+    evaluate("random", "random", games=846, progress=shown)
     out, err = capsys.readouterr()
     assert not out
-    assert ("246" in err) == shown
+    assert ("846 of 846 games" in err) == shown

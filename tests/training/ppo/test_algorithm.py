@@ -58,19 +58,21 @@ class Table:
         logits = torch.tensor([[chance, 1 - chance] for chance in chances]).log()
         others = [torch.full((len(chances),), number) for number in (value, critic_value, belief_loss)]
         self.parameters = [tensor.requires_grad_() for tensor in (logits, *others)]
+        self.param_groups = [{"params": self.parameters}]
 
     def __call__(self, inputs):
         logits, *others = (parameter[inputs.per_game["rows"]] for parameter in self.parameters)
         return Output(logits.flatten(), *others)
 
-    def step(self, gradients, learning_rate):
+    def step(self):
+        gradients, learning_rate = [parameter.grad for parameter in self.parameters], self.param_groups[0]["lr"]
         logits, *others = gradients
         self.first_logit, self.value, self.critic_value, self.belief_loss = (
             g.tolist() for g in (logits[:, 0], *others)
         )
         self.norm, self.learning_rate = torch.cat([g.flatten() for g in gradients]).norm().item(), learning_rate
 
-    def refresh(self):
+    def zero_grad(self):
         pass
 
 

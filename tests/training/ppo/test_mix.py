@@ -72,8 +72,7 @@ def test_only_a_network_that_was_trained_on_series_is_searched_for_points(run):
 
 
 def test_playing_for_points_survives_a_save_without_the_config(run, tmp_path):
-    info, path = checkpoint_info(run / "latest.safetensors"), tmp_path / "again.safetensors"
-    save_policy(path, load_policy(run / "latest.safetensors"), info.network, info.rules, info.steps)
+    save_policy(path := tmp_path / "again.safetensors", load_policy(run))
     assert load_policy(path).plays_for_points
 
 

@@ -11,16 +11,17 @@ import sys
 import torch
 from tiny_runs import tiny_config
 from training.ppo.learner import Learner
-from training.ppo.soap import Soap
 from training.distributed.process_group import loopback_backend
 
 rank, folder, gradients = int(sys.argv[1]), sys.argv[2], []
 config = tiny_config({"ppo": {"minibatch": 10_000, "max_grad_norm": 1000}})  # one step, and no clipping
-Soap.step = lambda self, parts, learning_rate: gradients.append(torch.cat([part.flatten() for part in parts]))
 store = torch.distributed.FileStore(f"{folder}/store", 2)
 torch.distributed.init_process_group(loopback_backend(), store=store, rank=rank, world_size=2)
 for world_size in (1, 2):
-    Learner(config, torch.device("cpu"), rank, world_size).update(0)
+    learner = Learner(config, torch.device("cpu"), rank, world_size)
+    weights = [*learner.policy.parameters()]
+    learner._optimizer.step = lambda: gradients.append(torch.cat([weight.grad.flatten() for weight in weights]))
+    learner.update(0)
 torch.save(gradients, f"{folder}/{rank}.pt")
 torch.distributed.destroy_process_group()
 """

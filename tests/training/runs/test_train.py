@@ -1,25 +1,29 @@
 import errno
+import itertools
 import os
+import re
 import shutil
 import signal
+import types
 from pathlib import Path
 
 import pytest
 import torch
 from folders import EXAMPLES
 from PIL import Image
+from sample_agents import write_checkpoint
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny_runs import TINY, UPDATE, contents, metrics, same_tensors, steps, tensors, train_tiny
 
 import schotten_env
 import training
 from schotten_env import SchottenError
+from training import progress
 from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
 from training.config.shipped import shipped_files
 from training.ppo.learner import Learner
 from training.runs import loop, stopping
-from training.runs.display import Display
 from training.runs.folder import held
 
 ALL_STEPS = [UPDATE * updates for updates in range(1, 7)]
@@ -319,16 +323,18 @@ def test_the_exploiter_starts_from_the_agents_weights_and_plays_only_it(finished
 
 
 @pytest.mark.parametrize("terminal", [False, True])
-def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, terminal):
+def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, tmp_path, terminal):
     monkeypatch.setattr("rich.console.Console.is_terminal", terminal)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "80")
-    display = Display("[/x]\x07", quiet=False)
-    with display.showing():
-        display.update(0.1, 100_000, 30.0, None)
-        display.update(0.2, 200_000, 40.0, 0.615)
+    ticks = itertools.count(30, 10)
+    monkeypatch.setattr(progress, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
+    train_tiny(
+        tmp_path / "run",
+        {"evaluation.opponent": write_checkpoint(tmp_path / "[x]\x1c.safetensors"), "evaluation.every": 1},
+    )
     shown = capsys.readouterr().err
-    assert r"200.0k steps  10.0k/s  0:01:20 left  61.5% vs [/x]\x07" in shown
+    assert re.search(r"33%  0:00:40 left  0\.00M steps  [\d.]+k/s  [\d.]+% vs \.\.\.\\x1c\.safetensors", shown)
     assert ("\x1b" in shown) == terminal
 
 

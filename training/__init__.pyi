@@ -1,0 +1,14 @@
+from .agents.sources import load_agent as load_agent
+from .analysis.analyse import analyse as analyse
+from .checkpoint import checkpoint_info as checkpoint_info
+from .checkpoint import load_policy as load_policy
+from .checkpoint import save_policy as save_policy
+from .config.loading import load_config as load_config
+from .evaluation.matches import evaluate as evaluate
+from .evaluation.round_robin import tournament as tournament
+from .integrations.export import load_module as load_module
+from .networks.modules import MoveScorer as MoveScorer
+from .ppo.soap import Soap as Soap
+from .runs.train import train as train
+from .studies.compare import compare as compare
+from .studies.exploit import exploit as exploit

@@ -1,0 +1,52 @@
+"""How far a long job has come: a bar on a terminal, and a plain line now and then in a log. All on standard error."""
+
+import collections
+import contextlib
+import datetime
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from schotten_env.errors import printable
+from schotten_env.notices import notify, unfailing
+
+SILENT_SECONDS = 2.0  # a job that is shorter shows nothing
+BAR_SECONDS, LINE_SECONDS = 0.2, 15.0
+REMEMBERED_REPORTS = 50  # the time left comes from these, and so never from the start, which may have had to compile
+
+Report = Callable[[float, str], None]
+
+
+@contextlib.contextmanager
+def progress_bar(shown: bool) -> Iterator[Report]:
+    """Gives a function to call with the share that is done, and a few words on it."""
+    console = Console(file=unfailing(sys.stderr), markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = BarColumn(bar_width=None), TextColumn("{task.description}", markup=False)
+    # No refreshing thread: its CPU time would be taken from training, or charged to the agents.
+    bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False, transient=True, expand=True)
+    task, recent = bar.add_task("", total=1), collections.deque[tuple[float, float]](maxlen=REMEMBERED_REPORTS)
+    due = time.monotonic() + SILENT_SECONDS
+
+    def report(share: float, words: str) -> None:
+        nonlocal due
+        recent.append((share, now := time.monotonic()))
+        share_then, then = recent[0]
+        if not shown or now < due or share <= share_then:
+            return
+        left = datetime.timedelta(seconds=round(min((1 - share) * (now - then) / (share - share_then), 1e9)))
+        text = f"{share:4.0%}  {left} left  {printable(words)}"
+        due = now + (BAR_SECONDS if console.is_interactive else LINE_SECONDS)
+        if console.is_interactive:
+            bar.start()
+            bar.update(task, completed=share, description=text, refresh=True)
+        else:
+            notify(text)
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()
