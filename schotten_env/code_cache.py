@@ -24,6 +24,7 @@ from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from schotten_env.fingerprints import fingerprint, numba_settings
 from schotten_env.linking import WholeProgramCompiler, register_kernel
+from schotten_env.notices import notify
 
 UNUSED_DAYS = 30  # after which a file is removed
 
@@ -31,18 +32,29 @@ _ROOT = Path(__file__).parent.parent
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 _FORMAT = b"schotten code 2\n"
 _CHECKSUM_BYTES = 32
+_NOTICE = "schotten: compiling for this machine. Each part compiles on its first use; `schotten compile` does them all."
+_NOTICE_WITHOUT_CACHE = "schotten: compiling, as every run will until NUMBA_CACHE_DIR names a folder that is writable."
 
 
 class CodeCache(caching.NullCache):
     """What a Numba dispatcher asks before it compiles, and tells afterwards. It holds Numba's lock meanwhile."""
 
+    announced = False  # that compiling is why the program has paused
+
     def __init__(self, dispatcher: Any) -> None:
         self._dispatcher, self._wanted = dispatcher, b""
+
+    @classmethod
+    def announce(cls) -> None:
+        if not cls.announced:
+            cls.announced = True
+            notify(_NOTICE if cache_folder() else _NOTICE_WITHOUT_CACHE)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         path = self._path(signature, context.codegen())
         self._wanted = self._fingerprint(signature)
         if path is None or not (stored := _read(path)).startswith(self._wanted):
+            self.announce()
             return None
         with contextlib.suppress(OSError):
             os.utime(path)

@@ -105,15 +105,7 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if self._game is None:
             raise not_reset()
-        agent = self.agent_selection
-        seen = self.observe(agent) if observe else None
-        return (
-            seen,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
+        return super().last(observe)
 
     def step(self, action: Any) -> None:
         game = self._game

@@ -212,6 +212,16 @@ class HasDuels(HasSettings):
     """The base of both Gymnasium environments."""
 
     _duels: Duels
+    _index = 0  # of its game among the duels, which a vector environment shares among several
+
+    @property
+    def opponent(self) -> Any:
+        """The next game's opponent, as it was given; in a vector, the first's. Assigning to it is `set_opponent`."""
+        return self._duels.wanted_opponents()[self._index]
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.set_opponent(opponent)  # type: ignore[attr-defined]
 
     @property
     def spec(self) -> Any:

@@ -24,7 +24,6 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - the library declares it so
-    _index = 0  # of its game among the duels, which a vector environment shares among several
 
     def __init__(
         self,
@@ -62,15 +61,6 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
 
     def _set_seat(self, seat: int | str) -> None:
         self._duels.seat = one_of("'seat'", seat, SEATS)
-
-    @property
-    def opponent(self) -> Any:
-        """The next game's opponent, as it was given. Assigning to it is `set_opponent`."""
-        return self._duels.wanted_opponents()[self._index]
-
-    @opponent.setter
-    def opponent(self, opponent: Any) -> None:
-        self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Any) -> None:
         """Take another opponent from the next game on. A checkpoint is read now."""

@@ -99,15 +99,6 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         return [_SubEnv(self, index) for index in range(self.num_envs)]
 
     @property
-    def opponent(self) -> Any:
-        """The first game's next opponent, as it was given. Assigning to it is `set_opponent`."""
-        return self._duels.wanted_opponents()[0]
-
-    @opponent.setter
-    def opponent(self, opponent: Any) -> None:
-        self.set_opponent(opponent)
-
-    @property
     def seat(self) -> int | str:
         """The `seat` option. Assigning to it takes effect from each game's next start."""
         return self._duels.seat

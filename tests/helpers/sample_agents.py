@@ -89,12 +89,12 @@ class SignsIn(Lowest):
 
 
 class Compiles(Lowest):
-    """Gives the sign that Numba gives when it starts on one of our functions."""
+    """Gives the sign that comes when one of our functions has to be compiled."""
 
     def __init__(self, seed, **rules):
-        from schotten_env.compiling import notice
+        from schotten_env.code_cache import CodeCache
 
-        notice.on_start(mock.Mock(data={"dispatcher": next(iter(notice.dispatchers))}))
+        CodeCache.announce()
 
 
 class DiesInWorkers(Lowest):

@@ -165,8 +165,11 @@ def test_the_fingerprint_follows_all_that_code_can_reach_and_nothing_else(source
 def test_every_compiled_function_has_the_same_fingerprint_in_another_process(tmp_path):
     code = """
 import training.warm_up, training.search.agent, schotten_env.bots.ismcts
-from schotten_env.compiling import notice
-print(*sorted(f"{each.__name__}:{each._cache._fingerprint(()).hex()}" for each in notice.dispatchers))
+import gc
+from schotten_env.code_cache import CodeCache
+def dispatchers():
+    return [each._dispatcher for each in gc.get_objects() if type(each) is CodeCache]
+print(*sorted(f"{each.__name__}:{each._cache._fingerprint(()).hex()}" for each in dispatchers()))
 """
     first, second = (run(code, tmp_path, PYTHONHASHSEED=seed)[0].split() for seed in (1, 2))
     assert (first, len(first) > 15) == (second, True)

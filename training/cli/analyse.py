@@ -19,7 +19,7 @@ def command(
     effort: Annotated[float, typer.Option(metavar="X", help="Multiplies the worlds sampled, and the time.")] = 1.0,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides the worlds sampled.")] = 0,
     as_json: options.Json = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .svg or .pdf.")] = None,
+    plot: options.Plot = None,
     workers: options.Workers = None,
     trust_code: options.TrustCode = False,
 ) -> None:

@@ -1,6 +1,5 @@
 """`schotten compare`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,7 +16,7 @@ def command(
     games: Annotated[int, typer.Option(metavar="N", help="Games for each run, over both seats.")] = 2000,
     seed: options.Seed = 0,
     as_json: options.Json = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves: .png, .svg or .pdf.")] = None,
+    plot: options.Plot = None,
     workers: options.Workers = None,
     *,
     rules: dict[str, Any],

@@ -10,9 +10,7 @@ from training.cli import options
 
 @options.with_rule_flags
 def command(
-    checkpoint: Annotated[
-        str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")
-    ],
+    checkpoint: options.Checkpoint,
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the network.")],
     *,
     rules: dict[str, Any],

@@ -1,18 +1,14 @@
 """`schotten info`."""
 
 import json
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from training.cli import options
 
 
 @options.with_rule_flags
 def command(
-    checkpoint: Annotated[
-        str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")
-    ],
+    checkpoint: options.Checkpoint,
     as_json: options.Json = False,
     *,
     rules: dict[str, Any],

@@ -27,6 +27,8 @@ RULE_FLAGS = {
 }
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run import the code that it names.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: .png, .svg or .pdf.")]
+Checkpoint = Annotated[str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Decides the deals and the agents' random choices.")]
 Workers = Annotated[
     int | None,

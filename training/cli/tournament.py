@@ -1,6 +1,5 @@
 """`schotten tournament`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -19,7 +18,7 @@ def command(
     games: Annotated[int, typer.Option(metavar="N", help="Games in each pairing, over both seats.")] = 400,
     seed: options.Seed = 0,
     as_json: options.Json = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the standings: .png, .svg or .pdf.")] = None,
+    plot: options.Plot = None,
     workers: options.Workers = None,
     *,
     rules: dict[str, Any],

@@ -16,6 +16,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unittest import mock
 
 from schotten_env.errors import SchottenError
 from schotten_env.notices import notify, unfailing
@@ -25,7 +26,7 @@ from training.malloc import keep_freed_memory
 if TYPE_CHECKING:
     from training.distributed.process_group import DistributedContext
 
-_NCCL_INTERFACE = "NCCL_SOCKET_IFNAME"
+_LOOPBACK = {"NCCL_SOCKET_IFNAME": "lo"}  # NCCL, which is for Linux alone, would listen on the machine's own address
 
 
 @contextlib.contextmanager
@@ -36,7 +37,7 @@ def local_workers(world_size: int, job: str) -> Iterator["DistributedContext"]:
 
         yield DistributedContext()
         return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, _nccl_on_loopback():
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, mock.patch.dict(os.environ, _LOOPBACK):
         workers: list[subprocess.Popen[bytes]] = []
         try:
             workers.extend(_start(job, rank, world_size, meeting) for rank in range(1, world_size))
@@ -85,17 +86,6 @@ def _process_group(
     context = DistributedContext(rank, world_size, rank, world_size, lambda: _end(workers))
     with process_group(context, store, loopback_backend()):
         yield context
-
-
-@contextlib.contextmanager
-def _nccl_on_loopback() -> Iterator[None]:
-    """NCCL, which is for Linux alone, would otherwise listen on the machine's own address."""
-    before, os.environ[_NCCL_INTERFACE] = os.environ.get(_NCCL_INTERFACE), "lo"
-    try:
-        yield
-    finally:
-        del os.environ[_NCCL_INTERFACE]
-        os.environ.update({} if before is None else {_NCCL_INTERFACE: before})
 
 
 def _abandon(meeting: Path) -> None:

@@ -16,7 +16,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
-from schotten_env.compiling import notice
+from schotten_env.code_cache import CodeCache
 from schotten_env.notices import unfailing
 from training.evaluation.arena import remains_of
 from training.machine import usable_cores
@@ -26,13 +26,11 @@ MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
 QUEUED_PER_WORKER = 4
 
-Piece = TypeVar("Piece")
-Outcome = TypeVar("Outcome")
-_Taken = TypeVar("_Taken", contravariant=True)
-_Given = TypeVar("_Given", covariant=True)
+Piece = TypeVar("Piece", contravariant=True)
+Outcome = TypeVar("Outcome", covariant=True)
 
 
-class Job(Protocol[_Taken, _Given]):
+class Job(Protocol[Piece, Outcome]):
     """All that a process needs to do any piece of some work."""
 
     @property
@@ -41,9 +39,9 @@ class Job(Protocol[_Taken, _Given]):
 
     def warm_up(self) -> None: ...
 
-    def games_in(self, piece: _Taken, /) -> int: ...
+    def games_in(self, piece: Piece, /) -> int: ...
 
-    def play(self, piece: _Taken, /) -> _Given: ...
+    def play(self, piece: Piece, /) -> Outcome: ...
 
 
 def play_pieces(
@@ -137,7 +135,7 @@ def _main_module_hidden() -> Iterator[None]:
 
 def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    notice.shown = True  # and so is the notice about compiling
+    CodeCache.announced = True  # and so is the notice about compiling
     os.environ["OMP_NUM_THREADS"] = "1"
     sys.stdout = sys.stderr = unfailing(sys.stderr)  # what an agent prints must not mix with results
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()

@@ -20,7 +20,7 @@ from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
 from training.networks.policy import Policy
 from training.networks.tape import run_policy
-from training.ppo.backends import Games
+from training.ppo.episodes import EpisodeStatistics
 from training.ppo.opponent_pool import OpponentPool
 from training.torch_state import flushing_denormals
 
@@ -67,7 +67,7 @@ class Losses(NamedTuple):
 
 @torch.no_grad()
 def collect_rollout(
-    policy: Policy, games: Games, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
+    policy: Policy, games: EpisodeStatistics, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
 ) -> Rollout:
     """Take `rollout_steps` steps in every game. The policy plays both seats, except where the pool has one."""
     shape = config.rollout_steps, config.games

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,24 +26,6 @@ class View(NamedTuple):
     observations: Bytes
     masks: Bytes
     hidden: Bytes  # for the critic alone
-
-
-class Games(Protocol):
-    def view(self) -> View: ...
-
-    def step(self, actions: Integers) -> tuple[Floats, Flags]:
-        """Rewards `[games, 2]`, and which games ended. Those have started again."""
-
-
-class Backend(Games, Protocol):
-    def snapshot(self) -> States | None:
-        """The games, or `None` if wrappers may hold more than can be saved."""
-
-    def restore(self, states: States) -> None: ...
-
-
-def make_backend(config: Config, seed: int) -> Backend:
-    return AECBackend(config, seed) if config.backend == "aec" else BatchBackend(config, seed)
 
 
 def rules_of_games(config: Config) -> list[Rules]:
@@ -69,6 +51,7 @@ class BatchBackend:
         return View(self._env.to_move, self._obs["observation"], self._obs["action_mask"], hidden)
 
     def step(self, actions: Integers) -> tuple[Floats, Flags]:
+        """Rewards `[games, 2]`, and which games ended. Those have started again."""
         self._obs, rewards, done, _ = self._env.step(actions)
         return rewards, done
 
@@ -120,6 +103,7 @@ class AECBackend:
         return rewards, done
 
     def snapshot(self) -> States | None:
+        """None where wrappers may hold more than can be saved."""
         return None if self._wrapped else np.concatenate([env.game.get_state() for env in self._envs], dtype=STATE)
 
     def restore(self, states: States) -> None:
@@ -127,6 +111,10 @@ class AECBackend:
             env.reset(seed=int(state["seed"]))  # the games after this one follow from its seed
             env.game.set_state(np.array([state], STATE))
             env.agent_selection = env.possible_agents[env.game.to_move]
+
+
+def make_backend(config: Config, seed: int) -> AECBackend | BatchBackend:
+    return AECBackend(config, seed) if config.backend == "aec" else BatchBackend(config, seed)
 
 
 def _wrapper(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:

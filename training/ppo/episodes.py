@@ -3,7 +3,7 @@
 import numpy as np
 
 from schotten_env.type_aliases import Doubles, Flags, Floats, Integers
-from training.ppo.backends import Backend, View
+from training.ppo.backends import AECBackend, BatchBackend, View
 
 _RETURN, _LENGTH = range(2)
 
@@ -11,7 +11,7 @@ _RETURN, _LENGTH = range(2)
 class EpisodeStatistics:
     """Stands around a backend, and adds up what passes through."""
 
-    def __init__(self, backend: Backend, learners_seats: Flags) -> None:
+    def __init__(self, backend: AECBackend | BatchBackend, learners_seats: Flags) -> None:
         self.backend = backend
         self.running: Doubles = np.zeros((len(learners_seats), 2))  # NaN for a game whose start is not known
         self._weights = learners_seats / learners_seats.sum(1, keepdims=True)  # [games, seat]

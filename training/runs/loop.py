@@ -8,7 +8,7 @@ from typing import cast
 import torch
 
 from schotten_env.bots.base import remembers
-from schotten_env.compiling import notice
+from schotten_env.code_cache import CodeCache
 from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
 from training.agents.players import agent_seeds
@@ -35,7 +35,7 @@ _GRACE = 0.2  # the share of `max_seconds` that the schedules ignore, so that a 
 
 def run(context: DistributedContext, request: Request | None = None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
-    notice.shown |= not context.is_main
+    CodeCache.announced |= not context.is_main
     with contextlib.ExitStack() as stack:
         stack.enter_context(torch_defaults())
         stack.enter_context(torch.inference_mode(False))  # which also turns gradients on

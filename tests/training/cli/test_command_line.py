@@ -143,7 +143,10 @@ def test_an_error_of_the_system_is_short_and_a_bug_keeps_its_traceback(capsys, m
 AFTER_COMPILING = """
 import contextlib, io, pkgutil, sys
 import gymnasium as gym, schotten_env, training
-from schotten_env.compiling import notice
+import gc
+from schotten_env.code_cache import CodeCache
+def dispatchers():
+    return [each._dispatcher for each in gc.get_objects() if type(each) is CodeCache]
 from training.cli import main
 
 def schotten(*arguments):
@@ -152,7 +155,7 @@ def schotten(*arguments):
         main()
 
 def compiled():
-    return {(each.__name__, str(signature)) for each in notice.dispatchers for signature in each.signatures}
+    return {(each.__name__, str(signature)) for each in dispatchers() for signature in each.signatures}
 
 schotten("compile")
 before = compiled()
@@ -165,7 +168,7 @@ sys.stdin = io.StringIO("hint\\nquit\\n")
 schotten("play", "--tactics")
 env = gym.make("schotten_env:SchottenTotten-v0", opponent=["champion", "random"], view="features")
 env.step(env.reset(seed=0)[0]["action_mask"].argmax())
-print("NEW", compiled() - before, "UNUSED", [each.__name__ for each in notice.dispatchers if not each.signatures])
+print("NEW", compiled() - before, "UNUSED", [each.__name__ for each in dispatchers() if not each.signatures])
 """
 
 

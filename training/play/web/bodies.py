@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict
 
 from schotten_env.errors import clipped, printable
 from schotten_env.files import decode_text
-from schotten_env.rules import Rules
 
 _SEED_BITS = 48  # too many to find the seed from the cards on the table
 _LONGEST_FILE_NAME = 60
@@ -18,18 +17,6 @@ Player = Literal[0, 1]
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
-
-
-class RuleChoice(Body):
-    """`Rules` checks the values."""
-
-    tactics: bool = False
-    expert: bool = False
-    rounds: int = 1
-    scoring: str = "stones"
-
-    def rules(self) -> Rules:
-        return Rules.of(self.model_dump())
 
 
 class AtVersion(Body):

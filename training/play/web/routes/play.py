@@ -4,14 +4,16 @@ import secrets
 from typing import Any, Literal
 
 from fastapi import APIRouter
+from pydantic import Field
 
 from schotten_env.errors import SchottenError
 from schotten_env.game_files import Position
 from schotten_env.records import Record, record_line
+from schotten_env.rules import Rules
 from training.play.session.seats import seated
 from training.play.session.session import Session
 from training.play.web import views
-from training.play.web.bodies import AtVersion, Body, Player, RuleChoice, new_seed
+from training.play.web.bodies import AtVersion, Body, Player, new_seed
 from training.play.web.state import ServerState, TheServer, guarded_seat
 from training.play.web.views import Json
 
@@ -31,7 +33,7 @@ class NewGame(Body):
 
     opponent: str
     seat: Player | Literal["random"] = 0
-    rules: RuleChoice = RuleChoice()
+    rules: Json = Field(default={})
     moment: Moment | None = None
     position: dict[str, Any] | None = None
 
@@ -86,7 +88,7 @@ def _so_far(server: ServerState, wanted: NewGame) -> Record:
         position.check()
         return Record.starting_at(position.dealt_by(new_seed()), ("", ""))
     if wanted.moment is None:
-        return Record(wanted.rules.rules(), new_seed(), ("", ""), [])
+        return Record(Rules.of(wanted.rules), new_seed(), ("", ""), [])
     record = server.store.find(wanted.moment.file).open().record(wanted.moment.game)
     so_far, seat = record.up_to(wanted.moment.move), guarded_seat(record)
     if seat is None:

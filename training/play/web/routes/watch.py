@@ -1,11 +1,13 @@
 """A game between two agents."""
 
 from fastapi import APIRouter
+from pydantic import Field
 
 from schotten_env.records import Record, record_line
+from schotten_env.rules import Rules
 from training.evaluation.names import public_name
 from training.play.session.match import Match
-from training.play.web.bodies import AtVersion, Body, RuleChoice, new_seed
+from training.play.web.bodies import AtVersion, Body, new_seed
 from training.play.web.state import TheServer
 from training.play.web.views import Json
 
@@ -14,12 +16,12 @@ router = APIRouter(prefix="/matches")
 
 class NewMatch(Body):
     agents: tuple[str, str]
-    rules: RuleChoice = RuleChoice()
+    rules: Json = Field(default={})
 
 
 @router.post("")
 def start(server: TheServer, wanted: NewMatch) -> Json:
-    rules = wanted.rules.rules()
+    rules = Rules.of(wanted.rules)
     first, second = (public_name(server.registry.source(key, rules).name) for key in wanted.agents)
     return {"key": server.store.add("match", record_line(Record(rules, new_seed(), (first, second), [])))}
 
