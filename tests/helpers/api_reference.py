@@ -5,35 +5,28 @@ python tests/helpers/api_reference.py
 
 import ast
 import dataclasses
-import importlib
 import inspect
-import pkgutil
 import textwrap
 
 from folders import ROOT
 
 import schotten_env
 import training
+import training.sb3
+from training.checkpoint import CheckpointInfo
+from training.evaluation.matches import Result
+from training.evaluation.ratings import Rating, Standings
 from training.networks.agent import NetworkAgent
+from training.studies.results import Comparison, Difference, Group
 
 PAGE = ROOT / "docs" / "reference.md"
+RETURNED = (CheckpointInfo, Result, Standings, Rating, Comparison, Group, Difference)
 OPENING = """# Reference
 
 Every public name, with its signature. `**rules` stands for the [rule options](rules.md#options). Other modules and
 names are internal, and may change. [Environments](environments.md) covers what `gym.make` returns.
 In types, `Bytes`, `Integers`, `Floats` and `Flags` are NumPy arrays of `int8`, `int64`, `float32` and `bool`.
 """
-
-
-def public_modules():
-    names = []
-    for package in (schotten_env, training):
-        names += [
-            package.__name__,
-            *(each.name for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")),
-        ]
-    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
-    return [module for module in modules if hasattr(module, "__all__")]
 
 
 def definition(thing):
@@ -93,13 +86,10 @@ def entry(name, thing):
 
 
 def page():
-    """A name that several modules export stands once, under the first."""
-    parts, seen = [OPENING.rstrip()], set()
-    for module in public_modules():
-        fresh = [name for name in module.__all__ if (name, id(getattr(module, name))) not in seen]
-        seen |= {(name, id(getattr(module, name))) for name in fresh}
-        parts += [f"## {module.__name__}"] if fresh else []
-        for name in fresh:
+    parts = [OPENING.rstrip()]
+    for module in (schotten_env, training, training.sb3):
+        parts.append(f"## {module.__name__}")
+        for name in module.__all__:
             parts += [f"### {name}", *entry(name, getattr(module, name))]
         if module is training:
             parts += [
@@ -107,7 +97,9 @@ def page():
                 fenced(signature("agent.assess", NetworkAgent.assess)),
                 "A method of what `load_agent` gives for a checkpoint, with or without `sample:`.",
                 inspect.getdoc(NetworkAgent.assess),
+                "## What the functions of training return",
             ]
+            parts += [part for kind in RETURNED for part in (f"### {kind.__name__}", *entry(kind.__name__, kind))]
     return "\n\n".join(parts) + "\n"
 
 

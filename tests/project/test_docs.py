@@ -8,6 +8,7 @@ import sys
 import api_reference
 import feature_columns
 import pytest
+import tutorial
 import typer.main
 from folders import ROOT
 
@@ -50,7 +51,7 @@ def test_the_commands_of_a_page_have_such_options_scripts_and_targets(page):
             case ["schotten", name, *arguments]:
                 program.commands[name].make_context(name, arguments)
             case ["python", script, *_] if script.endswith(".py"):
-                assert (ROOT / script).is_file()
+                assert (ROOT / script).is_file() or script in dict(tutorial.SCRIPT.findall(page.read_text("utf-8")))
             case ["make", target, *_]:
                 assert f"\n{target}:" in (ROOT / "Makefile").read_text("utf-8")
 
@@ -63,6 +64,17 @@ def test_every_link_leads_to_a_file_and_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path):
+    def but_for_figures(text):
+        return re.sub(r"[\d.,]+|[ ─]", "", text)
+
+    page = tutorial.PAGE.read_text("utf-8")
+    shown, printed = map(tutorial.STEP.findall, (page, tutorial.followed(tmp_path, ["--set", "total_steps=2e4"])))
+    assert len(shown) == len(blocks(tutorial.PAGE, "sh")) == 4
+    assert printed[0] == shown[0]  # the others follow from the training
+    assert [but_for_figures(output) for _, output in printed] == [but_for_figures(output) for _, output in shown]
 
 
 def test_the_feature_page_has_every_column_as_it_is():

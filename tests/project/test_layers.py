@@ -1,6 +1,8 @@
 """Imports run one way, as docs/architecture.md draws them."""
 
 import ast
+import collections
+import graphlib
 import re
 from importlib.util import resolve_name
 
@@ -91,6 +93,14 @@ def test_no_import_runs_upward(package):
     assert {part_of(module) for module, _ in imports(package)} <= HEIGHTS.keys()
     assert len(ours) > 100
     assert [(module, name) for module, name in ours if height(name) > height(module)] == []
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_no_modules_import_each_other_in_a_circle(package):
+    graph = collections.defaultdict(set)
+    for module, name in imports(package):
+        graph[module].add(name)
+    assert len([*graphlib.TopologicalSorter(graph).static_order()]) > len(graph) > 50
 
 
 def test_the_environment_never_imports_torch_or_training():

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from config_reference import with_current_keys
 from folders import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from schotten_env import SchottenError
 from training.config.loading import config_text, load_config, parse_settings, settings_of
-from training.config.reference import with_current_keys
 from training.config.schema import Config
 
 CLEAN = "total_steps: 1000000\nrules:\n  expert: true\nppo:\n  learning_rate: 0.0003\n"
@@ -142,7 +142,7 @@ def test_a_missing_config_names_the_nearest(tmp_path):
 
 def test_the_docs_give_every_key_with_its_default():
     page = (ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
-    assert page == with_current_keys(page), "Run: python -m training.config.reference docs/configuration.md"
+    assert page == with_current_keys(page), "Run: python tests/helpers/config_reference.py"
     assert all(field.description and f"| `{key}` |" in page for key, field in settings_of())
 
 
