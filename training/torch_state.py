@@ -90,14 +90,15 @@ class _Float32:
         with self._lock:
             if not self._holders:
                 self._callers = torch.get_default_dtype()
+            if not self._holders and self._callers is not torch.float32:
                 torch.set_default_dtype(torch.float32)
             self._holders += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._holders -= 1
-            if not self._holders:
-                sys.modules["torch"].set_default_dtype(self._callers)
+            if not self._holders and (torch := sys.modules["torch"]).get_default_dtype() is not self._callers:
+                torch.set_default_dtype(self._callers)
 
 
 def _one_thread_after_fork() -> None:

@@ -33,7 +33,7 @@ class CheckedAgent(abc.ABC):
         if observation.ndim != 1:
             raise SchottenError(f"act() takes one observation, not shape {observation.shape}. Use act_batch().")
         action = int(self.act_batch({"observation": observation[None], "action_mask": mask[None]})[0])
-        if not mask.any():
+        if not np.count_nonzero(mask):
             raise _no_move()
         return action
 
@@ -41,7 +41,7 @@ class CheckedAgent(abc.ABC):
         """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
         observations, masks = checked_arrays(obs)
         playing = masks.any(axis=1)
-        if playing.all():
+        if np.count_nonzero(playing) == len(playing):  # as `all`, in a fraction of its time
             return self._decide(observations, masks)
         actions = _parts(obs)[1].argmax(axis=1).astype(np.int64)
         if playing.any():
@@ -82,7 +82,7 @@ def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
         )
     observations, masks = real_positions(observations, masks)
     over = observations[:, AT.game_over] == 1
-    if not (masks.any(axis=1) | over).all():
+    if np.count_nonzero(masks.any(axis=1) | over) < len(over):
         raise _no_move()
     return observations, masks * ~over[:, None] if np.count_nonzero(over) else masks
 
@@ -103,7 +103,7 @@ def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:
 
 def _as_bytes(array: Any, name: str) -> Bytes:
     if array.dtype == np.int8:
-        return np.require(array, requirements=["C", "W"])  # a read-only array would be compiled for separately
+        return array if array.flags.carray else array.copy()  # a read-only array would be compiled for separately
     with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(invalid="ignore"):
         if array.dtype.kind in "biufO" and np.array_equal(converted := array.astype(np.int8, order="C"), array):
             return converted
