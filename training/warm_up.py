@@ -6,7 +6,6 @@ import gymnasium as gym
 import torch
 
 import schotten_env
-from schotten_env.bots.endgame import solve_endgames
 from training.config.loading import load_config
 from training.evaluation.matches import evaluate
 from training.ppo.learner import Learner
@@ -30,7 +29,7 @@ def use_environments() -> None:
         game = schotten_env.Game(0, tactics=tactics).determinize(0, 0)
         game.legal_actions()
         game.claimable(0)
-        solve_endgames(game.observe(0)["observation"][None], 1)
+        schotten_env.make_bot("random").act(game.observe(0))
     schotten_env.formation(["R1", "R2", "R3"])
 
 

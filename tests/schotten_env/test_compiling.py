@@ -22,7 +22,7 @@ def tiny(tmp_path):
     """A package with the real compiling.py, and a compiled function that depends on a file two imports away."""
     package = tmp_path / "schotten_env"
     package.mkdir()
-    for name in ("compiling", "code_cache", "errors", "files", "fingerprints", "linking", "notices", "saving"):
+    for name in ("compiling", "code_cache", "errors", "files", "fingerprints", "linking", "notices", "atomic"):
         shutil.copy(PACKAGE / f"{name}.py", package)
     header = "from schotten_env.compiling import compiled, kernel\n"
     (package / "__init__.py").write_text("")

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, distributed
 
 from schotten_env.engine.state import STATE
+from schotten_env.errors import SchottenError
 from training.config.schema import Config, PPOConfig
 from training.networks import seeded_policy, warm_start
 from training.networks.policy import Policy
@@ -133,11 +134,10 @@ class Learner:
 def _make_optimizer(policy: Policy, ppo: PPOConfig, steps_per_update: int) -> torch.optim.Optimizer:
     """SOAP finds new bases once an update, since that waits for the device."""
     weights = [weight for weight in policy.parameters() if weight.requires_grad]
-    kind: Any = (
-        torch.optim.AdamW
-        if ppo.optimizer == "adam"
-        else functools.partial(Soap, precondition_frequency=steps_per_update)
-    )
+    if not weights:
+        raise SchottenError("The network cannot be trained: none of its weights takes a gradient.")
+    soap = functools.partial(Soap, precondition_frequency=steps_per_update, precondition_early=False)
+    kind: Any = torch.optim.AdamW if ppo.optimizer == "adam" else soap
     optimizer = kind(weights, lr=0, betas=(0.9, 0.99), weight_decay=ppo.weight_decay)
     for weight in weights:
         weight.grad = torch.zeros_like(weight)

@@ -17,9 +17,9 @@ from schotten_env.errors import SchottenError, whole_number
 class Soap(torch.optim.Optimizer):
     """SOAP, for any model. `lr`, `betas`, `eps` and `weight_decay` are as in `torch.optim.AdamW`.
 
-    New eigenbases are found every `precondition_frequency` steps, for each axis of a matrix that is no longer than
-    `max_precondition_dim`. Other tensors get Adam's step. `clamp` bounds each coordinate of a step, in units of `lr`
-    and before Adam's bias correction.
+    New eigenbases are found every `precondition_frequency` steps and, with `precondition_early`, after the first. That
+    is for each axis of a matrix that is no longer than `max_precondition_dim`; other tensors get Adam's step. `clamp`
+    bounds each coordinate of a step, in units of `lr` and before Adam's bias correction.
     """
 
     def __init__(
@@ -30,13 +30,15 @@ class Soap(torch.optim.Optimizer):
         eps: float = 1e-8,
         weight_decay: float = 0.0,
         precondition_frequency: int = 10,
+        precondition_early: bool = True,
         max_precondition_dim: int = 512,
         clamp: float = 3.0,
     ) -> None:
         if not (lr >= 0 and eps > 0 and weight_decay >= 0 and clamp > 0 and all(0 <= beta < 1 for beta in betas)):
             raise SchottenError("Soap needs lr and weight_decay from 0, eps and clamp above 0, and betas in [0, 1).")
         frequency = whole_number("precondition_frequency", precondition_frequency, 1)
-        own = {"precondition_frequency": frequency, "max_precondition_dim": max_precondition_dim, "clamp": clamp}
+        own: dict[str, Any] = {"precondition_frequency": frequency, "precondition_early": precondition_early}
+        own |= {"max_precondition_dim": max_precondition_dim, "clamp": clamp}
         super().__init__(params, {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay, **own})
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
@@ -64,7 +66,7 @@ def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Tensor], group
     for axis, basis in bases.items():
         rows = gradient.T if axis else gradient
         covariance = state[f"covariance{axis}"].addmm_(rows, rows.T, beta=beta2)
-        if step % group["precondition_frequency"] == 0:
+        if step % group["precondition_frequency"] == 0 or (step == 1 and group["precondition_early"]):
             finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # divergence shows in the weights, not as an error
             fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
             overlap, variance = (basis.T @ fresh).square(), state["exp_avg_sq"]

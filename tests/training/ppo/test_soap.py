@@ -44,13 +44,14 @@ def path_of(optimizer_type, weight, gradients, **options):
 def test_every_step_is_that_of_a_plain_version(shape, frequency, decay):
     weight, *gradients = np.random.default_rng(0).normal(size=(31, *shape)) * np.logspace(0, -1, shape[1])
     options = {"lr": 0.1, "betas": (0.8, 0.95), "weight_decay": decay, "precondition_frequency": frequency}
-    ours = path_of(Soap, weight, gradients, clamp=math.inf, **options)
+    ours = path_of(Soap, weight, gradients, clamp=math.inf, precondition_early=False, **options)
     np.testing.assert_allclose(ours, [*by_the_paper(weight, gradients, 0.1, 0.8, 0.95, 1e-8, decay, frequency)], 1e-7)
 
 
 def test_carrying_the_variance_matters_only_until_it_has_been_forgotten():
     weight, *gradients = np.random.default_rng(1).normal(size=(120, 4, 3))
-    ours = np.diff(path_of(Soap, weight, gradients, lr=0.1, betas=(0.5, 0.6), precondition_frequency=60), axis=0)
+    options = {"lr": 0.1, "betas": (0.5, 0.6), "precondition_frequency": 60, "precondition_early": False}
+    ours = np.diff(path_of(Soap, weight, gradients, **options), axis=0)
     papers = np.diff([*by_the_paper(weight, gradients, 0.1, 0.5, 0.6, 1e-8, 0, 60, carry_variance=False)], axis=0)
     assert np.abs(ours[60] - papers[60]).max() > 1e-3
     np.testing.assert_allclose(ours[-10:], papers[-10:], atol=1e-7)
