@@ -109,20 +109,15 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         return super().forward(obs, *args, **kwargs)
 
     @one_torch_thread()
-    def evaluate_actions(self, *args: Any, **kwargs: Any) -> Any:
-        results = super().evaluate_actions(*args, **kwargs)
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        results = super().evaluate_actions(obs, actions, action_masks)
         for result in results:
             if result is not None and result.requires_grad and result.is_cpu:
                 result.register_hook(_finish_backward_on_one_thread)
         return results
 
-    @one_torch_thread()
-    def get_distribution(self, *args: Any, **kwargs: Any) -> Any:
-        return super().get_distribution(*args, **kwargs)
-
-    @one_torch_thread()
-    def predict_values(self, *args: Any, **kwargs: Any) -> Any:
-        return super().predict_values(*args, **kwargs)
+    get_distribution = one_torch_thread()(MaskableActorCriticPolicy.get_distribution)
+    predict_values = one_torch_thread()(MaskableActorCriticPolicy.predict_values)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         inherited = {
