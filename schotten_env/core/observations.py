@@ -8,7 +8,7 @@ from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
 from schotten_env.engine.calls import MOVER, observe_game, observe_games, reveal_games
 from schotten_env.engine.layout import BASE_SIZE, HIDDEN_SIZE, TACTIC_SIZE
 from schotten_env.engine.state import States
-from schotten_env.type_aliases import Bytes
+from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = dict[str, Any]
 
@@ -38,6 +38,12 @@ def observe_movers(states: States, tactics: bool) -> Observation:
     obs = blank_observations(len(states), tactics)
     observe_games(states, MOVER, *obs.values())
     return obs
+
+
+def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
+    """How many moves each mask allows, and then the game and the action of each such move, all in one list."""
+    games, actions = np.divmod((masks != 0).ravel().nonzero()[0], masks.shape[1])
+    return np.bincount(games, minlength=len(masks)), games, actions
 
 
 def hidden_cards(states: States) -> Bytes:

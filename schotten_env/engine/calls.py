@@ -120,29 +120,6 @@ def read_results(states: States, results: Results) -> None:
         _read_result(states[game], results, game)
 
 
-def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
-    """How many moves each mask allows, and then the game and the action of each such move, all in one list."""
-    packed, counts = np.packbits(masks, axis=1, bitorder="little"), np.empty(len(masks), np.int64)
-    games, actions = np.empty((2, np.count_nonzero(masks)), np.int64)
-    _list_bits(packed.view(np.int8), counts, games, actions)
-    return counts, games, actions
-
-
-@compiled_kernel
-def _list_bits(packed: Bytes, counts: Integers, games: Integers, actions: Integers) -> None:
-    listed = 0
-    for game in range(len(packed)):
-        counts[game] = -listed
-        for start in range(0, packed.shape[1], 8):
-            allowed = 0
-            for byte in range(min(8, packed.shape[1] - start)):
-                allowed |= (packed[game, start + byte] & 0xFF) << 8 * byte
-            while allowed:
-                action, allowed = pop_lowest(allowed)
-                games[listed], actions[listed], listed = game, 8 * start + action, listed + 1
-        counts[game] += listed
-
-
 @compiled
 def count_claims(states: States, actions: Integers, claims: Integers) -> None:
     """Fill `claims[game, player]` with the stones that each action would give.

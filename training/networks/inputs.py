@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from schotten_env.engine.calls import list_masked
+from schotten_env.core.observations import list_masked
 from schotten_env.type_aliases import Bytes, Integers
 
 LEAST_LOG_PROB = -1e4  # finite, so that an entropy is never NaN
@@ -22,7 +22,7 @@ class Inputs:
 
     @classmethod
     def from_masks(cls, masks: Bytes) -> "Inputs":
-        counts, games, actions = list_masked(np.ascontiguousarray(masks, np.int8))
+        counts, games, actions = list_masked(np.asarray(masks))
         return cls(counts, torch.from_numpy(games), {}, {"actions": torch.from_numpy(actions)})
 
     @classmethod

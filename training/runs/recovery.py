@@ -59,23 +59,14 @@ def find_save(folder: Path) -> Save | None:
     return None
 
 
-def damage_in(path: Path) -> str | None:
-    """What is wrong with a checkpoint, as far as its form and its checksum tell."""
-    try:
-        _read_intact(path)
-    except SchottenError as error:
-        return str(error)
-    return None
-
-
-def _read_intact(path: Path) -> Checkpoint:
+def read_intact(path: Path) -> Checkpoint:
     if (checkpoint := read_checkpoint(path)).intact is False:
         raise SchottenError(f"{path} is damaged: it does not fit its checksum.")
     return checkpoint
 
 
 def _read_save(path: Path) -> Save:
-    info, tensors, _ = _read_intact(path)
+    info, tensors, _ = read_intact(path)
     try:
         return Save(path, info, RunDescription.model_validate(info.run), tensors)
     except pydantic.ValidationError:

@@ -14,7 +14,7 @@ from training.config.schema import Config, NetworkConfig
 from training.ppo.learner import Learner
 from training.runs.folder import METRICS, set_aside
 from training.runs.metrics import read_history
-from training.runs.recovery import RunDescription, RunProgress, Save, damage_in
+from training.runs.recovery import RunDescription, RunProgress, Save, read_intact
 from training.runs.stored_config import trained_with
 
 # Settings that can change without making the saved games useless.
@@ -75,7 +75,10 @@ class Resumption:
     def mend(self) -> bytes:
         """Name what is damaged, and put `previous` in the place of a `latest` that will not do. Returns the save."""
         save, folder, data = self.save, self.save.path.parent, self.save.path.read_bytes()
-        if (folder / BEST).exists() and (damage := damage_in(folder / BEST)):
+        try:
+            if (folder / BEST).exists():
+                read_intact(folder / BEST)
+        except SchottenError as damage:
             warn(f"{damage} The run does not need it.")
         if save.latest_fault:
             kept = [set_aside(folder / name) for name in (LATEST, METRICS) if (folder / name).exists()]

@@ -18,17 +18,11 @@ router = APIRouter(prefix="/positions")
 
 class Table(Body):
     position: dict[str, Any]  # its own reader checks it
+    seat: Player = 0
+    judge: str = "hard"
 
     def read(self) -> Position:
         return Position.read(self.position, "This table")
-
-
-class Draft(Table):
-    seat: Player = 0
-
-
-class Question(Table):
-    judge: str = "hard"
 
 
 @router.post("/load")
@@ -41,7 +35,7 @@ def load(file: Uploaded) -> Json:
 
 
 @router.post("/check")
-def check(table: Draft) -> Json:
+def check(table: Table) -> Json:
     """A table that is half laid out is no error, so its `problem` is an ordinary answer."""
     try:
         position = table.read()
@@ -59,7 +53,7 @@ def check(table: Draft) -> Json:
 
 
 @router.post("/advice")
-def advice(server: TheServer, question: Question) -> Json:
+def advice(server: TheServer, question: Table) -> Json:
     game = question.read().movers_game()
     judge = server.judge(question.judge, game.rules)
     return views.advice(judge.advise(game), server.registry.spell(judge.name))
