@@ -5,7 +5,6 @@ from typing import TypeAlias
 import numpy as np
 
 from schotten_env.compiling import compiled, compiled_kernel, kernel
-from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.dealing import next_seed, start_game
 from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from schotten_env.compiling import compiled
-from schotten_env.core.observations import Observation
-from schotten_env.core.observations import list_masked
+from schotten_env.core.observations import Observation, list_masked
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.state import STONES
 from schotten_env.errors import SchottenError

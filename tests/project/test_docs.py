@@ -79,9 +79,9 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
 
 def test_the_feature_page_has_every_column_as_it_is():
     assert feature_columns.PAGE.read_text("utf-8") == feature_columns.page(), (
-        "Run: python tests/helpers/feature_columns.py"
+        "Run: python tests/pages/feature_columns.py"
     )
 
 
 def test_the_reference_has_every_public_name_as_it_is():
-    assert api_reference.PAGE.read_text("utf-8") == api_reference.page(), "Run: python tests/helpers/api_reference.py"
+    assert api_reference.PAGE.read_text("utf-8") == api_reference.page(), "Run: python tests/pages/api_reference.py"

@@ -142,7 +142,7 @@ def test_a_missing_config_names_the_nearest(tmp_path):
 
 def test_the_docs_give_every_key_with_its_default():
     page = (ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
-    assert page == with_current_keys(page), "Run: python tests/helpers/config_reference.py"
+    assert page == with_current_keys(page), "Run: python tests/pages/config_reference.py"
     assert all(field.description and f"| `{key}` |" in page for key, field in settings_of())
 
 

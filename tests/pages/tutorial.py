@@ -1,6 +1,6 @@
 """Follows docs/tutorial.md, and writes what each command prints into it.
 
-python tests/helpers/tutorial.py
+python tests/pages/tutorial.py
 """
 
 import os
@@ -11,9 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from folders import ROOT
-
-PAGE = ROOT / "docs" / "tutorial.md"
+PAGE = Path(__file__).parents[2] / "docs" / "tutorial.md"
 SCRIPT = re.compile(r"as `(\w+\.py)`:\n\n```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 STEP = re.compile(r"^```sh\n(?P<command>[^\n]*)\n```\n\n```text\n(?P<output>.*?)^```", re.MULTILINE | re.DOTALL)
 PASSING = re.compile(r"^( *\d+%  |schotten: compiling).*\n", re.MULTILINE)  # a terminal shows these only for a moment

@@ -1,13 +1,13 @@
 """The table of every key in docs/configuration.md. After a change to the schema, run:
 
-python tests/helpers/config_reference.py
+python tests/pages/config_reference.py
 """
 
 import json
 import typing
+from pathlib import Path
 from typing import Any, Literal
 
-from folders import ROOT
 from pydantic.fields import FieldInfo
 
 from training.config.loading import settings_of
@@ -53,5 +53,5 @@ def _number(number: float) -> str:
 
 
 if __name__ == "__main__":
-    path = ROOT / "docs" / "configuration.md"
+    path = Path(__file__).parents[2] / "docs" / "configuration.md"
     path.write_text(with_current_keys(path.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")

@@ -1,13 +1,13 @@
 """Writes the tables that end docs/features.md.
 
-python tests/helpers/feature_columns.py
+python tests/pages/feature_columns.py
 """
 
-from folders import ROOT
+from pathlib import Path
 
 from schotten_env import observation_layout
 
-PAGE = ROOT / "docs" / "features.md"
+PAGE = Path(__file__).parents[2] / "docs" / "features.md"
 
 
 def tables():

@@ -1,14 +1,13 @@
 """Writes docs/reference.md from the signatures and docstrings of every public name.
 
-python tests/helpers/api_reference.py
+python tests/pages/api_reference.py
 """
 
 import ast
 import dataclasses
 import inspect
 import textwrap
-
-from folders import ROOT
+from pathlib import Path
 
 import schotten_env
 import training
@@ -19,7 +18,7 @@ from training.evaluation.ratings import Rating, Standings
 from training.networks.agent import NetworkAgent
 from training.studies.results import Comparison, Difference, Group
 
-PAGE = ROOT / "docs" / "reference.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 RETURNED = (CheckpointInfo, Result, Standings, Rating, Comparison, Group, Difference)
 OPENING = """# Reference
 
