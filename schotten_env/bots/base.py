@@ -41,7 +41,7 @@ class CheckedAgent(abc.ABC):
         """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
         observations, masks = checked_arrays(obs)
         playing = masks.any(axis=1)
-        if np.count_nonzero(playing) == len(playing):  # as `all`, in a fraction of its time
+        if np.count_nonzero(playing) == len(masks):  # as `all`, in a fraction of its time
             return self._decide(observations, masks)
         actions = _parts(obs)[1].argmax(axis=1).astype(np.int64)
         if playing.any():
