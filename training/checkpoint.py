@@ -28,7 +28,7 @@ from schotten_env.rules import Rules
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.local_paths import LOCAL_PATHS, hidden, known_paths, paths_file, paths_in, revealed
-from training.networks import seeded_policy
+from training.networks import answer_alike, seeded_policy
 from training.networks.policy import Policy
 from training.torch_state import torch_defaults
 
@@ -50,7 +50,7 @@ _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 @dataclasses.dataclass(frozen=True)
 class CheckpointInfo:
-    """What a checkpoint says of itself. `run` is None where it holds weights only, and `config` in older files."""
+    """What a checkpoint says of itself. Only a resumable one has `run`, and only one from a run has `config`."""
 
     steps: int
     rules: Rules
@@ -144,8 +144,14 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     played = Rules.of(policy.trained_rules.to_dict() | {"tactics": policy.tactics} | rules)
     steps = whole_number("steps", policy.trained_steps if steps is None else steps, 0)
     snapshot = take_snapshot(policy, played, steps)
-    # A layer that has been added or resized would give a file that cannot be loaded.
-    load_weights(seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
+    load_weights(twin := seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
+    if not answer_alike(policy, twin):
+        raise SchottenError(
+            f"{path} would play otherwise than this network, whose state_dict leaves something out. "
+            "Build any other edit into a network.custom class, and keep what is random in a persistent buffer."
+        )
+    if Path(path).name in (LATEST, PREVIOUS) and Path(path).expanduser().exists():
+        raise SchottenError(f"{path} is what a run resumes from. Choose another name, and start from it by init_from.")
     with saving(path) as file:
         file.write(snapshot.to_bytes())
     if paths := paths_in(policy.config.options):  # without which the network cannot be built again
@@ -182,19 +188,19 @@ def take_snapshot(
     return Snapshot(description, copies)
 
 
-def checkpoint_info(path: str | os.PathLike[str], rules: Rules | None = None) -> CheckpointInfo:
+def checkpoint_info(path: str | os.PathLike[str], **rules: Any) -> CheckpointInfo:
     """What a checkpoint says of itself. It is named as for `load_policy`, and no code that it names is imported."""
-    return read_checkpoint(find_checkpoint(path, rules or Rules()), with_paths=False).info
+    return read_checkpoint(find_checkpoint(path, Rules.of(rules)), with_paths=False).info
 
 
 @torch_defaults()
-def load_policy(path: str | os.PathLike[str], rules: Rules | None = None, trust_code: bool = False) -> Policy:
+def load_policy(path: str | os.PathLike[str], *, trust_code: bool = False, **rules: Any) -> Policy:
     """The network of a checkpoint file, a run's folder or `champion`: a `torch.nn.Module`, on the CPU.
 
-    It is refused unless it plays `rules`, which also choose between the two games' champions.
+    `tactics=True` chooses that game's champion, and refuses a checkpoint of the other.
     """
-    info, tensors, intact = read_checkpoint(path := find_checkpoint(path, rules or Rules()))
-    if rules is not None and rules.tactics != info.rules.tactics:
+    info, tensors, intact = read_checkpoint(path := find_checkpoint(path, Rules.of(rules)))
+    if rules.get("tactics", info.rules.tactics) != info.rules.tactics:
         game, change = ("tactic", "add") if info.rules.tactics else ("base", "leave out")
         raise SchottenError(
             f"{path} plays only the {game} game (tactics: {str(info.rules.tactics).lower()}), with any expert, rounds,"

@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,6 +20,7 @@ LOCAL_PATHS = "local-paths.json"
 
 _FORMAT_VERSION = 1
 _MAX_BYTES = 2**20
+_PATH_START = re.compile(r"""^|:(?!//[^/])|[\s=,;("']""")
 
 
 def hidden(value: Any) -> Any:
@@ -59,13 +61,15 @@ def paths_file(paths: Iterable[str]) -> bytes:
 
 
 def _path_in(text: str) -> str:
-    """The path that a text is, or ends with as `sample:/runs/a` does. An address such as `s3://a` has none."""
-    tails = (text[start:] for start in range(len(text)) if not start or text[start - 1] == ":")
-    return next((tail for tail in tails if os.path.isabs(tail) and PurePath(tail).name and tail[:2] != "//"), "")
+    """The text from its first absolute path on, as in `sample:/runs/a` or `--data=/a`. `s3://bucket/a` has none."""
+    tails = (text[start.end() :] for start in _PATH_START.finditer(text))
+    return next((tail for tail in tails if os.path.isabs(tail) and PurePath(tail).name[:1].strip()), "")
 
 
 def _stand_in(path: str) -> str:
-    return f"<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{PurePath(path).name}"
+    """It keeps a file's name. A folder's could be the user's own."""
+    name = PurePath(path).name if PurePath(path).suffix else ""
+    return f"<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{name}"
 
 
 def with_texts_changed(value: Any, change: Callable[[str], Any]) -> Any:

@@ -41,6 +41,7 @@ def progress_bar(shown: bool) -> Iterator[Report]:
         due = now + (BAR_SECONDS if console.is_interactive else LINE_SECONDS)
         if console.is_interactive:
             bar.start()
+            console.show_cursor()  # a kill would leave it hidden
             bar.update(task, completed=share, description=text, refresh=True)
         else:
             notify(text)

@@ -55,6 +55,7 @@ class Odd(MLP):
         }
         self.register_buffer("constant", buffers.get(oddity))
         self.register_buffer("unsaved", buffers["sparse"], persistent=False)
+        self.turned = torch.nn.Parameter(torch.ones(3, 2).T) if oddity == "strided" else None
         self.requires_grad_(oddity != "frozen")
         self.body.append(WithExtraState() if oddity == "extra state" else torch.nn.Identity())
         self.lock = threading.Lock() if oddity == "locked" else None

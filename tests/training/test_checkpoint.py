@@ -40,7 +40,7 @@ def test_a_checkpoint_describes_itself_and_gives_back_its_weights(tmp_path, tact
     save_policy(path, policy, steps=42, rounds=3)
     info, generator = checkpoint_info(path), torch.get_rng_state()
     assert (info.steps, info.rules, info.network) == (42, Rules(tactics=tactics, rounds=3), NetworkConfig())
-    loaded = load_policy(path, Rules(tactics=tactics, expert=True))
+    loaded = load_policy(path, tactics=tactics, expert=True)
     assert same_tensors(loaded.state_dict(), policy.state_dict())
     assert not loaded.training
     assert torch.equal(torch.get_rng_state(), generator)
@@ -48,11 +48,11 @@ def test_a_checkpoint_describes_itself_and_gives_back_its_weights(tmp_path, tact
 
 @pytest.mark.parametrize("tactics", [False, True])
 def test_an_edited_champion_is_saved_with_its_rules_and_steps(tmp_path, tactics):
-    policy, path = load_policy("champion", Rules(tactics=tactics)), tmp_path / "edited.safetensors"
+    policy, path = load_policy("champion", tactics=tactics), tmp_path / "edited.safetensors"
     with torch.no_grad():
         next(policy.parameters()).mul_(0.5)
     save_policy(path, policy)
-    old, new = checkpoint_info("champion", Rules(tactics=tactics)), checkpoint_info(path)
+    old, new = checkpoint_info("champion", tactics=tactics), checkpoint_info(path)
     assert (new.rules, new.steps, new.network) == (old.rules, old.steps, old.network)
     assert new.rules.tactics is tactics
     assert same_tensors(load_policy(path).state_dict(), policy.state_dict())
@@ -63,6 +63,8 @@ def test_an_edited_champion_is_saved_with_its_rules_and_steps(tmp_path, tactics)
     [
         (lambda policy: policy.add_module("norm", torch.nn.LayerNorm(4)), {}, "has no place in it"),
         (lambda policy: next(policy.parameters()).data.fill_(torch.nan), {}, "holds NaN"),
+        (lambda policy: policy.network.body.append(torch.nn.Tanh()), {}, "would play otherwise"),
+        (lambda policy: policy.network.value.register_forward_hook(lambda *seen: -seen[2]), {}, "would play otherwise"),
         (lambda policy: None, {"tactics": True}, "another shape"),
         (lambda policy: None, {"steps": -1}, "steps must be"),
     ],
@@ -77,6 +79,13 @@ def test_what_could_not_be_loaded_again_is_not_saved(saved, edit, options, words
     assert saved.read_bytes() == before
 
 
+def test_a_runs_save_is_never_replaced_by_weights_alone(finished):
+    before = (finished / "latest.safetensors").read_bytes()
+    with pytest.raises(SchottenError, match="what a run resumes from"):
+        save_policy(finished / "latest.safetensors", load_policy(finished))
+    assert (finished / "latest.safetensors").read_bytes() == before
+
+
 def test_the_first_format_still_loads():
     path = DATA / "checkpoint-v1.safetensors"
     assert (checkpoint_info(path).steps, checkpoint_info(path).rules) == (42, Rules(expert=True))
@@ -85,7 +94,7 @@ def test_the_first_format_still_loads():
 
 def test_other_rules_get_a_message_with_those_it_can_play(saved):
     with pytest.raises(SchottenError, match=r"plays only the base game \(tactics: false\), with any expert, rounds"):
-        load_policy(saved, Rules(tactics=True))
+        load_policy(saved, tactics=True)
 
 
 @pytest.mark.parametrize("kept", [0, 5, 100, -1])

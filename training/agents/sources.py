@@ -13,8 +13,17 @@ from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.noisy import NoisyAgent
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
-from training.agents.names import CHAMPION_NAMES, BotName, NetworkName, NoisyName, UserName, checkpoint_of, parse_agent
-from training.agents.user import UserAgent, find_factory
+from training.agents.names import (
+    CHAMPION_NAMES,
+    BotName,
+    NetworkName,
+    NoisyName,
+    UserName,
+    checkpoint_of,
+    parse_agent,
+    without_noise,
+)
+from training.agents.user import UserAgent, find_factory, trained_rules
 
 # How many deals make one piece of an evaluation: many for agents that gain from a batch, few for those that think long.
 FAST_DEALS = 256
@@ -58,8 +67,8 @@ def find_agent(text: str | os.PathLike[str], rules: Rules, trust_code: bool = Fa
         build = functools.partial(_noisy_agent, inner, name.share)
         return AgentSource(f"noisy:{name.share}:{inner.name}", rules, build, inner.deals_at_once, inner.brings_rules)
     if isinstance(name, UserName):
-        find_factory(name.text)
-        return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS)
+        brings_rules = hasattr(find_factory(name.text), "trained_rules")
+        return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS, brings_rules)
     source = _bot_source(name, rules) if isinstance(name, BotName) else _network_source(name, rules, trust_code)
     source.make(0)  # so that a bad count is refused now
     return source
@@ -127,7 +136,8 @@ def _rules_brought(agent: object, rules: Rules) -> tuple[str, dict[str, Any]]:
         trained_for = vars(agent).get("rules") if isinstance(agent, CheckedAgent) else None  # as an SB3 agent has
         return type(agent).__name__, trained_for.to_dict() if trained_for else {"tactics": network_tactics(agent)}
     elif (checkpoint := checkpoint_of(agent)) is None:
-        return str(agent), {}
+        plain = without_noise(parse_agent(agent))
+        return str(agent), trained_rules(plain.text) if isinstance(plain, UserName) else {}
     else:
         from training.checkpoint import checkpoint_info, is_shipped
 
@@ -162,7 +172,7 @@ def _network_source(network: NetworkName, rules: Rules, trust_code: bool) -> Age
     from training.checkpoint import is_shipped, load_policy
 
     path = _find_file(network.checkpoint, rules)
-    policy = load_policy(path, rules, trust_code=trust_code)
+    policy = load_policy(path, trust_code=trust_code, tactics=rules.tactics)
     text = network._replace(checkpoint=path.stem if is_shipped(path) else str(path)).text
     deals = THINKING_DEALS if network.style == "search" else FAST_DEALS
     return AgentSource(text, rules, functools.partial(network_agent, policy, network), deals, not is_shipped(path))

@@ -47,6 +47,13 @@ class UserAgent(CheckedAgent):
         return getattr(self._agent, name)
 
 
+def trained_rules(text: str) -> dict[str, Any]:
+    """The rules that the agent was trained for, if its factory can tell them from its argument."""
+    tell = getattr(find_factory(text), "trained_rules", None)
+    with _blaming(text):
+        return tell("".join(text.split(":", 3)[3:])).to_dict() if tell else {}
+
+
 def find_factory(text: str) -> Callable[..., Any]:
     """The function or class that `py:module:name` names. The module is installed, or in the current folder."""
     if text.count(":") < 2:

@@ -46,10 +46,17 @@ def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
         return _snapshot(MaskablePPO.load(path, device="cpu", custom_objects={"seed": None}), normalizer, rules)
 
 
+def _trained_rules(argument: str) -> Rules:
+    return vars(make_agent(0, argument))["rules"]
+
+
+vars(make_agent)["trained_rules"] = _trained_rules
+
+
 def _snapshot(model: Any, normalizer: Any, rules: dict[str, Any]) -> CheckedAgent:
     policy, actions = model.policy, int(model.action_space.n)
     tactics = actions in (sizes(True)[1], view_sizes(True)[1])
-    known = Rules.of(rules_of(model.observation_space) | {"tactics": tactics} | rules)
+    known = Rules.of(rules_of(model.observation_space, model.env) | {"tactics": tactics} | rules)
     if known.tactics != tactics:
         raise SchottenError(f"This model plays only with tactics={tactics}.")
     shape = spaces.flatdim(array_of(model.observation_space)), actions
@@ -71,11 +78,11 @@ def _snapshot(model: Any, normalizer: Any, rules: dict[str, Any]) -> CheckedAgen
 
 
 def _scaling(normalizer: Any, has_learnt: bool) -> tuple[dict[str, Any], float, float] | None:
-    """What a `VecNormalize` does to observations. A new one around a trained model has nothing of its statistics."""
+    """What a `VecNormalize` does to observations. A new one around a trained model has seen one reset at most."""
     if normalizer is None or not normalizer.norm_obs:
         return None
     statistics = _by_key(normalizer.obs_rms)
-    if has_learnt and any(one.count < 1 for one in statistics.values()):
+    if has_learnt and any(one.count < 1 + normalizer.num_envs for one in statistics.values()):
         return None
     return statistics, normalizer.epsilon, normalizer.clip_obs
 

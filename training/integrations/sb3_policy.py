@@ -65,6 +65,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
             )
         if (model := _model_with(lr_schedule)) is not None:
             self._saved_kwargs = model.policy_kwargs = dict(model.policy_kwargs)  # the original is the user's
+            vars(array_of(self.observation_space))["rules"] = rules_of(self.observation_space, model.env)
         rules = Rules.of(rules_of(self.observation_space) | self.rules | {"tactics": tactics})
         self.mlp_extractor: Any = _Heads(self._module(rules))
         self.action_net, self.value_net = nn.Identity(), nn.Identity()  # type: ignore[assignment]
@@ -131,9 +132,9 @@ def array_of(obs: Any) -> Any:
     return obs["observation"] if isinstance(obs, dict | spaces.Dict) else obs
 
 
-def rules_of(space: Any) -> dict[str, Any]:
-    """The rules of the environment that made this observation space, if it is still that one's."""
-    return getattr(array_of(space), "rules", {})
+def rules_of(space: Any, env: Any = None) -> dict[str, Any]:
+    """The rules that the environment's observation space tells, or else this one, which may be from a model's file."""
+    return getattr(array_of(getattr(env, "observation_space", None)), "rules", getattr(array_of(space), "rules", {}))
 
 
 def is_scaled(rows: Any, tactics: bool) -> bool:

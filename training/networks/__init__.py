@@ -2,6 +2,8 @@
 
 import torch
 
+from schotten_env.core.observations import hidden_cards
+from schotten_env.envs.batch import BatchEnv
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from training.config.schema import NetworkConfig
 from training.networks.custom import CustomPolicy
@@ -32,6 +34,22 @@ def seeded_policy(network: NetworkConfig, tactics: bool, seed: int) -> Policy:
     seeded = seeded_globally if network.is_users_code else seeded_privately
     with torch_defaults(), seeded(seed):
         return build_policy(network, tactics)
+
+
+@torch_defaults()
+@torch.no_grad()
+def answer_alike(policy: Policy, other: Policy) -> bool:
+    """Whether they play alike, at the start and in the middle of some games."""
+    games, answers, was_training = BatchEnv(16, seed=0, tactics=policy.tactics), [], policy.training
+    other.to(policy.device).in_bfloat16 = policy.in_bfloat16
+    for turn in range(32):
+        obs = games.step(games.observe()["action_mask"].argmax(1))[0]
+        for each in (policy, other) if turn % 8 == 0 else ():
+            inputs = each.encode(obs["observation"], obs["action_mask"], hidden_cards(games.states)).to(each.device)
+            with seeded_globally(0, each.device):
+                answers.append(torch.cat(each.eval()(inputs)[:3]).cpu())
+    policy.train(was_training)
+    return torch.allclose(torch.cat(answers[::2]), torch.cat(answers[1::2]), 1e-3, 1e-3, equal_nan=True)
 
 
 def warm_start(policy: Policy, source: Policy) -> None:

@@ -136,7 +136,7 @@ def _make_optimizer(policy: Policy, ppo: PPOConfig, steps_per_update: int) -> to
     weights = [weight for weight in policy.parameters() if weight.requires_grad]
     if not weights:
         raise SchottenError("The network cannot be trained: none of its weights takes a gradient.")
-    soap = functools.partial(Soap, precondition_frequency=steps_per_update, precondition_early=False)
+    soap = functools.partial(Soap, precondition_frequency=steps_per_update, precondition_early=False, clamp=3)
     kind: Any = torch.optim.AdamW if ppo.optimizer == "adam" else soap
     optimizer = kind(weights, lr=0, betas=(0.9, 0.99), weight_decay=ppo.weight_decay)
     for weight in weights:

@@ -4,6 +4,7 @@ The method is that of Vyas and others (2024), "SOAP: Improving and Stabilizing S
 https://arxiv.org/abs/2409.11321. docs/learning.md lists where this departs from it.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -32,7 +33,7 @@ class Soap(torch.optim.Optimizer):
         precondition_frequency: int = 10,
         precondition_early: bool = True,
         max_precondition_dim: int = 512,
-        clamp: float = 3.0,
+        clamp: float = math.inf,
     ) -> None:
         if not (lr >= 0 and eps > 0 and weight_decay >= 0 and clamp > 0 and all(0 <= beta < 1 for beta in betas)):
             raise SchottenError("Soap needs lr and weight_decay from 0, eps and clamp above 0, and betas in [0, 1).")
@@ -48,7 +49,8 @@ class Soap(torch.optim.Optimizer):
             for group in self.param_groups:
                 for parameter in group["params"]:
                     if parameter.grad is not None:
-                        _update(parameter, parameter.grad, self.state[parameter], group)
+                        with torch.autocast(parameter.device.type, enabled=False):
+                            _update(parameter, parameter.grad, self.state[parameter], group)
         return loss
 
 
@@ -75,6 +77,8 @@ def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Tensor], group
 
 
 def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Tensor]:
+    if parameter.is_complex():
+        raise SchottenError("Soap takes no complex weights. Hold their two parts as real ones.")
     state = {"exp_avg": torch.zeros_like(parameter), "exp_avg_sq": torch.zeros_like(parameter)}
     for axis, size in enumerate(parameter.shape if parameter.ndim == 2 else ()):
         if 1 < size <= longest:

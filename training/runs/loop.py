@@ -174,7 +174,7 @@ class _Loop:
 
     def _refuse_divergence(self) -> None:
         """Stop before a checkpoint that could not be loaded replaces one that can. All ranks have the same weights."""
-        if not torch.nn.utils.parameters_to_vector(self.learner.policy.parameters()).isfinite().all():
+        if not torch.cat([weight.reshape(-1) for weight in self.learner.policy.parameters()]).isfinite().all():
             raise AgreedError(
                 f"Training diverged by step {self.learner.step:,}: the weights are no longer finite. "
                 "Lower the learning rate, or check the rewards and the network."

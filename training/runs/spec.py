@@ -48,7 +48,7 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
     config, start = load_config(config, resolved), None
     if config.init_from is not None and save is None:
         path = find_checkpoint(config.init_from, rules)
-        config, start = _starting_from(config, path), load_policy(path, None, request.trust_code)
+        config, start = _starting_from(config, path), load_policy(path, trust_code=request.trust_code)
     if request.must_match is not None:
         config = _matching(config, request.must_match, folder.path)
     if request.resuming and save is None:

@@ -178,6 +178,32 @@ def test_an_agent_is_measured_at_the_game_that_it_learnt():
     assert training.tournament([agent, "random"], games=2)["rules"] == Rules(expert=True, rounds=2).to_dict()
 
 
+@pytest.mark.parametrize("rules", [{"expert": True, "rounds": 2}, {"tactics": True}], ids=str)
+def test_a_saved_model_is_measured_at_the_game_that_it_learnt(rules, tmp_path):
+    MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2, **rules), **BRIEF).save(tmp_path / "model.zip")
+    name = f"py:training.sb3:make_agent:{tmp_path / 'model.zip'}"
+    for agent in (name, f"noisy:0.5:{name}", training.load_agent(name)):
+        assert training.tournament([agent, "random"], games=2)["rules"] == Rules(**rules).to_dict()
+
+
+def test_a_model_that_goes_on_under_other_rules_takes_them(tmp_path):
+    series, path = {"rounds": 3, "scoring": "publisher"}, tmp_path / "model.zip"
+    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs={"checkpoint": "champion"}, **BRIEF)
+    model.save(path)
+    model.set_env(sb3.make_vec_env(2, expert=True))
+    assert sb3.as_agent(model).rules == Rules(expert=True)
+    MaskablePPO.load(path, env=sb3.make_vec_env(2, **series)).save(path)
+    again = MaskablePPO.load(path)
+    assert (sb3.as_agent(again).rules, again.policy.mlp_extractor.module._publisher_series) == (Rules(**series), 1)
+
+
+def test_fresh_statistics_that_have_seen_a_reset_are_not_taken_for_the_models(tmp_path):
+    MaskablePPO("MlpPolicy", VecNormalize(sb3.make_vec_env(2)), **BRIEF).learn(16).save(tmp_path / "model.zip")
+    (fresh := VecNormalize(sb3.make_vec_env(2))).reset()
+    with pytest.raises(SchottenError, match="statistics"):
+        sb3.as_agent(MaskablePPO.load(tmp_path / "model.zip", env=fresh))
+
+
 def test_the_policy_refuses_the_card_view():
     with pytest.raises(SchottenError, match="view='features'"):
         MaskablePPO(sb3.ScorerPolicy, gym.make(ID))

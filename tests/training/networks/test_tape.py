@@ -127,6 +127,10 @@ class Halved(nn.Module):
         return x * 0.5
 
 
+def negating(kind, method):
+    return type("Negating", (kind,), {method: lambda *args: -getattr(kind, method)(*args)})
+
+
 TAPED_EDITS = {
     "replace a layer": replace_a_layer,
     "add a layer": followed_by(lambda _: nn.ReLU(), lambda width: nn.Linear(width, width)),
@@ -147,6 +151,8 @@ OTHER_EDITS = {
     "another forward": to_a_layer(lambda layer: setattr(layer, "forward", nn.Sequential(copy.copy(layer), nn.Tanh()))),
     "pruning": to_a_layer(lambda layer: prune.l1_unstructured(layer, "weight", 0.5)),
     "weight norm": to_a_layer(lambda layer: prune.is_pruned(layer) or parametrizations.weight_norm(layer)),
+    "another class": to_a_layer(lambda layer: setattr(layer, "__class__", negating(nn.Linear, "forward"))),
+    "a subclass for the whole": lambda policy, _: setattr(policy, "__class__", negating(PairNetwork, "value_of")),
     "transpose a weight": transpose_a_weight,
 }
 EDITS = TAPED_EDITS | OTHER_EDITS
@@ -204,7 +210,9 @@ def test_a_network_whose_source_is_edited_is_taped_only_if_the_trial_agrees(
     assert_as_in_pytorch(policy, inputs)
 
 
-@pytest.mark.parametrize(("kind", "method"), [(Graph, "pool"), (nn.Linear, "forward"), (PairNetwork, "value_of")])
+@pytest.mark.parametrize(
+    ("kind", "method"), [(Graph, "pool"), (nn.Linear, "forward"), (PairNetwork, "value_of"), (nn.functional, "linear")]
+)
 def test_a_patched_class_counts_for_as_long_as_it_is_patched(kind, method, inputs, is_taped, monkeypatch):
     policy = small_policy()
     assert is_taped(policy, inputs)

@@ -44,7 +44,7 @@ def path_of(optimizer_type, weight, gradients, **options):
 def test_every_step_is_that_of_a_plain_version(shape, frequency, decay):
     weight, *gradients = np.random.default_rng(0).normal(size=(31, *shape)) * np.logspace(0, -1, shape[1])
     options = {"lr": 0.1, "betas": (0.8, 0.95), "weight_decay": decay, "precondition_frequency": frequency}
-    ours = path_of(Soap, weight, gradients, clamp=math.inf, precondition_early=False, **options)
+    ours = path_of(Soap, weight, gradients, precondition_early=False, **options)
     np.testing.assert_allclose(ours, [*by_the_paper(weight, gradients, 0.1, 0.8, 0.95, 1e-8, decay, frequency)], 1e-7)
 
 
@@ -59,10 +59,19 @@ def test_carrying_the_variance_matters_only_until_it_has_been_forgotten():
 
 @pytest.mark.parametrize(("shape", "longest"), [((6,), 512), ((2, 3, 4), 512), ((5, 4), 3)])
 def test_what_is_not_rotated_gets_adamws_step(shape, longest):
-    weight, *gradients = np.random.default_rng(2).normal(size=(25, *shape))
-    options = {"lr": 0.1, "betas": (0.9, 0.99), "weight_decay": 0.1, "eps": 1e-14}
+    weight, *gradients = np.random.default_rng(2).normal(2, size=(25, *shape))
+    options = {"lr": 0.1, "betas": (0.9, 0.999), "weight_decay": 0.1, "eps": 1e-14}
     ours = path_of(Soap, weight, gradients, max_precondition_dim=longest, **options)
     np.testing.assert_allclose(ours, path_of(torch.optim.AdamW, weight, gradients, **options), atol=1e-9)
+
+
+def test_autocast_changes_no_step_and_complex_weights_are_refused():
+    weight, *gradients = np.random.default_rng(3).normal(size=(5, 4, 3)).astype(np.float32)
+    with torch.autocast("cpu"):
+        inside = path_of(Soap, weight, gradients)
+    np.testing.assert_array_equal(inside, path_of(Soap, weight, gradients))
+    with pytest.raises(SchottenError, match="complex"):
+        path_of(Soap, weight * 1j, [gradients[0] * 1j])
 
 
 def test_the_clamp_bounds_a_step():

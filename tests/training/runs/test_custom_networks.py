@@ -18,7 +18,8 @@ def config(oddity, **options):
 
 
 @pytest.mark.parametrize(
-    ("oddity", "number"), [("nan", 0), ("flags", 0), ("empty", 0), ("none", math.nan), ("none", [-math.inf, math.nan])]
+    ("oddity", "number"),
+    [("nan", 0), ("flags", 0), ("empty", 0), ("strided", 0), ("none", math.nan), ("none", [-math.inf, math.nan])],
 )
 def test_an_unusual_network_trains_resumes_and_plays(tmp_path, oddity, number):
     with warnings.catch_warnings(action="error"):

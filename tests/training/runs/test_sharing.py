@@ -15,7 +15,7 @@ import training
 from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.local_paths import hidden, revealed
+from training.local_paths import hidden, paths_file, paths_in, revealed
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -64,8 +64,26 @@ def test_a_path_among_a_networks_options_stays_in_the_folder(tmp_path):
 
 
 def test_other_text_is_left_alone():
-    texts = ["champion-v2", "sample:runs/a", "s3://bucket/a", "/", "a/b:c", ""]
+    texts = ["champion-v2", "sample:runs/a", "s3://bucket/a", "/", "a/b:c", "", "a / b", "x=a/b"]
     assert hidden({"texts": texts}) == {"texts": texts}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="these are not absolute on Windows")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file:///private/b.npy",
+        "sqlite:////private/e",
+        "--data=/private/c",
+        "a,/private/d",
+        "//private/h/i",
+        "x /home/private",
+    ],
+)
+def test_a_path_inside_a_longer_text_is_hidden_and_comes_back(text, tmp_path):
+    (tmp_path / "local-paths.json").write_bytes(paths_file(paths_in(text)))
+    assert "private" not in hidden(text)
+    assert revealed(hidden(text), tmp_path) == text
 
 
 @pytest.mark.skipif(os.name != "posix", reason="its path is not absolute on Windows")

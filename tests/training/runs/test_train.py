@@ -336,6 +336,7 @@ def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, tmp_path,
     shown = capsys.readouterr().err
     assert re.search(r"33%  0:00:40 left  0\.00M steps  [\d.]+k/s  [\d.]+% vs \.\.\.\\x1c\.safetensors", shown)
     assert ("\x1b" in shown) == terminal
+    assert ("\x1b[?25h" in shown.partition("33%")[0]) == terminal  # the cursor shows
 
 
 def test_the_tactics_config_starts_from_the_base_champion_and_so_does_its_repeat(tmp_path):

@@ -47,18 +47,18 @@ class _Tapes:
         return network.run_heads(inputs) if tape is None else tape(features, inputs)
 
 
-# By network, and then by its mode. They are kept apart from it, so that no copy or pickle holds one.
-_tapes = weakref.WeakKeyDictionary[Policy, dict[bool, _Tapes]]()
+# By network, and then by its mode and class. They are kept apart from it, so that no copy or pickle holds one.
+_tapes = weakref.WeakKeyDictionary[Policy, dict[tuple[bool, type], _Tapes]]()
 
 
 def _shortcut(policy: Policy) -> tuple[Any, ...]:
     """What to give the network in place of its own `run_heads`, if anything."""
     if not isinstance(policy, PairNetwork):
         return ()
-    by_mode = _tapes.setdefault(policy, {})
-    if (tapes := by_mode.get(policy.training)) is None or tapes.watch.sees_a_change():
-        by_mode.pop(policy.training, None)
+    by_mode, mode = _tapes.setdefault(policy, {}), (policy.training, type(policy))
+    if (tapes := by_mode.get(mode)) is None or tapes.watch.sees_a_change():
+        by_mode.pop(mode, None)
         if not is_plain(policy):
             return ()
-        tapes = by_mode[policy.training] = _Tapes(policy)
+        tapes = by_mode[mode] = _Tapes(policy)
     return (functools.partial(tapes.run_heads, policy),)

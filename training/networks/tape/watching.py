@@ -36,10 +36,11 @@ class Watch:
         parts = [layer[name] for layer in layers for name in ("_modules", "_parameters", "_buffers")]
         homes = {sys.modules[kind.__module__] for kind in classes if kind.__module__.startswith(_KNOWN_CODE[0])}
         self._empty = [table for table in (*parts, *_hooks(network)) if not table]
-        self._attributes = [*layers, *map(vars, (*classes, *homes))]
+        self._attributes = [*layers, *map(vars, (*classes, *homes, nn.functional))]
         self._copies = [*map(dict, self._attributes)]
         self._tables = [table.values() for table in parts if table]  # these views follow their tables
         self._parts = [*chain(*self._tables)]
+        self._types = [*map(type, self._parts)]
         constants = [*_constants(network)]
         self._tensors = [*network.parameters(), *constants]
         self._layouts = [*map(Tensor.detach, self._tensors)]  # `.to()` and `.data =` give a tensor other memory
@@ -52,7 +53,7 @@ class Watch:
             return (
                 any(self._empty)
                 or self._attributes != self._copies
-                or len(parts) != len(self._parts)
+                or [*map(type, parts)] != self._types
                 or any(map(is_not, parts, self._parts))
                 or not all(map(Tensor.is_set_to, self._tensors, self._layouts))
                 or self._values != self._constants
