@@ -28,7 +28,7 @@ from schotten_env.rules import Rules
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
 from training.local_paths import LOCAL_PATHS, hidden, known_paths, paths_file, paths_in, revealed
-from training.networks import answer_alike, seeded_policy
+from training.networks import sample_answers, seeded_policy
 from training.networks.policy import Policy
 from training.torch_state import torch_defaults
 
@@ -145,7 +145,8 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     steps = whole_number("steps", policy.trained_steps if steps is None else steps, 0)
     snapshot = take_snapshot(policy, played, steps)
     load_weights(twin := seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
-    if not answer_alike(policy, twin):
+    twin.to(policy.device).in_bfloat16 = policy.in_bfloat16
+    if not torch.allclose(sample_answers(twin), sample_answers(policy), 1e-3, 1e-3, equal_nan=True):
         raise SchottenError(
             f"{path} would play otherwise than this network, whose state_dict leaves something out. "
             "Build any other edit into a network.custom class, and keep what is random in a persistent buffer."

@@ -1,44 +1,33 @@
 """Reviewing many games, and summing up each player's."""
 
-import dataclasses
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from schotten_env.records import Record
 from training.analysis.judge import Judge
 from training.analysis.results import PHASES, PlacedDecision, PlayerSummary, Review, Summary, costliest, tally
-from training.evaluation.parallel import play_pieces
+from training.evaluation.parallel import Job, play_pieces
 from training.evaluation.seeds import t_quantile
 
 WORST = 10  # decisions listed for each player
 
 
-@dataclasses.dataclass(frozen=True)
-class _Reviewing:
-    """The job, of which each record is a piece."""
-
-    judges: dict[bool, Judge]  # by `tactics`
-    can_travel = True
-
-    def warm_up(self) -> None:
-        """Nothing is timed, so nothing needs loading early."""
-
-    def games_in(self, record: Record) -> int:
-        return 1
-
-    def play(self, record: Record) -> Review:
-        return self.judges[record.rules.tactics].review(record)
-
-
 def summarise(records: Sequence[Record], judges: dict[bool, Judge], workers: int | None, progress: bool) -> Summary:
     """Players of the same name count as one."""
     decisions: dict[str, list[PlacedDecision]] = {}
-    for game, (record, review) in enumerate(play_pieces(_Reviewing(judges), records, workers, progress), 1):
+    job = Job(functools.partial(_review, judges))
+    reviews: Iterator[tuple[Record, Review]] = play_pieces(job, records, [1] * len(records), workers, progress)
+    for game, (record, review) in enumerate(reviews, 1):
         for player, name in enumerate(record.players):
             own = (PlacedDecision(game=game, **each) for each in review["decisions"] if each["player"] == player)
             decisions.setdefault(name, []).extend(own)
     return Summary(games=len(records), players=[_player(name, own, records) for name, own in decisions.items()])
+
+
+def _review(judges: dict[bool, Judge], record: Record) -> Review:
+    return judges[record.rules.tactics].review(record)
 
 
 def _player(name: str, decisions: list[PlacedDecision], records: Sequence[Record]) -> PlayerSummary:

@@ -103,14 +103,6 @@ class Arena:
         for start in range(0, deals, size):
             yield Piece(entrants, first_seed + start, min(size, deals - start))
 
-    @property
-    def can_travel(self) -> bool:
-        """The caller's own objects stay in the caller's process."""
-        return all(entrant.source for entrant in self.entrants)
-
-    def games_in(self, piece: Piece) -> int:
-        return 2 * piece.deals
-
     def warm_up(self) -> None:
         """Have the built-in agents load their machine code now, or that would count as thinking."""
         opening = observe_movers(self._deal(Piece((0, 0), 0, 1))[:1], self.rules.tactics)

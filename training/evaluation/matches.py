@@ -15,7 +15,7 @@ from training.agents.players import Named, enter, unnamed
 from training.agents.sources import rules_for
 from training.evaluation.arena import Arena, Outcome, Piece, first_deal_seed
 from training.evaluation.intervals import PairedScore
-from training.evaluation.parallel import MAX_WORKERS, play_pieces
+from training.evaluation.parallel import MAX_WORKERS, play_arena
 from training.evaluation.recording import record_games
 
 MAX_GAMES = 10_000_000
@@ -140,7 +140,7 @@ def play_matches(
     """Count each piece in its pair's tally. If a match fails or is stopped, the scores of those before it are told."""
     left = collections.Counter(piece.entrants for piece in pieces)
     try:
-        for piece, outcome in play_pieces(arena, pieces, workers, progress):
+        for piece, outcome in play_arena(arena, pieces, workers, progress):
             tallies[piece.entrants].add(outcome)
             left[piece.entrants] -= 1
             yield piece, outcome

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import functools
+import itertools
 import multiprocessing
 import os
 import pickle
@@ -11,14 +12,14 @@ import sys
 import threading
 import time
 import types
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 from schotten_env.code_cache import CodeCache
 from schotten_env.notices import unfailing
-from training.evaluation.arena import remains_of
+from training.evaluation.arena import Arena, Piece, remains_of
 from training.machine import usable_cores
 from training.progress import progress_bar
 
@@ -26,43 +27,34 @@ MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
 QUEUED_PER_WORKER = 4
 
-Piece = TypeVar("Piece", contravariant=True)
-Outcome = TypeVar("Outcome", covariant=True)
 
-
-class Job(Protocol[Piece, Outcome]):
+class Job(NamedTuple):
     """All that a process needs to do any piece of some work."""
 
-    @property
-    def can_travel(self) -> bool:
-        """Whether a copy in another process would do as well."""
+    play: Callable[[Any], Any]
+    warm_up: Callable[[], object] | None = None  # once in each process, before anything is timed
 
-    def warm_up(self) -> None: ...
 
-    def games_in(self, piece: Piece, /) -> int: ...
-
-    def play(self, piece: Piece, /) -> Outcome: ...
+def play_arena(arena: Arena, pieces: list[Piece], workers: int | None, progress: bool) -> Iterator[tuple[Piece, Any]]:
+    """The caller's own agents stay in the caller's process."""
+    workers = workers if all(entrant.source for entrant in arena.entrants) else 1
+    return play_pieces(Job(arena.play, arena.warm_up), pieces, [2 * each.deals for each in pieces], workers, progress)
 
 
 def play_pieces(
-    job: Job[Piece, Outcome], pieces: Sequence[Piece], workers: int | None, progress: bool
-) -> Iterator[tuple[Piece, Outcome]]:
-    """Each piece with its outcome, in order. `workers=None` starts processes only if they will save time."""
-    games, played = sum(map(job.games_in, pieces)), 0
-    with (
-        progress_bar(progress) as report,
-        contextlib.closing(_outcomes(job, collections.deque(pieces), workers)) as outcomes,
-    ):
-        for piece, outcome in zip(pieces, outcomes, strict=True):
-            played += job.games_in(piece)
-            report(played / games, f"{played:,} of {games:,} games")
+    job: Job, pieces: Sequence[Any], games: list[int], workers: int | None, progress: bool
+) -> Iterator[Any]:
+    """Each piece, of so many games, with its outcome, in order. `workers=None` starts processes if they save time."""
+    total, outcomes = sum(games), _outcomes(job, collections.deque(pieces), workers)
+    with progress_bar(progress) as report, contextlib.closing(outcomes):
+        for piece, played, outcome in zip(pieces, itertools.accumulate(games), outcomes, strict=True):
+            report(played / total, f"{played:,} of {total:,} games")
             yield piece, outcome
 
 
-def _outcomes(
-    job: Job[Piece, Outcome], waiting: collections.deque[Piece], workers: int | None
-) -> Generator[Outcome, None, None]:
-    job.warm_up()
+def _outcomes(job: Job, waiting: collections.deque[Any], workers: int | None) -> Generator[Any, None, None]:
+    if job.warm_up:
+        job.warm_up()
     if workers is None:
         yield from _play_while_quick(job, waiting)
     count = min(workers or usable_cores(), len(waiting), MAX_WORKERS)
@@ -72,7 +64,7 @@ def _outcomes(
         yield job.play(waiting.popleft())
 
 
-def _play_while_quick(job: Job[Piece, Outcome], waiting: collections.deque[Piece]) -> Iterator[Outcome]:
+def _play_while_quick(job: Job, waiting: collections.deque[Any]) -> Iterator[Any]:
     seconds, played = 0.0, 0
     while waiting and seconds * len(waiting) <= WORTH_WORKERS_SECONDS * played:
         started = time.process_time()
@@ -81,9 +73,9 @@ def _play_while_quick(job: Job[Piece, Outcome], waiting: collections.deque[Piece
         yield outcome
 
 
-def _pack(job: Job[Any, Any]) -> bytes | None:
+def _pack(job: Job) -> bytes | None:
     """The job for other processes, or None if it must stay here."""
-    if multiprocessing.parent_process() or not job.can_travel:
+    if multiprocessing.parent_process():
         return None
     try:
         return pickle.dumps(job)
@@ -149,9 +141,10 @@ def _exit_with_parent(lifeline: Connection) -> None:
 
 
 @functools.cache
-def _unpack(packed: bytes) -> Job[Any, Any]:
-    job: Job[Any, Any] = pickle.loads(packed)
-    job.warm_up()
+def _unpack(packed: bytes) -> Job:
+    job: Job = pickle.loads(packed)
+    if job.warm_up:
+        job.warm_up()
     return job
 
 

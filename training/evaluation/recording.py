@@ -36,7 +36,7 @@ def record_games(path: PathLike, arena: Arena, played: Iterable[tuple[Piece, Out
         for piece, outcome in pieces:
             assert outcome.actions is not None
             file.writelines(_lines(arena, piece, enumerate(outcome.actions.tolist())))
-        finished, cut_short = sum(arena.games_in(piece) for piece, _ in pieces), 0
+        finished, cut_short = sum(2 * piece.deals for piece, _ in pieces), 0
         if failure and (remains := remains_of(failure)):
             file.writelines(_lines(arena, remains.piece, [*remains.finished.items(), *remains.cut_short.items()]))
             finished, cut_short = finished + len(remains.finished), len(remains.cut_short)

@@ -1,5 +1,6 @@
 """Networks: the registry of architectures, which a config or a checkpoint chooses from by name."""
 
+import numpy as np
 import torch
 
 from schotten_env.core.observations import hidden_cards
@@ -7,6 +8,7 @@ from schotten_env.envs.batch import BatchEnv
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from training.config.schema import NetworkConfig
 from training.networks.custom import CustomPolicy
+from training.networks.inputs import Inputs
 from training.networks.pair import PairNetwork
 from training.networks.policy import Policy
 from training.torch_state import seeded_globally, seeded_privately, torch_defaults
@@ -36,20 +38,24 @@ def seeded_policy(network: NetworkConfig, tactics: bool, seed: int) -> Policy:
         return build_policy(network, tactics)
 
 
+def sample_inputs(policy: Policy, steps: int = 32) -> Inputs:
+    """The first steps of eight games of random moves."""
+    games, rng, seen = BatchEnv(8, seed=0, tactics=policy.tactics), np.random.default_rng(0), []
+    for _ in range(steps):
+        observations, masks = games.observe().values()
+        seen.append(policy.encode(observations, masks, hidden_cards(games.states)))
+        games.step((masks * (1 + rng.random(masks.shape))).argmax(1))
+    return Inputs.join(seen)
+
+
 @torch_defaults()
-@torch.no_grad()
-def answer_alike(policy: Policy, other: Policy) -> bool:
-    """Whether they play alike, at the start and in the middle of some games."""
-    games, answers, was_training = BatchEnv(16, seed=0, tactics=policy.tactics), [], policy.training
-    other.to(policy.device).in_bfloat16 = policy.in_bfloat16
-    for turn in range(32):
-        obs = games.step(games.observe()["action_mask"].argmax(1))[0]
-        for each in (policy, other) if turn % 8 == 0 else ():
-            inputs = each.encode(obs["observation"], obs["action_mask"], hidden_cards(games.states)).to(each.device)
-            with seeded_globally(0, each.device):
-                answers.append(torch.cat(each.eval()(inputs)[:3]).cpu())
-    policy.train(was_training)
-    return torch.allclose(torch.cat(answers[::2]), torch.cat(answers[1::2]), 1e-3, 1e-3, equal_nan=True)
+def sample_answers(policy: Policy, training: bool = False) -> torch.Tensor:
+    """Its logits and values for those, in that mode. It is left as it was, though batch norm moves its statistics."""
+    was_training, before = policy.training, {name: tensor.clone() for name, tensor in policy.state_dict().items()}
+    with torch.no_grad(), seeded_globally(0, policy.device):
+        output = policy.train(training)(sample_inputs(policy).to(policy.device))
+    policy.train(was_training).load_state_dict(before)
+    return torch.cat(output[:3])
 
 
 def warm_start(policy: Policy, source: Policy) -> None:

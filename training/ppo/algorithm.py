@@ -76,7 +76,7 @@ def collect_rollout(
     rewards = np.zeros((*shape, 2), np.float32)
     inputs = []
     for time in range(config.rollout_steps):
-        view = games.view()
+        view = games.backend.view()
         actions, mine = pool.act(view)
         encoded = policy.encode(view.observations[mine], view.masks[mine], view.hidden[mine])
         inputs.append(encoded.to(policy.device))

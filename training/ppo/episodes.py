@@ -3,7 +3,7 @@
 import numpy as np
 
 from schotten_env.type_aliases import Doubles, Flags, Floats, Integers
-from training.ppo.backends import AECBackend, BatchBackend, View
+from training.ppo.backends import AECBackend, BatchBackend
 
 _RETURN, _LENGTH = range(2)
 
@@ -16,9 +16,6 @@ class EpisodeStatistics:
         self.running: Doubles = np.zeros((len(learners_seats), 2))  # NaN for a game whose start is not known
         self._weights = learners_seats / learners_seats.sum(1, keepdims=True)  # [games, seat]
         self._finished: list[Doubles] = []
-
-    def view(self) -> View:
-        return self.backend.view()
 
     def step(self, actions: Integers) -> tuple[Floats, Flags]:
         rewards, done = self.backend.step(actions)

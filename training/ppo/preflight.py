@@ -1,26 +1,19 @@
 """What is wrong with a run and can be seen before it starts: its size, its network and its mix of rules."""
 
-from collections.abc import Iterator
-
-import numpy as np
 import torch
 
 from schotten_env.errors import SchottenError, warn
 from training.config.schema import Config
 from training.machine import usable_memory
-from training.networks.inputs import Inputs
+from training.networks import sample_answers, sample_inputs
 from training.networks.policy import Policy
-from training.ppo.backends import BatchBackend
-from training.torch_state import seeded_globally
 
 LESS_MEMORY = "Lower ppo.games, ppo.rollout_steps or ppo.minibatch."
-
-_SAMPLE_GAMES, _SAMPLE_STEPS = 8, 64
 
 
 def refuse_oversized(policy: Policy, config: Config, processes: int) -> None:
     """A rollout's inputs are held twice while they are joined. That is most of the memory, and so a lower bound."""
-    sample = Inputs.join(list(_sample_inputs(policy, config)))
+    sample = sample_inputs(policy, min(config.ppo.rollout_steps, 64))
     size = sum(tensor.nbytes for tensor in (sample.game_of_move, *sample.per_game.values(), *sample.per_move.values()))
     steps = config.ppo.games * config.ppo.rollout_steps * (1 - config.opponents.share / 2)
     on_gpu = policy.device.type == "cuda"
@@ -35,12 +28,7 @@ def refuse_oversized(policy: Policy, config: Config, processes: int) -> None:
 
 def warn_if_modes_differ(policy: Policy, config: Config) -> None:
     """Games are played in eval mode and learnt from in train mode, and PPO takes the two for one policy."""
-    inputs = next(_sample_inputs(policy, config)).to(policy.device)
-    before = {name: tensor.clone() for name, tensor in policy.state_dict().items()}
-    with torch.no_grad(), seeded_globally(0, policy.device):
-        playing, learning = policy.eval()(inputs), policy.train()(inputs)
-    policy.load_state_dict(before)  # batch norm has moved its statistics
-    if not torch.allclose(playing.logits, learning.logits, atol=1e-4, equal_nan=True):
+    if not torch.allclose(sample_answers(policy), sample_answers(policy, training=True), atol=1e-4, equal_nan=True):
         warn(
             f"The network {config.network.custom} answers differently while it learns, as dropout and batch norm do. "
             "That puts PPO's ratio off 1 before any update, so steps are clipped for nothing. LayerNorm is safe."
@@ -58,13 +46,3 @@ def warn_of_mix(config: Config) -> None:
     if config.mixes_scorings() and not sees_scoring:
         remedy = "'network.view: cards'" if network.custom else "'network.feature_version: 2'"
         warn(f"The 'mix' has both scorings, but the network cannot see which is in use. It can with {remedy}.")
-
-
-def _sample_inputs(policy: Policy, config: Config) -> Iterator[Inputs]:
-    """The first steps of a few games of random moves."""
-    few = config.model_copy(update={"ppo": config.ppo.model_copy(update={"games": _SAMPLE_GAMES}), "mix": ()})
-    games, rng = BatchBackend(few, 0), np.random.default_rng(0)
-    for _ in range(min(config.ppo.rollout_steps, _SAMPLE_STEPS)):
-        view = games.view()
-        yield policy.encode(view.observations, view.masks, view.hidden)
-        games.step((view.masks * (1 + rng.random(view.masks.shape))).argmax(1))

@@ -16,7 +16,7 @@ from training.config.schema import Config, EvaluationConfig
 from training.evaluation.arena import Arena, Piece, first_deal_seed
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
-from training.evaluation.parallel import play_pieces
+from training.evaluation.parallel import play_arena
 from training.evaluation.plot_files import plot_file
 from training.evaluation.seeds import SeedMean, difference
 from training.runs.scoring import TRAINING_STREAM
@@ -73,7 +73,7 @@ def _play(
     pieces: list[Piece] = []
     for entrant, run in enumerate(runs, 1):
         pieces += arena.pieces((entrant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
-    for piece, outcome in play_pieces(arena, pieces, workers, progress):
+    for piece, outcome in play_arena(arena, pieces, workers, progress):
         scores[piece.entrants[0] - 1].add(outcome.results)
     return scores
 

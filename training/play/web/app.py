@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from schotten_env.errors import SchottenError, shown
 from training.play.web.guard import guard
-from training.play.web.refusals import Refusal, refused
+from training.play.web.refusals import refused
 from training.play.web.routes import lobby, play, review, set_up, watch
 from training.play.web.state import ServerState
 
@@ -30,7 +30,7 @@ def create_app(server: ServerState) -> FastAPI:
 
 
 async def _on_refusal(request: Request, error: SchottenError) -> JSONResponse:
-    return refused(error.status if isinstance(error, Refusal) else Refusal.status, str(error))
+    return refused(getattr(error, "status", 400), str(error))
 
 
 async def _on_bad_request(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -7,15 +7,11 @@ from fastapi.responses import JSONResponse
 from schotten_env.errors import SchottenError, printable
 
 
-class Refusal(SchottenError):
-    status = HTTPStatus.BAD_REQUEST
-
-
-class NotOffered(Refusal):
+class NotOffered(SchottenError):
     status = HTTPStatus.NOT_FOUND
 
 
-class Outdated(Refusal):
+class Outdated(SchottenError):
     """The game has changed since the page that asks saw it."""
 
     status = HTTPStatus.CONFLICT
