@@ -183,10 +183,9 @@ def take_snapshot(
         config=None if config is None else config.model_dump(mode="json"),
         plays_for_points=series or policy.plays_for_points,
     )
-    tensors = {**prefixed("policy", policy.state_dict()), **(run_tensors or {})}
     # Copies, because safetensors refuses tensors that share memory, as tied weights do.
-    copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    return Snapshot(description, copies)
+    copies = {name: tensor.to("cpu", copy=True) for name, tensor in prefixed("policy", policy.state_dict()).items()}
+    return Snapshot(description, {name: each.contiguous() for name, each in (copies | dict(run_tensors or {})).items()})
 
 
 def checkpoint_info(path: str | os.PathLike[str], **rules: Any) -> CheckpointInfo:

@@ -107,7 +107,7 @@ class Learner:
         """Go on from saved state. Without `local`, deal afresh."""
         self.step = int(shared["step"])
         for state in self._optimizer.state.values():
-            state["step"].copy_(shared["optimizer.steps"])
+            state["step"] += int(shared["optimizer.steps"]) - state["step"]  # AdamW's must stay a tensor
         for name, held in self._held().items():
             held.copy_(shared[name].reshape(held.shape))
         self._deal()
@@ -144,7 +144,7 @@ def _make_optimizer(policy: Policy, ppo: PPOConfig, steps_per_update: int) -> to
     optimizer.step()  # which changes nothing, but makes the state that a save is read into
     optimizer.zero_grad()
     for state in optimizer.state.values():
-        state["step"].zero_()
+        state["step"] -= 1
     return optimizer
 
 

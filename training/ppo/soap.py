@@ -45,25 +45,26 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update each parameter that has a gradient. Returns what `closure` does, if one is given."""
         loss = torch.enable_grad()(closure)() if closure else None
-        with torch.no_grad():
+        with torch.no_grad(), torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
             for group in self.param_groups:
                 for parameter in group["params"]:
-                    if parameter.grad is not None:
-                        with torch.autocast(parameter.device.type, enabled=False):
-                            _update(parameter, parameter.grad, self.state[parameter], group)
+                    if (gradient := parameter.grad) is not None:
+                        _update(parameter, gradient, self.state[parameter], group)
         return loss
 
 
-def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Tensor], group: dict[str, Any]) -> None:
+def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Any], group: dict[str, Any]) -> None:
     if not state:
         state |= _fresh_state(parameter, group["max_precondition_dim"])
-    bases = {axis: state[f"basis{axis}"] for axis in range(2) if f"basis{axis}" in state}
-    (beta1, beta2), step = group["betas"], int(state["step"].add_(1))
-    state["exp_avg"].lerp_(gradient, 1 - beta1)
-    state["exp_avg_sq"].lerp_(_rotated(gradient, bases).square(), 1 - beta2)
-    direction = _rotated(state["exp_avg"], bases) / state["exp_avg_sq"].sqrt().add_(group["eps"])
+    bases = {axis: state[name] for axis, name in enumerate(("basis0", "basis1")) if name in state}
+    state["step"] += 1
+    (beta1, beta2), step, momentum, variance = group["betas"], state["step"], state["exp_avg"], state["exp_avg_sq"]
+    momentum.lerp_(gradient, 1 - beta1)
+    variance.lerp_(_rotated(gradient, bases).square(), 1 - beta2)
+    direction = _rotated(momentum, bases) / variance.sqrt().add_(group["eps"])
     direction = _rotated(direction.clamp_(-group["clamp"], group["clamp"]), {axis: q.T for axis, q in bases.items()})
-    parameter.mul_(1 - group["lr"] * group["weight_decay"])
+    if group["weight_decay"]:
+        parameter.mul_(1 - group["lr"] * group["weight_decay"])
     parameter.sub_(direction, alpha=group["lr"] * (1 - beta2**step) ** 0.5 / (1 - beta1**step))
     for axis, basis in bases.items():
         rows = gradient.T if axis else gradient
@@ -71,12 +72,12 @@ def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Tensor], group
         if step % group["precondition_frequency"] == 0 or (step == 1 and group["precondition_early"]):
             finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # divergence shows in the weights, not as an error
             fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
-            overlap, variance = (basis.T @ fresh).square(), state["exp_avg_sq"]
+            overlap = (basis.T @ fresh).square()
             variance.copy_(variance @ overlap if axis else overlap.T @ variance)
             basis.copy_(fresh)
 
 
-def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Tensor]:
+def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Any]:
     if parameter.is_complex():
         raise SchottenError("Soap takes no complex weights. Hold their two parts as real ones.")
     state = {"exp_avg": torch.zeros_like(parameter), "exp_avg_sq": torch.zeros_like(parameter)}
@@ -84,7 +85,7 @@ def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Tensor]:
         if 1 < size <= longest:
             state[f"covariance{axis}"] = parameter.new_zeros(size, size)
             state[f"basis{axis}"] = torch.eye(size, dtype=parameter.dtype, device=parameter.device)
-    return {"step": torch.tensor(0, device="cpu"), **state}
+    return {"step": 0, **state}
 
 
 def _rotated(matrix: Tensor, bases: dict[int, Tensor]) -> Tensor:
