@@ -37,7 +37,8 @@ def test_a_wheel_carries_the_code_configs_checkpoints_and_page_in_our_two_packag
         assert all((site / path.relative_to(ROOT)).is_file() for path in (ROOT / package).rglob("*.py"))
         assert (site / package / "py.typed").is_file()
     assert not list(site.rglob("__pycache__"))
-    static = ROOT / "training" / "web" / "static"
+    static = ROOT / "training" / "play" / "web" / "static"
+    assert (static / "index.html").is_file()
     paths = ["/", "/api/offer", *(f"/{path.relative_to(static).as_posix()}" for path in static.rglob("*.*"))]
     found = subprocess.run(
         [sys.executable, "-c", PROBE, site, *paths], cwd=tmp_path, check=True, stdout=subprocess.PIPE
