@@ -10,6 +10,7 @@ from schotten_env.errors import SchottenError, shown
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_NESTING = 32
+MAX_POSITION_BYTES = 1 << 20
 
 _STRING_OR_BRACKET = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[\[\]{}]')
 

@@ -7,26 +7,29 @@ from typing import Any
 import numpy as np
 
 from schotten_env.atomic import saving
+from schotten_env.core.deals import dealt_states
 from schotten_env.core.notation import MOVE_TEXTS, action_number, parse_move
 from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
 from schotten_env.core.position_checks import authors_seat, stopping_slips
-from schotten_env.core.position_reader import MAX_POSITION_BYTES, read_position
+from schotten_env.core.position_reader import read_position
 from schotten_env.core.refusals import refusal
-from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, dealt_states, seeds_from
+from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, seeds_from
 from schotten_env.core.worlds import determinized
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import warn, whole_number
-from schotten_env.files import PathLike, parse_json, read_text
+from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 
 
 class Game(OwnsArrays):
     """A game, or a series of rounds, from the deal to the end. The seed decides every deal; None picks one.
+
+    With `start`, it begins from that position, whose unknown cards the seed deals.
 
     >>> game = Game(seed=7)
     >>> game.play(game.legal_moves()[0])

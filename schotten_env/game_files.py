@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from schotten_env.core.position_checks import Slip, authors_seat, find_slips
-from schotten_env.core.position_reader import MAX_POSITION_BYTES, knows_hand, read_position
+from schotten_env.core.position_reader import knows_hand, read_position
 from schotten_env.errors import SchottenError, warn
-from schotten_env.files import PathLike, parse_json, read_text, too_large_error
+from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text, too_large_error
 from schotten_env.game import Game
 from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
 

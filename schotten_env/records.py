@@ -34,11 +34,16 @@ class Record:
     moves: list[str]
     position: dict[str, Any] | None = None
 
+    def __post_init__(self) -> None:
+        """Under rules with a start, it keeps the position as the seed deals it, and so needs nothing else."""
+        if self.rules.start is not None:
+            position = self.position or _position(Game(self.seed, **self.rules.to_dict()))
+            vars(self).update(rules=self.rules.without_start(), position=position)
+
     @classmethod
     def starting_at(cls, game: Game, players: tuple[str, str]) -> "Record":
         """A record, with no moves yet, of play from where `game` stands."""
-        position = {key: value for key, value in game.to_dict().items() if key not in _OWN_KEYS}
-        return cls(game.rules, game.seed, players, [], position)
+        return cls(game.rules, game.seed, players, [], _position(game))
 
     def game(self, moves: int | None = None) -> Game:
         """The game after its first `moves` moves, or after all of them."""
@@ -56,6 +61,10 @@ class Record:
         if not 0 <= moves <= len(self.moves):
             raise SchottenError(f"That game has no move {moves}. Choose one from 0 to {len(self.moves)}.")
         return dataclasses.replace(self, moves=self.moves[:moves])
+
+
+def _position(game: Game) -> dict[str, Any]:
+    return {key: value for key, value in game.to_dict().items() if key not in _OWN_KEYS}
 
 
 def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, overwrite: bool = True) -> None:
@@ -157,7 +166,7 @@ def _record(fields: dict[str, Any]) -> Record:
         raise SchottenError("'players' must be a list of two names.")
     if not _is_list_of_text(fields["moves"]):
         raise SchottenError("'moves' must be a list of moves as text, such as \"R7@3\".")
-    rules = Rules.of({option: without_point(value) for option, value in fields["rules"].items()})
+    rules = Rules.written(fields["rules"])
     seed = whole_number("'seed'", without_point(fields["seed"]), 0)
     position = fields.get("position")
     if position is not None and (not isinstance(position, dict) or position.keys() & _OWN_KEYS):

@@ -4,8 +4,10 @@ from .checkpoint import checkpoint_info as checkpoint_info
 from .checkpoint import load_policy as load_policy
 from .checkpoint import save_policy as save_policy
 from .config.loading import load_config as load_config
+from .evaluation.exploitability import nash_conv as nash_conv
 from .evaluation.matches import evaluate as evaluate
 from .evaluation.round_robin import tournament as tournament
+from .exact.solving import solve as solve
 from .integrations.export import load_module as load_module
 from .networks.modules import MoveScorer as MoveScorer
 from .ppo.soap import Soap as Soap

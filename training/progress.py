@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from schotten_env.errors import printable
 from schotten_env.notices import notify, unfailing
 
-SILENT_SECONDS = 2.0  # a job that is shorter shows nothing
+SILENT_SECONDS = 2.0  # from the first report: a job that is shorter shows nothing
 BAR_SECONDS, LINE_SECONDS = 0.2, 15.0
 REMEMBERED_REPORTS = 50  # the time left comes from these, and so never from the start, which may have had to compile
 
@@ -28,11 +28,12 @@ def progress_bar(shown: bool) -> Iterator[Report]:
     # No refreshing thread: its CPU time would be taken from training, or charged to the agents.
     bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False, transient=True, expand=True)
     task, recent = bar.add_task("", total=1), collections.deque[tuple[float, float]](maxlen=REMEMBERED_REPORTS)
-    due = time.monotonic() + SILENT_SECONDS
+    due = 0.0
 
     def report(share: float, words: str) -> None:
         nonlocal due
         recent.append((share, now := time.monotonic()))
+        due = due or now + SILENT_SECONDS
         share_then, then = recent[0]
         if not shown or now < due or share <= share_then:
             return

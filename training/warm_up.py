@@ -7,6 +7,7 @@ import torch
 
 import schotten_env
 from training.config.loading import load_config
+from training.evaluation.exploitability import nash_conv
 from training.evaluation.matches import evaluate
 from training.ppo.learner import Learner
 from training.torch_state import torch_defaults
@@ -36,6 +37,7 @@ def use_environments() -> None:
 def use_agents() -> None:
     for tactics in (False, True):
         evaluate("search:1:champion", ["ismcts:2", "sample:champion"], 2, workers=1, progress=False, tactics=tactics)
+    nash_conv("nash", "small", progress=False)
 
 
 def use_trainer() -> None:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.bots.random_bot import random_actions
+from schotten_env.bots.base import seeded_generator
+from schotten_env.bots.probabilities import StochasticAgent, probabilities_of
+from schotten_env.bots.random_bot import random_actions, uniform
 from schotten_env.errors import SchottenError, shown
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 _NOISY = re.compile(r"noisy:([0-9]*\.?[0-9]+(?:e-?[0-9]+)?):((?!noisy:).+)", re.DOTALL)
 
@@ -24,7 +25,7 @@ def split_noisy(text: str) -> tuple[float | None, str]:
     return float(found[1]), found[2]
 
 
-class NoisyAgent(CheckedAgent):
+class NoisyAgent(StochasticAgent):
     """The agent is asked at every move, so that one with a memory misses none of the game."""
 
     def __init__(self, agent: Any, share: float, seed: int = 0) -> None:
@@ -35,6 +36,10 @@ class NoisyAgent(CheckedAgent):
         meant = self.agent.act_batch({"observation": observations, "action_mask": masks})
         slips = self._generator.random(len(masks)) < self.share
         return np.where(slips, random_actions(masks, self._generator), meant)
+
+    def _probabilities(self, observations: Bytes, masks: Bytes) -> Doubles:
+        meant = probabilities_of(self.agent, {"observation": observations, "action_mask": masks}, "noisy")
+        return (1 - self.share) * meant + self.share * uniform(masks)
 
     @property
     def reset(self) -> Any:

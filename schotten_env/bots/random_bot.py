@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.bots.base import seeded_generator
+from schotten_env.bots.probabilities import StochasticAgent
+from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 
-class RandomBot(CheckedAgent):
+class RandomBot(StochasticAgent):
     """Plays each legal move with the same chance."""
 
     def __init__(self, seed: int = 0) -> None:
@@ -14,6 +15,13 @@ class RandomBot(CheckedAgent):
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         return random_actions(masks, self._generator)
+
+    def _probabilities(self, observations: Bytes, masks: Bytes) -> Doubles:
+        return uniform(masks)
+
+
+def uniform(masks: Bytes) -> Doubles:
+    return masks / masks.sum(axis=1, keepdims=True)
 
 
 def random_actions(masks: Bytes, generator: np.random.Generator) -> Integers:

@@ -27,7 +27,7 @@ def position_of(states: States, rules: Rules, last_move: str | None) -> dict[str
     clan_deck, tactic_deck = (state["decks"][deck, :size].tolist() for deck, size in enumerate(state["deck_sizes"]))
     return {
         "version": POSITION_VERSION,
-        "rules": rules.to_dict(),
+        "rules": rules.without_start().to_dict(),
         "to_move": int(state["to_move"]),
         "hands": [_names(in_order(hand)) for hand in state["hands"]],
         "clan_deck": _names(reversed(clan_deck)),

@@ -32,8 +32,6 @@ from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import without_point
 from schotten_env.rules import Rules
 
-MAX_POSITION_BYTES = 1 << 20
-
 _REQUIRED = ("to_move", "hands", "stones")
 _OPTIONAL = (
     *("version", "rules", "clan_deck", "tactic_deck", "discard", "play_order", "jokers_reversed", "phase", "pending"),
@@ -51,7 +49,7 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
             raise SchottenError(f"format version {shown(version)} is newer than this package reads. Upgrade it.")
         _check_keys(position, "the position", _REQUIRED, _OPTIONAL)
         _whole(version, "version", POSITION_VERSION, low=1)
-        rules = _read_rules(position.get("rules", {}))
+        rules = Rules.written(position.get("rules", {}))
         states = blank_states(1, rules)
         states["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
         _read_cards(position, states[0], rules)
@@ -69,13 +67,6 @@ def knows_hand(position: Mapping[str, Any], player: int) -> bool:
     for deck, buried in zip(DECK_NAMES, position.get("buried", [[0, 0], [0, 0]])[player], strict=True):
         known += position.get(f"{deck}_deck", ["?"])[::-1][: int(buried)]
     return not any(map(is_unknown, known))
-
-
-def _read_rules(options: Any) -> Rules:
-    if not isinstance(options, Mapping):
-        raise SchottenError(f"rules must be an object of rule options, not {shown(options)}.")
-    options = {key: value.strip().lower() if isinstance(value, str) else value for key, value in options.items()}
-    return Rules.of({key: without_point(value) for key, value in options.items()})
 
 
 def _last_action(move: Any) -> int | None:

@@ -1,4 +1,4 @@
-"""Arrays of engine states: dealing them, copying them, and reading their results."""
+"""Arrays of engine states: seeding them, copying them, and reading their results."""
 
 import secrets
 from typing import Any, NamedTuple
@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.engine.calls import advance_seeds, read_results, start_games
-from schotten_env.engine.state import FORFEIT, STATE, States, blank_states
+from schotten_env.engine.calls import advance_seeds, read_results
+from schotten_env.engine.state import FORFEIT, STATE, States
 from schotten_env.errors import SchottenError, whole_number
-from schotten_env.rules import Rules
 from schotten_env.type_aliases import Floats, Integers, Seeds
 
 SEEDS = 1 << 64
@@ -45,14 +44,6 @@ def following_seeds(seeds: Seeds) -> Seeds:
     following = seeds.copy()
     advance_seeds(following)
     return following
-
-
-def dealt_states(seeds: Seeds, rules: Rules) -> States:
-    """A new game for each seed."""
-    states = blank_states(len(seeds), rules)
-    states["seed"] = seeds
-    start_games(states, False)
-    return states
 
 
 def copy_of(states: States) -> States:

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from schotten_env.compiling import compiled, compiled_kernel, kernel
-from schotten_env.engine.dealing import next_seed, start_game
+from schotten_env.engine.dealing import begin, next_seed
 from schotten_env.engine.formations import best_reachable
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES, is_legal
@@ -25,13 +25,13 @@ Results: TypeAlias = tuple[Floats, Integers, Integers, Integers]  # rewards and 
 
 
 @compiled_kernel
-def start_games(states: States, only_finished: bool) -> None:
+def start_games(states: States, only_finished: bool, start: States) -> None:
     """Start every game from its `seed`, or only the finished ones, each from the seed that follows its own."""
-    for state in states:
+    for game in range(len(states)):
         if only_finished:
-            _restart_if_over(state)
+            _restart_if_over(states, game, start)
         else:
-            start_game(state)
+            begin(states, game, start)
 
 
 @compiled
@@ -65,7 +65,13 @@ def observe_games(states: States, player: int, observations: Bytes, masks: Bytes
 
 @compiled
 def step_and_observe(
-    states: States, actions: Integers, forfeit_illegal: bool, results: Results, observations: Bytes, masks: Bytes
+    states: States,
+    actions: Integers,
+    forfeit_illegal: bool,
+    start: States,
+    results: Results,
+    observations: Bytes,
+    masks: Bytes,
 ) -> int:
     """`step_games`, `read_results`, `start_games` for the finished ones, and `observe_games` for the movers.
 
@@ -80,7 +86,7 @@ def step_and_observe(
             apply(state, actions[game])
         _prefetch_row(masks, game + 1)
         _read_result(state, results, game)
-        _restart_if_over(state)
+        _restart_if_over(states, game, start)
         _observe(state, mover(state), observations[game], masks[game], scratch)
     return refused
 
@@ -172,10 +178,10 @@ def _read_result(state: State, results: Results, game: int) -> None:
 
 
 @kernel
-def _restart_if_over(state: State) -> None:
-    if state.phase == OVER:
-        state.seed = next_seed(state.seed)
-        start_game(state)
+def _restart_if_over(states: States, game: int, start: States) -> None:
+    if states[game].phase == OVER:
+        states[game].seed = next_seed(states[game].seed)
+        begin(states, game, start)
 
 
 @kernel

@@ -46,6 +46,11 @@ def deck_of(card: int) -> int:
 
 
 @kernel
+def cards_of(deck: int) -> int:
+    return CLAN if deck == CLAN_DECK else TACTICS
+
+
+@kernel
 def values_in_colour(cards: int, colour: int) -> int:
     return (cards >> (VALUES * colour)) & ALL_VALUES
 

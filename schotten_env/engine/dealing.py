@@ -1,13 +1,20 @@
 """Starting games and rounds, and moving cards between the decks and the hands."""
 
-from schotten_env.compiling import kernel
-from schotten_env.engine.cards import CARDS, CLAN_CARDS, CLAN_DECK, TACTIC_DECK, deck_of
-from schotten_env.engine.rng import Key, fold_in, randint, shuffle
-from schotten_env.engine.state import NOBODY, PLAY, RANDOM_PLAYER, STONES, UNFINISHED, State, full_hand
+import numpy as np
 
-# A game's seed is spent by counter: one for each round from 0, and these two.
+from schotten_env.compiling import kernel
+from schotten_env.engine.bits import count, has, pop_lowest
+from schotten_env.engine.cards import CARDS, CLAN_CARDS, CLAN_DECK, TACTIC_DECK, cards_of, deck_of
+from schotten_env.engine.rng import Key, fold_in, randint, shuffle
+from schotten_env.engine.state import NOBODY, PLAY, RANDOM_PLAYER, STATE, STONES, UNFINISHED, State, States, full_hand
+
+# A position for games to begin from, and the set of its cards that change places from game to game.
+START = np.dtype([("state", STATE), ("unknown", np.int64)], align=True)
+
+# A game's seed is spent by counter: one for each round from 0, and these.
 _OPENER_COUNTER = 100
 _NEXT_GAME_COUNTER = 101
+_START_COUNTER = 99
 
 
 @kernel
@@ -18,6 +25,43 @@ def start_game(state: State) -> None:
     at_random = state.first_player == RANDOM_PLAYER
     state.opener = randint(state.seed, _OPENER_COUNTER, 2) if at_random else state.first_player
     start_round(state)
+
+
+@kernel
+def begin(states: States, game: int, start: States) -> None:
+    """`start_game`, unless `start` holds a `START` to begin from. The game keeps its own seed and rule options."""
+    state = states[game]
+    if not len(start):
+        start_game(state)
+        return
+    kept = state.seed, state.expert, state.rounds, state.publisher_scoring
+    states[game] = start[0].state
+    state.seed, state.expert, state.rounds, state.publisher_scoring = kept
+    for deck in range(2):
+        _deal_afresh(state, deck, start[0].unknown & cards_of(deck))
+
+
+@kernel
+def _deal_afresh(state: State, deck: int, unknown: int) -> None:
+    """Share out these cards of one deck at random, among the places that they have now."""
+    key, left = fold_in(fold_in(state.seed, _START_COUNTER), deck), unknown
+    for player in range(2):
+        places = count(state.hands[player] & unknown)
+        state.hands[player] &= ~unknown
+        for _ in range(places):
+            card, left = _pop_any(left, key)
+            state.hands[player] |= 1 << card
+    for place in range(state.deck_sizes[deck]):
+        if has(unknown, state.decks[deck, place] + 0):
+            state.decks[deck, place], left = _pop_any(left, key)
+
+
+@kernel
+def _pop_any(cards: int, key: Key) -> tuple[int, int]:
+    card, rest = 0, cards
+    for _ in range(1 + randint(key, count(cards), count(cards))):
+        card, rest = pop_lowest(rest)
+    return card, cards ^ 1 << card
 
 
 @kernel

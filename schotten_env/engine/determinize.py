@@ -11,7 +11,7 @@ from schotten_env.engine.cards import (
     JOKER,
     SECOND_JOKER,
     TACTIC_DECK,
-    TACTICS,
+    cards_of,
     deck_of,
 )
 from schotten_env.engine.dealing import clear_table
@@ -80,7 +80,7 @@ def determinize(state: State, key: Key) -> None:
     state.hands[THEM] = 0
     unseen = unseen_cards(state)
     for deck in range(2):
-        cards = unseen & (TACTICS if deck == TACTIC_DECK else CLAN)
+        cards = unseen & cards_of(deck)
         start = stop = state.buried[ME, deck] + 0
         while cards:
             card, cards = pop_lowest(cards)

@@ -77,7 +77,7 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
         seeds = following_seeds(self._seeds) if seed is None else seeds_from(seed, 1)
-        states, last_action = self._settings.start(seeds, options)
+        states, last_action = self._settings.begin(seeds, options)
         self._seeds, self._game = seeds, Game.from_state(states, self.rules, last_action)
         self._lifted = self._settings.nothing_lifted(1)
         self.agents = list(AGENTS)

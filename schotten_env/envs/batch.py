@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env.core.deals import dealt_states, start_of
 from schotten_env.core.observations import Observation, blank_observations, full_states, observe_movers
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import (
@@ -13,7 +14,6 @@ from schotten_env.core.states import (
     batch_seeds,
     blank_results,
     copy_of,
-    dealt_states,
     following_seeds,
     results_of,
 )
@@ -81,7 +81,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         else:
             seeds = self._seeds()
             seeds = following_seeds(seeds) if self._begun else seeds
-        self.states, last_action = self._settings.start(seeds, options)
+        self.states, last_action = self._settings.begin(seeds, options)
         self._own_seeds = {game: int(seeds[game]) for game in np.flatnonzero(self.states["seed"] != seeds).tolist()}
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         self._lifted = self._settings.nothing_lifted(self.num_envs)
@@ -127,7 +127,8 @@ class BatchEnv(CountsForfeits, HasSettings):
 
     def _step_plainly(self, actions: Integers) -> tuple[Observation, Results, Integers]:
         obs, results = blank_observations(self.num_envs, self.rules.tactics), blank_results(self.num_envs)
-        game = step_and_observe(self.states, actions, self._settings.forfeits, (*results,), *obs.values())
+        forfeits, start = self._settings.forfeits, start_of(self._settings.rules)
+        game = step_and_observe(self.states, actions, forfeits, start, (*results,), *obs.values())
         if game != ALL_LEGAL:
             raise refusal(self.states[game:], int(actions[game]), _WHERE(game))
         return obs, results, actions
@@ -140,7 +141,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         if self._own_seeds:
             for game in self._own_seeds.keys() & np.flatnonzero(results.endings != UNFINISHED).tolist():
                 self.states["seed"][game] = self._own_seeds.pop(game)
-        start_games(self.states, True)
+        start_games(self.states, True, start_of(self.rules))
         return self.observe(), results, np.where(made == NO_ACTION, self._last_actions, made)
 
     def _present(self, obs: Observation) -> Observation:

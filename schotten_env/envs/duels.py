@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.compiling import compiled
+from schotten_env.core.deals import start_of
 from schotten_env.core.observations import Observation, observe_first, observe_movers
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, following_seeds, put_states, results_of, seeds_from, take_states
 from schotten_env.engine.actions import PASS, TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
-from schotten_env.engine.dealing import start_game
+from schotten_env.engine.dealing import begin
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
@@ -82,10 +83,10 @@ class Duels(CountsForfeits, OwnsArrays):
         """Begin these games, and play up to the learner's first decision."""
         dealing, last_action = position_in(options) is None, None
         if not dealing:
-            states, last_action = self.settings.start(seeds, options)
+            states, last_action = self.settings.begin(seeds, options)
             put_states(self.states, games, states)
         seat = _ANY_SEAT if self.seat == "random" else self.seat
-        mover = _start(self.states, games, seeds, self.seats, dealing, seat)
+        mover = _start(self.states, games, seeds, self.seats, dealing, seat, start_of(self.settings.rules))
         self.seeds[games], self.last_actions[games] = seeds, NO_ACTION if last_action is None else last_action
         if self.lifted is not None:
             self.lifted[games] = NONE
@@ -237,14 +238,16 @@ class HasDuels(HasSettings):
 
 
 @compiled
-def _start(states: States, games: Integers, seeds: Seeds, seats: Integers, dealing: bool, seat: int) -> int:
+def _start(
+    states: States, games: Integers, seeds: Seeds, seats: Integers, dealing: bool, seat: int, start: States
+) -> int:
     """Deal the games, unless they are at a position, and seat the learner. Returns who moves in the last of them."""
     to_move = 0
     for row in range(len(games)):
         state = states[games[row]]
         if dealing:
             state.seed = seeds[row]
-            start_game(state)
+            begin(states, games[row], start)
         to_move = state.to_move + 0
         seats[games[row]] = seat if seat != _ANY_SEAT else draw_seat(seeds[row]) if dealing else to_move
     return to_move

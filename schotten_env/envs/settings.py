@@ -11,8 +11,9 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from schotten_env.core.deals import dealt_states, start_of
 from schotten_env.core.observations import sizes
-from schotten_env.core.states import OwnsArrays, dealt_states, take_states
+from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
 from schotten_env.engine.turns import RECRUITER_RETURNS
@@ -22,7 +23,7 @@ from schotten_env.features.view import LIMIT, hand_too_large, view_sizes
 from schotten_env.game import Game
 from schotten_env.observations import VIEWS, observation_layout
 from schotten_env.rendering.text import render_text
-from schotten_env.rules import Rules
+from schotten_env.rules import OPTIONS, Rules
 from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
@@ -30,7 +31,6 @@ NO_ACTION = -1
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
-_RULE_OPTIONS = list(Rules().to_dict())
 _CHOICES: dict[str, Sequence[Any]] = {
     "illegal_action": ("raise", "forfeit"),
     "render_mode": (None, *RENDER_MODES),
@@ -54,6 +54,8 @@ class Settings:
     def __post_init__(self) -> None:
         for option, choices in _CHOICES.items():
             object.__setattr__(self, option, one_of(f"'{option}'", getattr(self, option), choices))
+        if len(start := start_of(self.rules)) and self.view == "features" and _has_overfull_hand(start["state"]):
+            raise hand_too_large()
 
     @property
     def forfeits(self) -> bool:
@@ -78,7 +80,7 @@ class Settings:
         """What the feature view keeps between the two steps of a ruse. The card view keeps nothing."""
         return np.full(games, NONE) if self.view == "features" else None
 
-    def start(self, seeds: Seeds, options: Any) -> tuple[States, int | None]:
+    def begin(self, seeds: Seeds, options: Any) -> tuple[States, int | None]:
         """The games that a reset begins, one for each seed, and the action that led to them if there was one."""
         position = position_in(options)
         if position is None:
@@ -91,11 +93,11 @@ class Settings:
 
     def _game_at(self, position: Any) -> Game:
         """A position takes the environment's rules where it names none. Who opened first no longer matters."""
-        ours = self.rules.to_dict()
+        ours = self.rules.without_start().to_dict()
         if isinstance(position, Mapping) and isinstance(position.get("rules", {}), Mapping):
             position = {**position, "rules": {**ours, **position.get("rules", {})}}
         game = position if isinstance(position, Game) else Game.from_dict(position)
-        for option, value in game.rules.to_dict().items():
+        for option, value in game.rules.without_start().to_dict().items():
             if value != ours[option] and option != "first_player":
                 raise SchottenError(
                     f"The position has {option}={value!r}, but the environment has {option}={ours[option]!r}. "
@@ -150,17 +152,17 @@ class HasSettings(OwnsArrays):
 
     _settings: Settings
     rules, illegal_action, reveal, view, reward = (_Fixed("_settings") for _ in range(5))
-    tactics, expert, rounds, scoring, first_player = (_Fixed("_settings.rules") for _ in range(5))
+    tactics, expert, rounds, scoring, first_player, start = (_Fixed("_settings.rules") for _ in range(6))
 
     def _rules_among(self, keywords: dict[str, Any]) -> Rules:
         """The rules that the constructor's remaining keywords name."""
-        for unknown in (keyword for keyword in keywords if keyword not in _RULE_OPTIONS):
-            known = [name for name in inspect.signature(type(self)).parameters if name != "rules"] + _RULE_OPTIONS
+        for unknown in (keyword for keyword in keywords if keyword not in OPTIONS):
+            known = [name for name in inspect.signature(type(self)).parameters if name != "rules"] + OPTIONS
             advice = did_you_mean(unknown, known, f"The options are {', '.join(known)}.")
             raise UnexpectedKeyword(
                 f"{type(self).__name__}.__init__() got an unexpected keyword argument {shown(unknown)}. {advice}"
             )
-        return Rules(**keywords)
+        return Rules.of(keywords)
 
 
 class UnexpectedKeyword(SchottenError, TypeError):

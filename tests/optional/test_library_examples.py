@@ -1,10 +1,12 @@
 """The examples for other libraries."""
 
+import json
 import re
 import subprocess
 import sys
 
 import pytest
+from endings import ENDINGS
 from folders import ROOT
 
 
@@ -42,6 +44,14 @@ def test_the_benchmark_compares_both_games_with_both_peers(tmp_path):
     output = run("benchmarks/environments.py", "--seconds", "0", "--only", "peers", "scaling", folder=tmp_path)
     assert len(re.findall(r"`connect_four` \| [\d,]+ \| \d+\.\d\dx \|", output)) == 4
     assert "| 10,000 |" in output
+
+
+def test_openspiels_learners_come_near_the_solution(tmp_path):
+    (tmp_path / "start.json").write_text(json.dumps(ENDINGS["base"]))
+    output = run("examples/openspiel_cfr.py", "--start", "start.json", "--iterations", "10", folder=tmp_path)
+    _, tabular, deep = map(float, re.findall(r"NashConv ([\d.]+)", output))
+    assert tabular < 0.05
+    assert deep < 0.4  # random play has 0.83
 
 
 def test_the_sweep_prunes_and_a_pruned_run_is_saved(tmp_path):

@@ -10,16 +10,18 @@ import textwrap
 from pathlib import Path
 
 import schotten_env
+import schotten_env.openspiel
 import training
 import training.sb3
 from training.checkpoint import CheckpointInfo
 from training.evaluation.matches import Result
 from training.evaluation.ratings import Rating, Standings
+from training.exact.solving import Solution
 from training.networks.agent import NetworkAgent
 from training.studies.results import Comparison, Difference, Group
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
-RETURNED = (CheckpointInfo, Result, Standings, Rating, Comparison, Group, Difference)
+RETURNED = (CheckpointInfo, Result, Standings, Rating, Comparison, Group, Difference, Solution)
 OPENING = """# Reference
 
 Every public name, with its signature. `**rules` stands for the [rule options](rules.md#options). Other modules and
@@ -86,7 +88,7 @@ def entry(name, thing):
 
 def page():
     parts = [OPENING.rstrip()]
-    for module in (schotten_env, training, training.sb3):
+    for module in (schotten_env, schotten_env.openspiel, training, training.sb3):
         parts.append(f"## {module.__name__}")
         for name in module.__all__:
             parts += [f"### {name}", *entry(name, getattr(module, name))]

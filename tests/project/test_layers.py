@@ -15,6 +15,7 @@ LAYERS = {
         "errors type_aliases",
         "files notices",
         "atomic",
+        "starts",
         "rules",
         "fingerprints",
         "linking",
@@ -31,6 +32,7 @@ LAYERS = {
         "records",
         "game_files",
         "envs",
+        "openspiel",
     ],
     "training": [
         "machine malloc progress torch_state user_code",
@@ -39,6 +41,7 @@ LAYERS = {
         "networks",
         "checkpoint",
         "search",
+        "exact",
         "agents",
         "user_agents",
         "ppo",

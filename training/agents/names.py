@@ -9,6 +9,7 @@ from schotten_env.bots.noisy import split_noisy
 from schotten_env.errors import SchottenError, shown
 
 CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2")
+NASH = "nash"
 
 _STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 
@@ -48,18 +49,22 @@ def parse_agent(text: str | os.PathLike[str]) -> AgentName:
 
 
 def _parse_plain(text: str) -> BotName | UserName | NetworkName:
-    if is_bot_name(text):
+    if _is_bot(text):
         return BotName(text)
     if text.startswith("py:"):
         return UserName(text)
     if (styled := _STYLED.fullmatch(text)) is None:
         return NetworkName(None, None, text)
     style, worlds, checkpoint = styled.groups()
-    if not checkpoint or is_bot_name(checkpoint) or checkpoint.startswith(("py:", "noisy:", "sample:", "search:")):
+    if not checkpoint or _is_bot(checkpoint) or checkpoint.startswith(("py:", "noisy:", "sample:", "search:")):
         raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
     if worlds is not None and style == "sample":
         raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
     return NetworkName(style, None if worlds is None else int(worlds), checkpoint)
+
+
+def _is_bot(text: str) -> bool:
+    return is_bot_name(text) or text == NASH
 
 
 def without_noise(name: AgentName) -> BotName | UserName | NetworkName:

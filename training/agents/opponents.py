@@ -3,22 +3,20 @@
 import os
 from typing import Any
 
-import numpy as np
-
 from schotten_env.bots.base import remembers
 from schotten_env.core.observations import observe_movers
 from schotten_env.engine.state import States
 from schotten_env.envs.opponents import SAMPLING_COUNTER, Counting, Opponent, Seeded, make_opponent
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
-from training.agents.names import checkpoint_of, parse_agent
+from training.agents.names import NASH, checkpoint_of, parse_agent
 from training.agents.sources import AgentSource, find_agent, lasting_text
 
 
 def load(text: str | os.PathLike[str], games: int, rules: Rules, trust_code: bool) -> Opponent:
     """Agents draw their chances from each game's seed, but for a user's without `reset()`: that is made once."""
     source, style = find_agent(text, rules, trust_code), getattr(parse_agent(text), "style", None)
-    if style == "sample":
+    if style == "sample" or text == NASH:
         opponent: Opponent = _Sampling(source, games)
     elif style == "search" or remembers(agent := source.make(0)):
         opponent = _Fresh(source)
@@ -47,14 +45,14 @@ class _Fresh(Seeded):
 
 
 class _Sampling(Counting):
-    """Runs the network on all games at once, and then draws for each from its own stream."""
+    """Asks for the probabilities in all games at once, and then draws for each from its own stream."""
 
     def __init__(self, source: AgentSource, games: int) -> None:
         super().__init__(games)
         self.agent, self.tactics = source.make(0), source.rules.tactics
 
     def choose(self, games: Integers, states: States) -> Integers:
-        totals = self.agent.assess(observe_movers(states, self.tactics))[0].cumsum(1, np.float64)
+        totals = self.agent.probabilities(observe_movers(states, self.tactics)).cumsum(1)
         drawn = self.uniform(games, SAMPLING_COUNTER) * totals[:, -1]
         self.moves_made[games] += 1
         return (totals > drawn[:, None]).argmax(1)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import json
 import os
 import re
 from collections.abc import Callable, Iterable
@@ -12,9 +13,11 @@ from schotten_env.bots import BOT_NAMES, make_bot, resolve_bot_name
 from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.noisy import NoisyAgent
 from schotten_env.errors import SchottenError, did_you_mean, shown
-from schotten_env.rules import Rules
+from schotten_env.rules import OPTIONS, Rules, with_rules_of_start
+from schotten_env.starts import start_name
 from training.agents.names import (
     CHAMPION_NAMES,
+    NASH,
     BotName,
     NetworkName,
     NoisyName,
@@ -50,7 +53,7 @@ class AgentSource:
 def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = False, **rules: Any) -> Any:
     """The agent that the text names, with `act(obs)` and `act_batch(obs)`.
 
-    The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, a checkpoint file, a run's folder,
+    The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, `nash`, a checkpoint file, a run's folder,
     `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]` or `noisy:P:AGENT`. A checkpoint
     that names a user's code loads only with `trust_code`. Rule options default to those that it was trained for.
     """
@@ -112,15 +115,18 @@ def rules_for(agents: Iterable[object], options: dict[str, Any]) -> Rules:
     """The rules that the options name. One that they leave out is what the checkpoints were trained for."""
     given = Rules.of(options)
     brought = [_rules_brought(agent, given) for agent in agents]
-    chosen = {"tactics": any(own.get("tactics") for _, own in brought)} | options
-    for option in [name for name in given.to_dict() if name not in chosen]:
-        names = {own[option]: name for name, own in brought if option in own}
+    chosen = {"tactics": any(own.get("tactics") for _, own in brought)} | with_rules_of_start(options)
+    for option in [name for name in OPTIONS if name not in chosen]:
+        values = [(own[option], name) for name, own in brought if option in own]
+        names = [*{json.dumps(value, sort_keys=True): (value, name) for value, name in values}.values()]
         # Both seats play every deal, so it does not matter who opens. Nor does the scoring of a single round.
         matters = option != "first_player" and (option != "scoring" or chosen.get("rounds", 1) > 1)
         if len(names) == 1:
-            [chosen[option]] = names
+            chosen[option] = names[0][0]
         elif names and matters:
-            (one, first), (other, second), *_ = names.items()
+            (one, first), (other, second), *_ = names
+            if option == "start":
+                one, other = (start_name(start or "none") for start in (one, other))
             raise SchottenError(
                 f"{first} was trained with {option}={one}, and {second} with {option}={other}. Choose the game to "
                 f"play with --{option}{' or --no-expert' * (option == 'expert')} (in Python, {option}=...)."
@@ -134,7 +140,7 @@ def _rules_brought(agent: object, rules: Rules) -> tuple[str, dict[str, Any]]:
         name, own, brings_all = source.name, source.rules, source.brings_rules
     elif not isinstance(agent, str | os.PathLike):
         trained_for = vars(agent).get("rules") if isinstance(agent, CheckedAgent) else None  # as an SB3 agent has
-        return type(agent).__name__, trained_for.to_dict() if trained_for else {"tactics": network_tactics(agent)}
+        return type(agent).__name__, vars(trained_for) if trained_for else {"tactics": network_tactics(agent)}
     elif (checkpoint := checkpoint_of(agent)) is None:
         plain = without_noise(parse_agent(agent))
         return str(agent), trained_rules(plain.text) if isinstance(plain, UserName) else {}
@@ -143,7 +149,7 @@ def _rules_brought(agent: object, rules: Rules) -> tuple[str, dict[str, Any]]:
 
         path = _find_file(checkpoint, rules)
         name, own, brings_all = str(agent), checkpoint_info(path).rules, not is_shipped(path)
-    return name, own.to_dict() if brings_all else {"tactics": own.tactics}
+    return name, vars(own) if brings_all else {"tactics": own.tactics}
 
 
 def _find_file(text: str, rules: Rules) -> Path:
@@ -151,7 +157,7 @@ def _find_file(text: str, rules: Rules) -> Path:
 
     is_bare_word = re.fullmatch(r"[\w-]*", text) and not text.startswith("champion")
     if is_bare_word and not os.path.exists(text):
-        names = (*BOT_NAMES, *CHAMPION_NAMES)
+        names = (*BOT_NAMES, *CHAMPION_NAMES, NASH)
         advice = did_you_mean(text, names, f"The names are {', '.join(names)}.")
         raise SchottenError(
             f"Unknown agent {shown(text)}: no bot, checkpoint file or run folder is so called. {advice}"
@@ -164,6 +170,11 @@ def _noisy_agent(source: AgentSource, share: float, seed: int) -> NoisyAgent:
 
 
 def _bot_source(bot: BotName, rules: Rules) -> AgentSource:
+    if bot.text == NASH:
+        from training.exact.nash import NashAgent
+        from training.exact.solving import nash_table
+
+        return AgentSource(NASH, rules, functools.partial(NashAgent, nash_table(rules)), FAST_DEALS, brings_rules=True)
     deals = THINKING_DEALS if bot.text.startswith("ismcts") else FAST_DEALS
     return AgentSource(resolve_bot_name(bot.text), rules, functools.partial(make_bot, bot.text), deals)
 

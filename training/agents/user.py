@@ -51,7 +51,7 @@ def trained_rules(text: str) -> dict[str, Any]:
     """The rules that the agent was trained for, if its factory can tell them from its argument."""
     tell = getattr(find_factory(text), "trained_rules", None)
     with _blaming(text):
-        return tell("".join(text.split(":", 3)[3:])).to_dict() if tell else {}
+        return vars(tell("".join(text.split(":", 3)[3:]))) if tell else {}
 
 
 def find_factory(text: str) -> Callable[..., Any]:

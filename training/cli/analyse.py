@@ -27,8 +27,8 @@ def command(
     from schotten_env.errors import SchottenError
     from schotten_env.game_files import Position, read_saved
     from training.analysis.analyse import analyse
-    from training.cli.analysis_tables import print_analysis
-    from training.cli.tables import print_json
+    from training.cli.tables.analysis import print_analysis
+    from training.cli.tables.printing import print_json
 
     saved = read_saved(file)
     options.refuse_overwriting(file, plot)
@@ -49,6 +49,6 @@ def command(
             subject, agent, seed, effort=effort, include=played, plot=plot, workers=workers, trust_code=trust_code
         )
     if as_json:
-        print_json(found, seed)
+        print_json(found, seed=seed)
     else:
         print_analysis(found)

@@ -23,12 +23,13 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Group runs by config, and say whether the groups really differ."""
-    from training.cli.tables import print_comparison, print_json
+    from training.cli.tables.matches import print_comparison
+    from training.cli.tables.printing import print_json
     from training.studies.compare import compare
 
     with options.chatter_aside():
         found = compare(runs, vs, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)
     if as_json:
-        print_json(found, seed)
+        print_json(found, seed=seed)
     else:
         print_comparison(found, seed)

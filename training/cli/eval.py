@@ -26,7 +26,8 @@ def command(
     """Score an agent against others, each deal from both seats."""
     from training.agents.players import unnamed
     from training.agents.sources import rules_for
-    from training.cli.tables import print_json, print_results
+    from training.cli.tables.matches import print_results
+    from training.cli.tables.printing import print_json
     from training.evaluation.matches import evaluate
 
     entered, *opponents = options.named_agents([agent, *(vs or ["heuristic"])])
@@ -36,6 +37,6 @@ def command(
             entered, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **played.to_dict()
         )
     if as_json:
-        print_json({"agent": results[0]["agent"], "results": results, "rules": played.to_dict()}, seed)
+        print_json({"agent": results[0]["agent"], "results": results, "rules": played.to_dict()}, seed=seed)
     else:
         print_results(results, played, seed)

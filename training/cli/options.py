@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 AGENT_HELP = (
-    "random, heuristic, ismcts[:N], champion, a checkpoint file, a run's folder, sample:CHECKPOINT, "
+    "random, heuristic, ismcts[:N], champion, nash, a checkpoint file, a run's folder, sample:CHECKPOINT, "
     "search:[WORLDS:]CHECKPOINT, py:module:function[:TEXT] or noisy:P:AGENT."
 )
 
@@ -24,6 +24,7 @@ RULE_FLAGS = {
     "rounds": (int, "--rounds", "N", f"Rounds in a game, from 1 to 25. {_AS_TRAINED} 1."),
     "scoring": (str, "--scoring", "stones|publisher", f"Points for a round. {_AS_TRAINED} stones."),
     "first_player": (str, "--first-player", "0|1|random", f"Who opens the first round. {_AS_TRAINED} 0."),
+    "start": (str, "--start", "X", f"Begin every game from small, medium, large or a position. {_AS_TRAINED} none."),
 }
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run import the code that it names.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
@@ -72,17 +73,19 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        rules = {name: value for name in RULE_FLAGS if (value := arguments.pop(name)) is not None}
+        rules = {flag.name: value for flag in flags if (value := arguments.pop(flag.name)) is not None}
         if rules.get("first_player") in ("0", "1"):
             rules["first_player"] = int(rules["first_player"])
+        if rules.get("start") == "none":
+            rules["start"] = None
         command(**arguments, rules=rules)
 
-    flags = []
-    for name, (kind, flag, metavar, words) in RULE_FLAGS.items():
+    flags, own = [], signature(command).parameters
+    for name in [name for name in RULE_FLAGS if name not in own]:
+        kind, flag, metavar, words = RULE_FLAGS[name]
         option = Annotated[kind | None, typer.Option(flag, metavar=metavar, help=words, show_default=False)]  # type: ignore[valid-type]
         flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
-    own = signature(command).parameters.values()
-    parameters = [each for parameter in own for each in (flags if parameter.name == "rules" else [parameter])]
+    parameters = [each for parameter in own.values() for each in (flags if parameter.name == "rules" else [parameter])]
     run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -34,7 +34,7 @@ def command(
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file for the game. Default: game-N.jsonl here.")
     ] = None,
-    start: Annotated[
+    saved: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", help="Go on from a record or a position.")
     ] = None,
     game: Annotated[int | None, typer.Option(metavar="K", help="With --from: which game of the file.")] = None,
@@ -44,6 +44,7 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play against an agent in the terminal."""
+    import dataclasses
     import random
 
     from schotten_env.errors import SchottenError
@@ -53,13 +54,16 @@ def command(
     from training.play.session.session import Session
     from training.play.terminal.playing import TerminalGame, new_record_file
 
-    if start is None and (game, move) != (None, None):
+    if saved is None and (game, move) != (None, None):
         raise SchottenError("--game and --move choose a place in a saved game. Name its file with --from.")
     dice_seed = random.randrange(_SEEDS) if seed is None else seed
-    if start is None:
-        so_far = Record(rules_for([agent or "champion"], rules), dice_seed, ("", ""), [])
+    if saved is None:
+        played = rules_for([agent or "champion"], rules)
+        so_far = Record(played, dice_seed, ("", ""), [])
     else:
-        so_far = _saved_game(start, game, move, seed, dice_seed, rules)
+        start = rules.pop("start", None)  # which only tells `nash` what to solve
+        so_far = _saved_game(saved, game, move, seed, dice_seed, rules)
+        played = dataclasses.replace(so_far.rules, start=start)
     mover = so_far.game().to_move
     seats = {Seat.FIRST: mover, Seat.SECOND: 1 - mover, Seat.RANDOM: random.Random(dice_seed).randrange(2)}
     if seat is None:
@@ -68,7 +72,7 @@ def command(
         player = seats[seat] if seat in seats else int(seat)
     if agent is None:
         agent = rival if is_built_in(rival := so_far.players[1 - player]) else "champion"
-    source = find_agent(agent, so_far.rules, trust_code)
+    source = find_agent(agent, played, trust_code)
     session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))
     TerminalGame(session, new_record_file(session.history.record, record)).run()
 

@@ -25,7 +25,8 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play a round robin, and rate the agents on the Elo scale."""
-    from training.cli.tables import print_json, print_standings
+    from training.cli.tables.matches import print_standings
+    from training.cli.tables.printing import print_json
     from training.evaluation.round_robin import tournament
 
     with options.chatter_aside():
@@ -33,6 +34,6 @@ def command(
             options.named_agents(agents), games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules
         )
     if as_json:
-        print_json(standings, seed)
+        print_json(standings, seed=seed)
     else:
         print_standings(standings, seed)

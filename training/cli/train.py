@@ -37,7 +37,8 @@ def command(
     from training.config.loading import parse_settings
     from training.runs.train import train
 
-    overrides = parse_settings(settings or []) | {f"rules.{name}": value for name, value in rules.items()}
+    flags = {name if name == "start" else f"rules.{name}": value for name, value in rules.items()}
+    overrides = parse_settings(settings or []) | flags
     with training_process():
         train(config, out, overrides, resume=resume, auto_resume=auto_resume, trust_code=trust_code)
 

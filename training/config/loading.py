@@ -144,6 +144,8 @@ def _plain(value: Any, depth: int = 0) -> Any:
         return [_plain(item, depth + 1) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if hasattr(value, "legal_moves"):  # a `Game`, as a start
+        return value.to_dict()
     if hasattr(value, "tolist"):  # NumPy's numbers
         return value.tolist()
     if value is None or isinstance(value, str | int | float):
@@ -154,7 +156,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
 def _leaves(overrides: dict[str, Any], prefix: Keys = ()) -> Iterator[tuple[Keys, Any]]:
     for key, value in overrides.items():
         keys = (*prefix, *key.split("."))
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and value and keys != ("start",):  # a position is replaced whole
             yield from _leaves(value, keys)
         else:
             yield keys, value

@@ -1,12 +1,13 @@
 """Every setting of a training run, with its default and its limits."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from schotten_env.rules import MAX_ROUNDS, Rules
+from schotten_env.rules import MAX_ROUNDS, Rules, with_rules_of_start
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**20
@@ -52,9 +53,6 @@ class RulesConfig(Section):
     rounds: int = Field(default=Rules.rounds, ge=1, le=MAX_ROUNDS, description="Rounds in a game.")
     scoring: Literal["stones", "publisher"] = Field(default=Rules.scoring, description="Points for a round.")
     first_player: Literal[0, 1, "random"] = Field(default=Rules.first_player, description="Who opens the first round.")
-
-    def value(self) -> Rules:
-        return Rules(**self.model_dump())
 
 
 class VariantConfig(Section):
@@ -154,6 +152,7 @@ class EvaluationConfig(Section):
     every: int = Field(default=500_000, ge=1, le=MAX_STEPS, description="Steps between evaluations.")
     games: int = Field(default=500, ge=2, le=1_000_000, multiple_of=2, description="Games in each.")
     opponent: str = Field(default="heuristic", description="The agent that `eval_score` is measured against.")
+    nash_conv: bool = Field(default=True, description="Log the exact NashConv too, if the `start` can be solved.")
 
 
 class CheckpointsConfig(Section):
@@ -185,6 +184,9 @@ class Config(Section):
     init_from: str | None = Field(
         default=None, description="A checkpoint to start from. It brings its network's widths."
     )
+    start: str | dict[str, Any] | None = Field(
+        default=None, description="Where every game begins: `small`, `medium`, `large`, a position or its file."
+    )
     rules: RulesConfig = RulesConfig()
     mix: tuple[VariantConfig, ...] = Field(
         default=(),
@@ -196,6 +198,20 @@ class Config(Section):
     opponents: OpponentsConfig = OpponentsConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointsConfig = CheckpointsConfig()
+
+    @model_validator(mode="after")
+    def _start_is_read(self) -> Self:
+        """The config keeps the position itself, and takes over the rules that it names."""
+        if self.start is not None:
+            from schotten_env.core.deals import start_of
+
+            options = with_rules_of_start(self.rules.model_dump(exclude_unset=True) | {"start": self.start})
+            start = Rules(**options).start
+            del options["start"]
+            vars(self).update(start=start, rules=RulesConfig(**options))
+            for rules in (self.played(), *(variant for variant, _ in self.variants())):
+                start_of(rules)
+        return self
 
     @model_validator(mode="after")
     def _wrappers_have_an_env(self) -> Self:
@@ -219,10 +235,14 @@ class Config(Section):
     def mixes_scorings(self) -> bool:
         return len({rules.scoring for rules, _ in self.variants() if rules.rounds > 1}) > 1
 
+    def played(self) -> Rules:
+        """The rules and the start of the run's evaluations and checkpoints."""
+        return Rules(**self.rules.model_dump(), start=self.start)
+
     def variants(self) -> list[tuple[Rules, float]]:
         """The rules that training games are played by, each with its weight."""
         return [
-            (Rules(**self.rules.model_dump() | each.model_dump(exclude={"weight"}, exclude_none=True)), each.weight)
+            (dataclasses.replace(self.played(), **each.model_dump(exclude={"weight"}, exclude_none=True)), each.weight)
             for each in self.mix or [VariantConfig()]
         ]
 

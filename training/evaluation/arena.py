@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.bots.base import act_unchecked
+from schotten_env.core.deals import dealt_states
 from schotten_env.core.notation import move_text
 from schotten_env.core.observations import observe_movers
-from schotten_env.core.states import dealt_states, seeds_from
+from schotten_env.core.states import seeds_from
 from schotten_env.engine.actions import action_count
 from schotten_env.engine.calls import ALL_LEGAL, step_games
 from schotten_env.engine.state import NOBODY, OVER, States
@@ -34,7 +35,7 @@ class Piece(NamedTuple):
     """Some deals between two entrants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
 
     entrants: tuple[int, int]
-    first_seed: int  # deal `d` is `Game(seed=first_seed + d)`
+    first_seed: int  # deal `d` is `Game(seed=first_seed + d, **rules)`
     deals: int
 
 
@@ -113,7 +114,7 @@ class Arena:
     def play(self, piece: Piece) -> Outcome:
         states = self._deal(piece)
         seats = np.arange(len(states)) % 2
-        opened = states["opener"] == seats
+        opened = states["to_move"] == seats
         entrants = [self.entrants[index] for index in piece.entrants]
         seeds = [agent_seeds([piece.first_seed, side], len(states)) for side in range(2)]
         at_once = 1 if any(entrant.one_game_at_a_time for entrant in entrants) else len(states)

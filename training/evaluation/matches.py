@@ -65,8 +65,9 @@ def evaluate(
     whole_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
     check_settings(seed, workers, games, len(agents) - 1)
     chosen = rules_for(unnamed(agents), rules)
-    if record is not None and games * (len(agents) - 1) * chosen.rounds > MAX_RECORDED_ROUNDS:
-        raise SchottenError(f"A record can hold {MAX_RECORDED_ROUNDS:,} rounds in all. Play fewer games to record.")
+    room = MAX_RECORDED_ROUNDS // (1 if chosen.start is None else 2)  # a position takes more than a round's moves
+    if record is not None and games * (len(agents) - 1) * chosen.rounds > room:
+        raise SchottenError(f"A record can hold {room:,} such rounds in all. Play fewer games to record.")
     arena = Arena(enter(agents, chosen, trust_code), chosen, keep_actions=record is not None)
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]

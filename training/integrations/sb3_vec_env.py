@@ -10,12 +10,12 @@ from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from schotten_env.core.states import batch_seeds
 from schotten_env.envs.vector import SchottenTottenVectorEnv
 from schotten_env.errors import SchottenError
-from schotten_env.rules import Rules
+from schotten_env.rules import OPTIONS as RULE_OPTIONS
 from schotten_env.type_aliases import Bytes
 
 # What is read from the native environment, and assigned to it.
 _OPTIONS = {"opponent", "seat", "render_mode", "max_episode_steps", "view", "reward", "illegal_action", "reveal"}
-_OPTIONS |= {"rules", *Rules().to_dict()}
+_OPTIONS |= {"rules", *RULE_OPTIONS}
 
 
 def make_vec_env(n_envs: int, seed: int | Sequence[int] | None = None, **options: Any) -> VecEnv:

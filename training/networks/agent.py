@@ -3,10 +3,11 @@
 import numpy as np
 import torch
 
-from schotten_env.bots.base import CheckedAgent, Observation, checked_arrays, seeded_generator
+from schotten_env.bots.base import Observation, checked_arrays, seeded_generator
+from schotten_env.bots.probabilities import StochasticAgent, certain
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError
-from schotten_env.type_aliases import Bytes, Floats, Integers
+from schotten_env.type_aliases import Bytes, Doubles, Floats, Integers
 from training.networks.choosing import Decisions
 from training.networks.policy import Policy
 from training.torch_state import torch_defaults
@@ -14,7 +15,7 @@ from training.torch_state import torch_defaults
 CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
 
 
-class NetworkAgent(CheckedAgent):
+class NetworkAgent(StochasticAgent):
     """Plays its policy's best move or, with `sample`, draws one."""
 
     def __init__(self, policy: Policy, sample: bool = False, seed: int = 0) -> None:
@@ -27,6 +28,11 @@ class NetworkAgent(CheckedAgent):
         moves = decisions.draw(self._generator) if self.sample else decisions.best()
         return decisions.actions[moves]
 
+    def _probabilities(self, observations: Bytes, masks: Bytes) -> Floats | Doubles:
+        if not self.sample:
+            return certain(self._decide(observations, masks), masks)
+        return _spread(decide(self.policy, observations, masks), masks)
+
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:
         """For stacked observations: each action's probability `[games, actions]`, and the value `[games]`.
 
@@ -35,9 +41,13 @@ class NetworkAgent(CheckedAgent):
         """
         observations, masks = checked_arrays(obs)
         decisions = decide(self.policy, observations, masks)
-        probabilities = np.zeros(masks.shape, np.float32)
-        probabilities[np.nonzero(masks)] = np.exp(decisions.log_probs)
-        return probabilities, decisions.values.clip(-1, 1)
+        return _spread(decisions, masks), decisions.values.clip(-1, 1)
+
+
+def _spread(decisions: Decisions, masks: Bytes) -> Floats:
+    probabilities = np.zeros(masks.shape, np.float32)
+    probabilities[np.nonzero(masks)] = np.exp(decisions.log_probs)
+    return probabilities
 
 
 def require_same_game(policy: Policy, masks: Bytes) -> None:

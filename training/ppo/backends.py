@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import schotten_env
+from schotten_env.core.deals import start_of
 from schotten_env.core.observations import hidden_cards, sizes
 from schotten_env.engine.calls import start_games
 from schotten_env.engine.layout import HIDDEN_SIZE
@@ -40,10 +41,10 @@ def rules_of_games(config: Config) -> list[Rules]:
 class BatchBackend:
     def __init__(self, config: Config, seed: int) -> None:
         seeds = range(seed, seed + config.ppo.games)  # the learner has scrambled the first
-        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seeds, **config.rules.model_dump())
+        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seeds, **config.played().to_dict())
         states = np.concatenate([blank_states(1, rules) for rules in rules_of_games(config)], dtype=STATE)
         states["seed"] = self._env.states["seed"]
-        start_games(states, False)
+        start_games(states, False, start_of(config.played()))
         self.restore(states)  # a state carries its own rules from game to game
 
     def view(self) -> View:

@@ -23,7 +23,7 @@ class OpponentPool:
 
     def __init__(self, config: Config, agents: Sequence[Any], policy: Policy) -> None:
         self._settings, self._wrapped = config.opponents, bool(config.wrappers)
-        self._entrants = enter(agents, config.rules.value())
+        self._entrants = enter(agents, config.played())
         self.past = nn.ModuleList(copy.deepcopy(policy).requires_grad_(False) for _ in range(self._settings.past))
         games, members = np.arange(config.ppo.games), len(agents) + len(self.past)
         pooled = games < round(self._settings.share * len(games))

@@ -17,7 +17,7 @@ _BRIEF = {"games": 4, "rollout_steps": 8, "epochs": 1, "sample_share": 1, "minib
 def rehearse(config: Config, device: torch.device) -> None:
     """A tiny update, and a checkpoint that is written and read again."""
     pool = {"share": 0.5, "past": 1} if config.opponents.past else {}
-    settings = config.model_dump(include={"seed", "precision", "rules", "network", "ppo"})
+    settings = config.model_dump(include={"seed", "precision", "start", "rules", "network", "ppo"})
     brief = load_config(Config(**settings), {"ppo": _BRIEF, "opponents": pool})
     doing = "built"
     try:

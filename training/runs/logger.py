@@ -83,7 +83,7 @@ class Logger:
             self._drawn_at = time.monotonic()
 
     def _snapshot(self, policy: Policy, step: int, *run: Any) -> Snapshot:
-        return take_snapshot(policy, self.config.rules.value(), step, self.config, *run)
+        return take_snapshot(policy, self.config.played(), step, self.config, *run)
 
     def _begin(self) -> None:
         if paths := paths_in(self.config.model_dump()):

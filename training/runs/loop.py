@@ -1,6 +1,7 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
 import contextlib
+import functools
 import time
 from pathlib import Path
 from typing import cast
@@ -16,6 +17,7 @@ from training.checkpoint import LATEST, Tensors
 from training.distributed.devices import choose_device
 from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore
+from training.exact.sequence_form import SequenceForm, Unsolvable, sequence_form
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
 from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
@@ -25,7 +27,7 @@ from training.runs.logger import Logger
 from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
 from training.runs.resuming import learner_tensors
-from training.runs.scoring import current_score
+from training.runs.scoring import current_nash_conv, current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
 from training.torch_state import torch_defaults
@@ -99,6 +101,7 @@ class _Loop:
             self.saved_bytes = resumption.mend() if context.is_main else None
         self.first_step = self.kept_step = learner.step
         self.score: PairedScore | None = None
+        self.nash_conv: float | None = None
         self._logger: Logger | None = None
         if request and request.config.workers not in (1, context.world_size):
             self._say(f"The launcher decides the number of processes, and not workers={request.config.workers}.")
@@ -218,10 +221,21 @@ class _Loop:
         """Add the score to the row, and say whether it is the best so far. Of equal scores the later counts."""
         with self.learner.seeding_users_code(self.config.seed):
             self.score = current_score(self.learner.policy, self.spec, self.context)
+            if self._small_game:
+                row["nash_conv"] = self.nash_conv = current_nash_conv(self.learner.policy, self._small_game)
         row["eval_score"] = self.run_progress.score = self.score.mean
         row["eval_score_low"], row["eval_score_high"] = self.score.interval()
         self.run_progress.best_score = max(self.score.mean, self.run_progress.best_score or 0.0)
         return self.score.mean == self.run_progress.best_score
+
+    @functools.cached_property
+    def _small_game(self) -> SequenceForm | None:
+        if self.config.start is not None and self.config.evaluation.nash_conv and self.context.is_main:
+            try:
+                return sequence_form(self.config.played())
+            except Unsolvable as error:
+                self._say(f"The run logs no nash_conv. {error}")
+        return None
 
     def _call_back(self, row: dict[str, float]) -> BaseException | None:
         try:
@@ -281,8 +295,9 @@ class _Loop:
         assert self.score is not None
         low, high = self.score.interval()
         limit = f" of {self.config.total_steps:,}, limited by max_seconds," * self.run_progress.time_limited
+        exact = "" if self.nash_conv is None else f"The NashConv of its probabilities is {self.nash_conv:.4f}. "
         return (
             f"Trained {self.learner.step:,} steps{limit} in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
             f"{self.spec.eval_opponent.name}: {self.score.mean:.1%} (95% interval {low:.1%} to {high:.1%}).\n"
-            f"The agent is {self.spec.folder.path / LATEST}."
+            f"{exact}The agent is {self.spec.folder.path / LATEST}."
         )

@@ -16,6 +16,7 @@ from training.evaluation.plotting import BLUE, BROWN, INK, lettering, style_curv
 from training.runs.metrics import Row, curve
 
 MOST_POINTS = 300
+LEAST_NASH_CONV = 1e-6  # that the logarithmic axis shows
 DETAILS = {
     "entropy": "Entropy",
     "explained_variance": "Explained variance",
@@ -26,11 +27,16 @@ DETAILS = {
 
 def curves_png(rows: list[Row], opponent: str) -> bytes:
     figure = Figure(figsize=(11, 4.8), dpi=110, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1))
+    below = "nash_conv" if curve(rows, "nash_conv") else "eval_score"
     panels = figure.subplot_mosaic(
-        [["eval_score", "entropy", "explained_variance"], ["eval_score", "approx_kl", "clip_fraction"]],
+        [["eval_score", "entropy", "explained_variance"], [below, "approx_kl", "clip_fraction"]],
         width_ratios=[2.2, 1, 1],
     )
     _draw_score(panels["eval_score"], rows, opponent)
+    if "nash_conv" in panels:
+        _draw_nash_conv(panels["nash_conv"], rows)
+        panels["nash_conv"].sharex(panels["eval_score"])
+    panels[below].set_xlabel("steps", color=INK)
     for name, title in DETAILS.items():
         steps, values = _thinned(rows, name)
         panels[name].plot(steps, values, color=BROWN, linewidth=1.3, marker="." * (len(steps) < 20))
@@ -52,10 +58,22 @@ def _draw_score(axes: Axes, rows: list[Row], opponent: str) -> None:
         above = step, high.max(initial=score, where=at > 0.8 * step)  # clear of the band
         axes.annotate(f"{score:.1%}", above, (0, 5), textcoords="offset points", ha="right", color=BLUE, weight="bold")
     axes.set_ylim(0, 1)
-    axes.set_xlabel("steps", color=INK)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     [name], font = lettering(clipped(public_name(opponent), 40))
     style_curve(axes, f"Score against {name}", **font)
+
+
+def _draw_nash_conv(axes: Axes, rows: list[Row]) -> None:
+    steps, values = _thinned(rows, "nash_conv")
+    values = values.clip(LEAST_NASH_CONV)
+    axes.semilogy(steps, values, color=BLUE, linewidth=2, marker="o" * (len(steps) <= 40), markersize=4, clip_on=False)
+    last = f"{curve(rows, 'nash_conv')[-1][1]:.3g}"
+    above = steps[-1], values.max(where=steps > 0.8 * steps[-1], initial=0)
+    axes.annotate(last, above, (0, 6), textcoords="offset points", ha="right", color=BLUE, weight="bold")
+    axes.set_ylim(10 ** math.floor(math.log10(values.min())), 2)
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    style_curve(axes, "NashConv, exact (0 is unbeatable)")
 
 
 def _thinned(rows: list[Row], *names: str) -> Doubles:

@@ -29,7 +29,7 @@ class Resumption:
 
     save: Save
     changed_keys: list[str]
-    scores_compare: bool  # the rules and the evaluation's opponent are those of the save
+    scores_compare: bool  # the rules, the start and the evaluation's opponent are those of the save
 
     @classmethod
     def of(cls, save: Save, config: Config) -> "Resumption":
@@ -99,7 +99,9 @@ class Resumption:
 
 def describe_run(config: Config) -> RunDescription:
     """As it stands before the first update."""
-    measure = config.model_dump(mode="json", include={"rules": True, "evaluation": {"opponent"}})
+    measure = config.model_dump(
+        mode="json", include={"start": True, "rules": True, "evaluation": {"opponent"}}, exclude_none=True
+    )
     settings = config.model_dump(mode="json", exclude=_ADJUSTABLE)
     return RunDescription(standing=RunProgress(), settings=settings, measure=measure)
 

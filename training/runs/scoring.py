@@ -1,9 +1,14 @@
 """A run's own evaluations."""
 
+import contextlib
+from collections.abc import Iterator
+
 from training.agents.players import Entrant
 from training.distributed.process_group import DistributedContext
 from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.exploitability import exploitability
 from training.evaluation.intervals import PairedScore
+from training.exact.sequence_form import SequenceForm
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
 from training.runs.spec import RunSpec
@@ -24,11 +29,23 @@ def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) ->
     return PairedScore(sum((other.counts for other in context.all_gather(share)), PairedScore().counts))
 
 
+def current_nash_conv(policy: Policy, game: SequenceForm) -> float:
+    """Of the policy's probabilities, which is what self-play trains."""
+    with _as_entrant(policy, sample=True) as learner:
+        return exploitability(learner, game)["nash_conv"]
+
+
 def _play_deals(policy: Policy, spec: RunSpec, first_seed: int, deals: int) -> PairedScore:
-    score, was_training = PairedScore(), policy.training
-    opponent = Entrant(spec.eval_opponent.name, spec.eval_opponent)
-    arena = Arena([Entrant("learner", None, NetworkAgent(policy.eval())), opponent], spec.config.rules.value())
-    for piece in arena.pieces((0, 1), 2 * deals, first_seed):
-        score.add(arena.play(piece).results)
-    policy.train(was_training)
+    score = PairedScore()
+    with _as_entrant(policy, sample=False) as learner:
+        arena = Arena([learner, Entrant(spec.eval_opponent.name, spec.eval_opponent)], spec.config.played())
+        for piece in arena.pieces((0, 1), 2 * deals, first_seed):
+            score.add(arena.play(piece).results)
     return score
+
+
+@contextlib.contextmanager
+def _as_entrant(policy: Policy, sample: bool) -> Iterator[Entrant]:
+    was_training = policy.training
+    yield Entrant("learner", None, NetworkAgent(policy.eval(), sample))
+    policy.train(was_training)

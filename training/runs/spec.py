@@ -36,7 +36,7 @@ class RunSpec:
 
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
-    config, folder, save, rules = request.config, request.folder, request.save, request.config.rules.value()
+    config, folder, save, rules = request.config, request.folder, request.save, request.config.played()
     if request.must_match is not None:
         config = _with_versions_of(request.must_match, config)
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
@@ -65,7 +65,7 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
         files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)
     for name in (*config.opponents.agents, config.evaluation.opponent):
         if (checkpoint := checkpoint_of(name)) is not None:
-            files[name] = find_checkpoint(checkpoint, config.rules.value())
+            files[name] = find_checkpoint(checkpoint, config.played())
     found = {name: Path(path) for name, path in files.items() if path and Path(path).is_file()}
     digests = {name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for name, path in found.items()}
     return digests | {"torch": str(torch.__version__), "the device": device.type}
@@ -78,7 +78,7 @@ def _starting_from(config: Config, path: Path) -> Config:
         network = config.network
     elif config.network.feature_version > network.feature_version:
         network = network.model_copy(update={"feature_version": config.network.feature_version})
-    return config.model_copy(update={"init_from": lasting_name(path, config.rules.value()), "network": network})
+    return config.model_copy(update={"init_from": lasting_name(path, config.played()), "network": network})
 
 
 def _with_versions_of(stored: Config, wanted: Config) -> Config:
@@ -99,7 +99,7 @@ def _matching(wanted: Config, stored: Config, folder: Path) -> Config:
     """The folder's config, if it is what the caller's gave at the start."""
     if wanted.init_from is not None:
         try:
-            wanted = _starting_from(wanted, find_checkpoint(wanted.init_from, wanted.rules.value()))
+            wanted = _starting_from(wanted, find_checkpoint(wanted.init_from, wanted.played()))
         except SchottenError:  # the run no longer needs that file
             network = wanted.network if wanted.network.custom else stored.network
             named = os.path.abspath(os.path.expanduser(str(wanted.init_from)))

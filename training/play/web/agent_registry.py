@@ -83,7 +83,7 @@ class AgentRegistry:
         def find(rules: Rules) -> AgentSource:
             return find_agent(lasting_text(text, rules), rules, self._trust_code)
 
-        own = find(rules_for([text], {}))
+        own = find(rules_for([text], {"start": None}))
         names, other = {own.rules.tactics: own.name}, not own.rules.tactics
         with contextlib.suppress(SchottenError):  # a checkpoint plays only one of the games
             names[other] = find(Rules(tactics=other)).name

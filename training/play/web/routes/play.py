@@ -88,7 +88,7 @@ def _so_far(server: ServerState, wanted: NewGame) -> Record:
         position.check()
         return Record.starting_at(position.dealt_by(new_seed()), ("", ""))
     if wanted.moment is None:
-        return Record(Rules.of(wanted.rules), new_seed(), ("", ""), [])
+        return Record(Rules.written(wanted.rules), new_seed(), ("", ""), [])
     record = server.store.find(wanted.moment.file).open().record(wanted.moment.game)
     so_far, seat = record.up_to(wanted.moment.move), guarded_seat(record)
     if seat is None:

@@ -21,7 +21,7 @@ class NewMatch(Body):
 
 @router.post("")
 def start(server: TheServer, wanted: NewMatch) -> Json:
-    rules = Rules.of(wanted.rules)
+    rules = Rules.written(wanted.rules)
     first, second = (public_name(server.registry.source(key, rules).name) for key in wanted.agents)
     return {"key": server.store.add("match", record_line(Record(rules, new_seed(), (first, second), [])))}
 

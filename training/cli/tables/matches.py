@@ -1,17 +1,10 @@
-"""Results as the commands print them: tables, or JSON."""
+"""The tables of `eval`, `tournament` and `compare`."""
 
-import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from schotten_env import __version__
-from schotten_env.errors import printable
 from schotten_env.rules import Rules
+from training.cli.tables.printing import describe_rules, print_line, print_table
 from training.evaluation.matches import Result
 from training.evaluation.ratings import Standings, ranking, short_names
 from training.evaluation.seeds import LEAST_SEEDS
@@ -22,14 +15,9 @@ CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 _ENDING_WORDS = {"adjacent": "3 adjacent", "five": "5 stones", "stalemate": "stalemate", "points": "points"}
 
 
-def print_json(figures: Mapping[str, object], seed: int) -> None:
-    """The figures, with what it takes to repeat them."""
-    print(json.dumps({**figures, "seed": seed, "version": __version__}, indent=2))
-
-
 def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
     """What `schotten eval` shows."""
-    print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {_describe(rules)}, seed {seed}")
+    print_line(f"{results[0]['agent']}: {results[0]['games']:,} games a match, {describe_rules(rules)}, seed {seed}")
     headers = ["Opponent", "Score", "95% interval", "Won-drawn-lost", "As first", "As second"]
     print_table(headers, map(_score_row, results))
     endings = [name for name in results[0]["wins_by"] if name != "stalemate" or _any_stalemate(results)]
@@ -41,7 +29,7 @@ def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
 def print_standings(standings: Standings, seed: int) -> None:
     """What `schotten tournament` shows."""
     order, names = ranking(standings), short_names(standings)
-    rules = _describe(Rules(**standings["rules"]))
+    rules = describe_rules(Rules(**standings["rules"]))
     print_line(f"{len(order)} agents, {standings['results'][0]['games']:,} games a match, {rules}, seed {seed}")
     rows = []
     for place, index in enumerate(order, 1):
@@ -62,7 +50,7 @@ def print_standings(standings: Standings, seed: int) -> None:
 
 def print_comparison(comparison: Comparison, seed: int) -> None:
     """What `schotten compare` shows."""
-    groups, rules = comparison["groups"], _describe(Rules(**comparison["rules"]))
+    groups, rules = comparison["groups"], describe_rules(Rules(**comparison["rules"]))
     print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
     rows = []
     for number, group in enumerate(groups, 1):
@@ -103,31 +91,9 @@ def _any_stalemate(results: Sequence[Result]) -> bool:
     return any(result["wins_by"]["stalemate"] or result["losses_by"]["stalemate"] for result in results)
 
 
-def _describe(rules: Rules) -> str:
-    usual = Rules(tactics=rules.tactics).to_dict()
-    changes = [f"{name}={str(value).lower()}" for name, value in rules.to_dict().items() if value != usual[name]]
-    return ", ".join(["tactic game" if rules.tactics else "base game", *changes])
-
-
 def _percent(score: float) -> str:
     return f"{100 * score:.1f}%"
 
 
 def _cell(score: float | None) -> str:
     return "-" if score is None else f"{100 * score:.1f}"
-
-
-def print_line(line: str) -> None:
-    print(printable(line))
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column names things and wraps if it must. The others are figures, and are never cut."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(headers[0], overflow="fold")
-    for header in headers[1:]:
-        table.add_column(header, justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    print()
-    Console().print(table)

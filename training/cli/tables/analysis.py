@@ -3,7 +3,7 @@
 from typing import Any
 
 from training.analysis.results import MARKS, PHASES, Advice, Decision, Review, Summary, Tally
-from training.cli.tables import print_line, print_table
+from training.cli.tables.printing import print_line, print_table
 from training.play.terminal.verdicts import worth
 
 _MARK_HEADERS = ("Inaccuracies", "Mistakes", "Blunders")

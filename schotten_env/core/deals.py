@@ -1,0 +1,52 @@
+"""New games: from the deal, or from a start."""
+
+import functools
+
+import numpy as np
+
+from schotten_env.core.notation import parse_card
+from schotten_env.core.places import is_unknown
+from schotten_env.core.position_checks import authors_seat, stopping_slips
+from schotten_env.core.position_reader import read_position
+from schotten_env.engine.bits import members_of, set_of
+from schotten_env.engine.calls import start_games
+from schotten_env.engine.cards import SECOND_JOKER
+from schotten_env.engine.dealing import START
+from schotten_env.engine.state import OVER, States, blank_states
+from schotten_env.errors import SchottenError, warn
+from schotten_env.rules import Rules
+from schotten_env.starts import start_position
+from schotten_env.type_aliases import Seeds
+
+_NO_START = np.zeros(0, START)
+
+
+def dealt_states(seeds: Seeds, rules: Rules) -> States:
+    """A new game for each seed."""
+    states = blank_states(len(seeds), rules)
+    states["seed"] = seeds
+    start_games(states, False, start_of(rules))
+    return states
+
+
+def start_of(rules: Rules) -> States:
+    """The start as the engine takes it: an array of one `START`, or of none. A bad position is refused here."""
+    return _NO_START if rules.start is None else _read_start(rules)
+
+
+@functools.lru_cache(maxsize=256)
+def _read_start(rules: Rules) -> States:
+    position = start_position(rules.start) | {"rules": rules.without_start().to_dict()}
+    states, _, _ = read_position(position, "Start")
+    if states[0]["phase"] == OVER:
+        raise SchottenError("The start's game is over. Start from a position with a move left to make.")
+    if slips := stopping_slips(states, position, authors_seat(position, states)):
+        warn(f"Start: {' '.join(slips)}")
+    in_decks = (deck[:size].tolist() for deck, size in zip(states[0]["decks"], states[0]["deck_sizes"], strict=True))
+    unknown = set().union(*in_decks, *map(members_of, states[0]["hands"]))
+    for pile in (*position["hands"], position.get("clan_deck", []), position.get("tactic_deck", [])):
+        for card in (parse_card(name) for name in pile if not is_unknown(name)):
+            unknown.remove(card if card in unknown else SECOND_JOKER)
+    start = np.zeros(1, START)
+    start["state"], start["unknown"] = states, set_of(unknown)
+    return start

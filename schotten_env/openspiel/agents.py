@@ -1,0 +1,91 @@
+"""Our agents as OpenSpiel's bots and policies."""
+
+import importlib.metadata
+import os
+from typing import Any
+
+import numpy as np
+import pyspiel
+from open_spiel.python.policy import Policy
+
+from schotten_env.bots.base import action_array, remembers
+from schotten_env.bots.probabilities import probabilities_after, refuse_varying
+from schotten_env.core.observations import Observation, observe_first, observe_movers
+from schotten_env.errors import SchottenError, shown
+from schotten_env.openspiel.game import NAME, SchottenGame, SchottenState
+from schotten_env.openspiel.history import History, line
+
+LOADERS = "schotten_env.agents"  # the entry point through which `training` finds agents by name
+_KEPT_ANSWERS = 1 << 18
+
+
+def as_bot(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> pyspiel.Bot:
+    """An agent, or its name or path, as a bot for either seat. One with `reset()` needs a bot for each seat."""
+    return _Bot(game, _found(agent, game, seed, trust_code))
+
+
+def as_policy(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> Policy:
+    """An agent, or its name or path, as a policy for both seats: its `probabilities(obs)`, or else its move."""
+    return _Policy(game, _found(agent, game, seed, trust_code), is_frozen=isinstance(agent, str | os.PathLike))
+
+
+class _Bot(pyspiel.Bot):
+    def __init__(self, game: SchottenGame, agent: Any) -> None:
+        super().__init__()
+        self.game, self.agent = game, agent
+        self.restart()
+
+    def step(self, state: Any) -> int:
+        node = _decision(self.game, state)
+        answer = self.agent.act(observe_first(node.states, node.player, node.rules.tactics))
+        return int(action_array([answer], 1, type(self.agent).__name__)[0])
+
+    def restart(self) -> None:
+        if remembers(self.agent):
+            self.agent.reset()
+
+    def restart_at(self, state: Any) -> None:
+        self.restart()
+
+
+class _Policy(Policy):
+    def __init__(self, game: SchottenGame, agent: Any, is_frozen: bool) -> None:
+        """The answers of an agent that nobody else can change are kept: OpenSpiel asks at every history."""
+        super().__init__(game, [0, 1])
+        self.agent, self._room = agent, _KEPT_ANSWERS * is_frozen
+        self._answers: dict[bytes, dict[int, float]] = {}
+
+    def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
+        node = _decision(self.game, state)
+        obs, name = self._own_decisions(node), type(self.agent).__name__
+        if (answer := self._answers.get(key := obs["observation"].tobytes())) is None:
+            chances = probabilities_after(self.agent, obs, name)
+            refuse_varying(chances, probabilities_after(self.agent, obs, name), name)
+            answer = dict(zip(node.choices, chances[node.choices].tolist(), strict=True))
+            if len(self._answers) < self._room:
+                self._answers[key] = answer
+        return dict(answer)
+
+    def _own_decisions(self, node: History) -> Observation:
+        nodes = line(self.game.root, node.actions()) if remembers(self.agent) else [node]
+        rows = [observe_movers(each.states, node.rules.tactics) for each in nodes if each.player == node.player]
+        return {key: np.concatenate([row[key] for row in rows]) for key in rows[0]}
+
+
+def _decision(game: SchottenGame, state: Any) -> History:
+    """A state of a game that wraps ours, such as `cached_tree`, is found by its history."""
+    if state.current_player() < 0:
+        raise SchottenError("An agent is asked only where a player is to move, not at a chance node or the end.")
+    return state.node if isinstance(state, SchottenState) else [*line(game.root, state.history())][-1]
+
+
+def _found(agent: Any, game: SchottenGame, seed: int, trust_code: bool) -> Any:
+    if not isinstance(game, SchottenGame):
+        raise SchottenError(f"The game must be pyspiel.load_game('{NAME}'), not {shown(game)}.")
+    if isinstance(agent, str | os.PathLike):
+        for loader in importlib.metadata.entry_points(group=LOADERS):
+            return loader.load()(agent, seed, trust_code, **{"start": None} | game.rules.to_dict())
+        raise SchottenError(f"Finding {shown(agent)} needs the package to be installed.")
+    if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
+        raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {shown(agent)}.")
+    return agent

@@ -1,0 +1,1 @@
+"""Exact answers for small games: their trees, best responses and equilibria."""

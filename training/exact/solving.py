@@ -1,0 +1,68 @@
+"""An equilibrium of a small game: `solve`."""
+
+import dataclasses
+import functools
+import math
+import numbers
+from typing import Any
+
+from schotten_env.errors import SchottenError, shown
+from schotten_env.rules import Rules
+from schotten_env.type_aliases import Doubles
+from training.exact.cfr import average_plans
+from training.exact.nash import NashAgent, NashTable
+from training.exact.sequence_form import SequenceForm, sequence_form
+from training.progress import progress_bar
+
+TOLERANCE, LEAST_TOLERANCE = 1e-5, 1e-9
+_CHECK_EVERY = 8  # iterations. A check costs about half of one
+
+
+@dataclasses.dataclass(frozen=True)
+class Solution:
+    """`value` is player 0's expected result, from -1 to 1. It is within `nash_conv` of the game's exact value."""
+
+    value: float
+    nash_conv: float
+    information_states: int
+    histories: int
+    iterations: int
+    _game: SequenceForm = dataclasses.field(repr=False, compare=False)
+    _plan: Doubles = dataclasses.field(repr=False, compare=False)
+
+    def agent(self, seed: int = 0) -> NashAgent:
+        """The solution as a player, with `act(obs)`, `act_batch(obs)` and `probabilities(obs)`."""
+        return NashAgent(self._table, seed)
+
+    @functools.cached_property
+    def _table(self) -> NashTable:
+        return NashTable(self._game, self._plan)
+
+
+def solve(start: Any, tolerance: float = TOLERANCE, *, progress: bool = True, **rules: Any) -> Solution:
+    """Solve the game that begins from `start`, until its NashConv is at most `tolerance`.
+
+    A start that is too large is refused within seconds. Long work shows progress on stderr, unless `progress=False`.
+    """
+    if not (isinstance(tolerance, numbers.Real) and LEAST_TOLERANCE <= tolerance <= 1):
+        raise SchottenError(f"tolerance must be a number from {LEAST_TOLERANCE} to 1, not {shown(tolerance)}.")
+    return solution_of(sequence_form(Rules.of({**rules, "start": start}), progress), tolerance, progress)
+
+
+@functools.lru_cache(maxsize=1)
+def nash_table(rules: Rules) -> NashTable:
+    """What the agent `nash` plays from."""
+    return solution_of(sequence_form(rules, progress=True), TOLERANCE, progress=True)._table
+
+
+def solution_of(game: SequenceForm, tolerance: float, progress: bool) -> Solution:
+    least = 2.0
+    with progress_bar(progress) as report:
+        for iterations, plan in enumerate(average_plans(game), 1):
+            if iterations % _CHECK_EVERY:
+                continue
+            if (gap := game.nash_conv(plan)) <= tolerance:
+                break
+            least = min(least, gap)
+            report(math.sqrt(tolerance / least), f"NashConv {gap:.1e}")  # which falls about as iterations ** -2
+    return Solution(game.value(plan), gap, len(game.infostates), game.histories, iterations, game, plan)
