@@ -72,8 +72,8 @@ def point_out_slips(subject: Position | Game | Record) -> None:
     if isinstance(subject, Position):
         source, texts = subject.source, subject.check()
     elif isinstance(subject, Record):
-        start = Position.read(subject.game(0).to_dict())
-        source, texts = "The game's first position", [slip.text for slip in start.slips()]
+        slips = [] if subject.shipped_start() else Position.read(subject.game(0).to_dict()).slips()
+        source, texts = "The game's first position", [slip.text for slip in slips]
     elif subject._stopping_slips:
         raise SchottenError(f"Position: {' '.join(subject._stopping_slips)}")
     else:

@@ -14,6 +14,7 @@ from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
+from schotten_env.starts import NEWEST
 
 VERSION = 2  # adds `position`. A game from the deal is still written as version 1, which every release reads.
 MAX_FILE_BYTES = 256 << 20
@@ -55,6 +56,13 @@ class Record:
         for move in self.moves[:moves]:
             game.play(move)
         return game
+
+    def shipped_start(self) -> str | None:
+        """Internal: the shipped start that it is a deal of, if any."""
+        for name in NEWEST.values() if self.position else ():
+            if self.position == _position(Game(self.seed, **self.rules.to_dict(), start=name)):
+                return name
+        return None
 
     def up_to(self, moves: int) -> "Record":
         """The record of the first `moves` moves."""

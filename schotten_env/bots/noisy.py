@@ -38,7 +38,8 @@ class NoisyAgent(StochasticAgent):
         return np.where(slips, random_actions(masks, self._generator), meant)
 
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Doubles:
-        meant = probabilities_of(self.agent, {"observation": observations, "action_mask": masks}, "noisy")
+        obs = {"observation": observations, "action_mask": masks.copy()}
+        meant = probabilities_of(self.agent, obs, f"noisy:{self.share}:...")
         return (1 - self.share) * meant + self.share * uniform(masks)
 
     @property

@@ -33,8 +33,8 @@ def certain(actions: Integers, masks: Bytes) -> Doubles:
 
 def probabilities_of(agent: Any, obs: Observation, name: str) -> Doubles:
     """Any agent's, for movers' observations from the engine: those that it tells, or else 1 for the move it plays."""
-    masks = obs["action_mask"]
-    if not hasattr(agent, "probabilities"):
+    masks = obs["action_mask"].copy()  # the agent may change what it is given
+    if not callable(getattr(agent, "probabilities", None)):
         actions = action_array(act_unchecked(agent, obs), len(masks), name)
         chances = certain(actions, masks) * masks
         for action in actions[~chances.any(axis=1)]:
@@ -59,8 +59,8 @@ def probabilities_after(agent: Any, game: Observation, name: str) -> Doubles:
     if remembers(agent):
         agent.reset()
         for observation, mask in zip(game["observation"][:-1], game["action_mask"][:-1], strict=True):
-            agent.act({"observation": observation, "action_mask": mask})
-    return probabilities_of(agent, {key: rows[-1:] for key, rows in game.items()}, name)[0]
+            agent.act({"observation": observation.copy(), "action_mask": mask.copy()})
+    return probabilities_of(agent, {key: rows[-1:].copy() for key, rows in game.items()}, name)[0]
 
 
 def refuse_varying(first: Doubles, again: Doubles, name: str) -> None:

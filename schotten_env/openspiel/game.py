@@ -1,6 +1,7 @@
 """The game and its states, as OpenSpiel wants them."""
 
 import json
+import re
 from typing import Any
 
 import pyspiel
@@ -10,6 +11,7 @@ from schotten_env.engine.actions import action_count
 from schotten_env.engine.cards import CLAN_CARDS, FACES
 from schotten_env.engine.state import NOBODY
 from schotten_env.errors import SchottenError
+from schotten_env.files import parse_json
 from schotten_env.game import Game
 from schotten_env.openspiel.history import CHANCE, TERMINAL, History
 from schotten_env.openspiel.observers import Observer, most_decisions
@@ -128,8 +130,8 @@ def _rules(parameters: dict[str, Any]) -> Rules:
     options = {name: value for name, value in parameters.items() if value != _DEFAULTS.get(name)}
     if options.get("first_player") == _RANDOM_OPENER:
         options["first_player"] = "random"
-    if (start := options.get("start", "")).startswith(_WRITTEN_OUT):
-        options["start"] = json.loads(bytes.fromhex(start.removeprefix(_WRITTEN_OUT)))
+    if written := re.fullmatch(f"{_WRITTEN_OUT}((?:[0-9a-f]{{2}})+)", options.get("start", "")):
+        options["start"] = parse_json(bytes.fromhex(written[1]).decode(errors="replace"), "Start")
     return Rules.of(options)
 
 

@@ -112,7 +112,7 @@ def scene_of(
         stones=tuple(_stone(state, stone) for stone in range(STONES)),
         clan_deck=int(state["deck_sizes"][0]),
         tactic_deck=int(state["deck_sizes"][1]),
-        discard=tuple(card_name(face(card)) for card in members_of(state["discard"])),
+        discard=tuple(map(card_name, sorted(map(face, members_of(state["discard"]))))),
         tactics_played=tuple(state["tactics_played"].tolist()),
         points=tuple(state["points"].tolist()),
         round=int(state["rounds_played"]) + (not over or ENDING_NAMES[state["ending"]] == "forfeit"),

@@ -61,6 +61,11 @@ class Crasher(Lowest):
         return 1 // 0
 
 
+class Unsure(Lowest):
+    def probabilities(self, obs):
+        return 1 // 0
+
+
 class Stumbling(Lowest):
     """At the observation in `trap.npy` it makes an `illegal` move, gives `nonsense`, will `raise`, or gets a signal."""
 

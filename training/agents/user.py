@@ -44,7 +44,8 @@ class UserAgent(CheckedAgent):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # copy and pickle ask for their hooks before there is an agent
             raise AttributeError(name)
-        return getattr(self._agent, name)
+        found = getattr(self._agent, name)
+        return _blaming(self._text)(found) if name in ("probabilities", "reset") and callable(found) else found
 
 
 def trained_rules(text: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rules import Rules
+from training.agents.names import NASH
 from training.agents.sources import load_agent, network_tactics, source_of
 from training.analysis import results
 from training.analysis.results import Advice, Decision, Review
@@ -41,10 +42,12 @@ class Judge:
     @classmethod
     def of(cls, agent: Any, rules: Rules, seed: int = 0, effort: float = 1.0, trust_code: bool = False) -> "Judge":
         """From an agent that has a network, or its text."""
+        if agent == NASH:  # which could not even be loaded
+            raise _no_network(NASH)
         loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
         name = source.name if (source := source_of(loaded)) else type(loaded).__name__
         if not isinstance(getattr(loaded, "policy", None), Policy):
-            raise SchottenError(f"{shown(name)} has no network to judge with. Name a checkpoint, or 'champion'.")
+            raise _no_network(name)
         if network_tactics(loaded) != rules.tactics:
             raise SchottenError(f"{shown(name)} cannot judge a game with tactics={rules.tactics}. Choose another.")
         return cls(name, loaded.policy, seed, effort)
@@ -133,3 +136,7 @@ def _horizon(trials: Trials) -> str:
 
 def _rounded(value: float) -> float:
     return round(float(value), _DIGITS)
+
+
+def _no_network(name: str) -> SchottenError:
+    return SchottenError(f"{shown(name)} has no network to judge with. Name a checkpoint, or 'champion'.")

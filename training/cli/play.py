@@ -49,6 +49,7 @@ def command(
 
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
+    from training.agents.names import NASH, parse_agent, without_noise
     from training.agents.sources import find_agent, rules_for
     from training.play.session.seats import is_built_in, persons_seat, seated
     from training.play.session.session import Session
@@ -63,7 +64,7 @@ def command(
     else:
         start = rules.pop("start", None)  # which only tells `nash` what to solve
         so_far = _saved_game(saved, game, move, seed, dice_seed, rules)
-        played = dataclasses.replace(so_far.rules, start=start)
+        played = dataclasses.replace(so_far.rules, start=start or so_far.shipped_start())
     mover = so_far.game().to_move
     seats = {Seat.FIRST: mover, Seat.SECOND: 1 - mover, Seat.RANDOM: random.Random(dice_seed).randrange(2)}
     if seat is None:
@@ -71,7 +72,9 @@ def command(
     else:
         player = seats[seat] if seat in seats else int(seat)
     if agent is None:
-        agent = rival if is_built_in(rival := so_far.players[1 - player]) else "champion"
+        agent = rival if is_built_in(rival := so_far.players[1 - player]) or rival == NASH else "champion"
+    if saved is not None and start is not None and without_noise(parse_agent(agent)).text != NASH:
+        raise SchottenError(f"{saved} has its own first position. Leave out --start.")
     source = find_agent(agent, played, trust_code)
     session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))
     TerminalGame(session, new_record_file(session.history.record, record)).run()

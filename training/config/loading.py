@@ -53,7 +53,7 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         config = Config.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise SchottenError(f"{place(first['loc'])}: {_cause(first)}.") from None
+        raise SchottenError(f"{place(first['loc'])}: {_cause(first).removesuffix('.')}.") from None
     for key, cause in () if isinstance(source, Config) else config.without_effect():
         warn(f"{place(tuple(key.split('.')))}: '{key}' has no effect {cause}.")
     return config

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from schotten_env.rules import MAX_ROUNDS, Rules, with_rules_of_start
+from schotten_env.starts import find_start
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**20
@@ -34,8 +35,16 @@ def _checked_device(device: str) -> str:
     return device
 
 
+def _checked_start(start: Any) -> Any:
+    if start in (None, "none"):
+        return None
+    find_start(start)
+    return start
+
+
 CodeName = Annotated[str, Field(pattern=_CODE_NAME)]
 Wrapper = Annotated[Any, AfterValidator(_checked_wrapper)]
+Start = Annotated[str | dict[str, Any] | None, AfterValidator(_checked_start)]
 Device = Annotated[str, AfterValidator(_checked_device)]
 
 
@@ -184,7 +193,7 @@ class Config(Section):
     init_from: str | None = Field(
         default=None, description="A checkpoint to start from. It brings its network's widths."
     )
-    start: str | dict[str, Any] | None = Field(
+    start: Start = Field(
         default=None, description="Where every game begins: `small`, `medium`, `large`, a position or its file."
     )
     rules: RulesConfig = RulesConfig()
@@ -223,6 +232,13 @@ class Config(Section):
     def _each_variant_has_a_game(self) -> Self:
         if len(self.mix) > self.ppo.games:
             raise ValueError("the 'mix' has more variants than there are games. Raise 'ppo.games'")
+        return self
+
+    @model_validator(mode="after")
+    def _nash_knows_the_rules(self) -> Self:
+        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash", text) for text in self.opponents.agents)
+        if has_nash and any(rules != self.played() for rules, _ in self.variants()):
+            raise ValueError("'nash' solves the game of 'rules' alone, so it cannot be an opponent in a 'mix'")
         return self
 
     @model_validator(mode="after")

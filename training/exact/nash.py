@@ -23,7 +23,7 @@ class NashTable:
     """A weight for each observation and action, by their hash."""
 
     def __init__(self, game: SequenceForm, plan: Doubles) -> None:
-        self.start, self.tactics = start_name(game.rules.start), game.rules.tactics
+        self.rules = game.rules
         everywhere = np.arange(len(game.infostates))
         hashes = np.concatenate([_hashes(game.observe(chunk)["observation"]) for chunk in chunks(everywhere)])
         rows, sequences = game.sequences(everywhere)
@@ -41,7 +41,8 @@ class NashTable:
 
 class NashAgent(StochasticAgent):
     def __init__(self, table: NashTable, seed: int = 0) -> None:
-        self._table, self.tactics, self._generator = table, table.tactics, seeded_generator(seed)
+        self._table, self._generator = table, seeded_generator(seed)
+        self.rules, self.tactics = table.rules, table.rules.tactics
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         totals = self._probabilities(observations, masks).cumsum(axis=1)
@@ -53,8 +54,8 @@ class NashAgent(StochasticAgent):
         places = np.searchsorted(table.keys, keys) % len(table.keys)
         if not np.array_equal(table.keys[places], keys):
             raise SchottenError(
-                f"'nash' has solved the start '{table.start}', and this position does not arise from it. Give the "
-                "agent the start and the rules of the games that it plays."
+                f"'nash' has solved the start '{start_name(self.rules.start)}', and this position does not arise from "
+                "it. Give the agent the start and the rules of the games that it plays."
             )
         weights = np.zeros(masks.shape)
         weights[rows, actions] = table.weights[places]

@@ -145,7 +145,8 @@ def _too_large(histories: str) -> Unsolvable:
     why = "" if _history_limit() == MAX_HISTORIES else " in this machine's memory"
     return Unsolvable(
         f"This start is too large for an exact answer: it has {histories} histories, and the limit{why} is "
-        f"{_rounded(_history_limit())}. Move cards to the discards, or leave fewer stones open."
+        f"{_rounded(_history_limit())}. Discard more cards (any that a start does not name, tactic cards too, are in "
+        "the decks), or leave fewer stones open."
     )
 
 

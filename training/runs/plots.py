@@ -70,7 +70,7 @@ def _draw_nash_conv(axes: Axes, rows: list[Row]) -> None:
     last = f"{curve(rows, 'nash_conv')[-1][1]:.3g}"
     above = steps[-1], values.max(where=steps > 0.8 * steps[-1], initial=0)
     axes.annotate(last, above, (0, 6), textcoords="offset points", ha="right", color=BLUE, weight="bold")
-    axes.set_ylim(10 ** math.floor(math.log10(values.min())), 2)
+    axes.set_ylim(10 ** math.floor(math.log10(values.min())), 4 * values.max())
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     style_curve(axes, "NashConv, exact (0 is unbeatable)")

@@ -1,6 +1,7 @@
 """What a comparison of runs finds."""
 
 import json
+import zlib
 from typing import Any, TypedDict
 
 from training.evaluation.seeds import Verdict
@@ -39,8 +40,10 @@ class Comparison(TypedDict):
 
 
 def group_name(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={_text(value)}" for key, value in settings.items()) or "all runs"
+    return ", ".join(f"{key}={_text(key, value)}" for key, value in settings.items()) or "all runs"
 
 
-def _text(value: Any) -> str:
+def _text(key: str, value: Any) -> str:
+    if key == "start" and isinstance(value, dict):
+        return f"custom#{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -10,6 +10,8 @@ from puzzles import position
 from recorded_games import random_record
 from referee_formations import CLAN, TACTICS
 
+from schotten_env.engine.bits import set_of
+from schotten_env.engine.cards import BANSHEE, JOKER, SECOND_JOKER
 from schotten_env.errors import SchottenError
 from schotten_env.game import Game
 from schotten_env.rendering import cards
@@ -51,6 +53,16 @@ def test_hidden_cards_change_nothing_unless_revealed(viewer):
         assert np.array_equal(render_image(game, viewer), render_image(other, viewer))
         assert render_text(game, viewer, reveal=True) != render_text(other, viewer, reveal=True)
         assert not np.array_equal(render_image(game, viewer, reveal=True), render_image(other, viewer, reveal=True))
+
+
+def test_the_discards_do_not_tell_which_of_the_jokers_is_there():
+    game = Game(0, tactics=True)
+    texts = set()
+    for joker in (JOKER, SECOND_JOKER):
+        states = game.get_state()
+        states["discard"] = set_of([joker, BANSHEE])
+        texts.add(str(Game.from_state(states, game.rules)))
+    assert len(texts) == 1
 
 
 def test_a_returned_card_is_named_only_when_revealed():

@@ -1,5 +1,6 @@
 """Starts in matches, records, runs and checkpoints."""
 
+import io
 import json
 
 import pytest
@@ -7,8 +8,8 @@ from endings import ENDINGS
 from sample_agents import schotten
 from tiny_runs import UPDATE, same_tensors, tensors, train_tiny
 
-from schotten_env import SchottenError, read_records
-from training import checkpoint_info, evaluate, tournament, train
+from schotten_env import Record, Rules, SchottenError, read_records, write_records
+from training import checkpoint_info, evaluate, load_config, tournament, train
 
 
 def test_a_match_plays_each_deal_from_both_seats_and_its_record_replays(tmp_path):
@@ -19,6 +20,27 @@ def test_a_match_plays_each_deal_from_both_seats_and_its_record_replays(tmp_path
     winners = [record.players[record.game().winner] for record in records]
     assert winners.count("ismcts:20") == result["losses"]
     assert max(len(record.moves) for record in records) < 10
+
+
+def test_a_saved_game_goes_on_against_nash_without_a_warning(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_records("game.jsonl", [Record(Rules(start="small"), 1, ("me", "nash"), [])])
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    _, out, err = schotten(capsys, "play", "--from", "game.jsonl")
+    assert ("nash" in out, "champion" in out, err) == (True, False, "")
+    assert "Leave out --start" in schotten(capsys, "play", "random", "--from", "game.jsonl", "--start", "medium")[2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"start": "smal"}, r"^Override: .*Did you mean 'small'\?"),
+        ({"start": "small", "mix": [{"expert": True}], "opponents": {"share": 1, "agents": ["nash"]}}, "in a 'mix'"),
+    ],
+)
+def test_a_config_that_cannot_be_played_is_refused(settings, words):
+    with pytest.raises(SchottenError, match=words):
+        load_config("quick", settings)
 
 
 def test_a_tournament_names_its_start():

@@ -81,6 +81,7 @@ def test_a_file_from_a_real_table():
     ("arguments", "cause"),
     [
         ({"agent": "heuristic"}, "has no network to judge with"),
+        ({"agent": "nash"}, "has no network to judge with"),
         ({"agent": make_bot("random")}, "has no network to judge with"),
         ({"effort": 0}, "effort must be a number from 0.1 to 100"),
         ({"effort": float("nan")}, "effort must be"),

@@ -86,6 +86,10 @@ def test_nash_scores_in_play_no_less_than_a_solution_must():
     assert random["ci95"][0] > 0.5
 
 
+def test_a_solutions_agent_brings_its_start():
+    assert nash_conv(solve("small").agent()) < 1e-5
+
+
 def test_nash_refuses_a_position_that_it_has_not_solved():
     with pytest.raises(SchottenError, match="has solved the start 'small-v1', and this position does not arise"):
         load_agent("nash", start="small").act(Game(0, start="medium").observe(0))

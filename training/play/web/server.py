@@ -30,7 +30,8 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
     # Without this, the body of each answer waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server, address = ServerState(registry, GameStore(folder)), f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-    config = uvicorn.Config(create_app(server), log_level="warning", timeout_graceful_shutdown=2)
+    # Uvicorn's own `log_config` would close every logging handler in the process.
+    config = uvicorn.Config(create_app(server), log_config=None, log_level="warning", timeout_graceful_shutdown=2)
     with listener, contextlib.suppress(KeyboardInterrupt):
         print(f"Schotten Totten is at {address}", flush=True)
         print(printable(f"Games are saved in {folder}. Ctrl-C stops the server."), flush=True)
