@@ -8,7 +8,8 @@ from .evaluation.exploitability import nash_conv as nash_conv
 from .evaluation.matches import evaluate as evaluate
 from .evaluation.round_robin import tournament as tournament
 from .exact.solving import solve as solve
-from .integrations.export import load_module as load_module
+from .integrations.modules import load_module as load_module
+from .integrations.modules import save_module as save_module
 from .networks.modules import MoveScorer as MoveScorer
 from .ppo.soap import Soap as Soap
 from .runs.train import train as train

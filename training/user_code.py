@@ -1,6 +1,8 @@
 """Importing a class or function that a user names as `module:name`."""
 
+import functools
 import importlib
+import inspect
 import os
 import sys
 from collections.abc import Callable
@@ -32,3 +34,15 @@ def import_named(text: str) -> Callable[..., Any]:
         where = getattr(module, "__file__", None) or module_name
         raise SchottenError(f"Cannot import '{text}': {where} has no class or function '{attribute}'.")
     return found
+
+
+def import_with_options(name: str, options: dict[str, Any], role: str, argument: str) -> Callable[[Any], Any]:
+    """The named callable, with all but its first argument given."""
+    function = import_named(name)
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(argument, **options)
+    except TypeError as error:
+        raise SchottenError(
+            f"Cannot call the {role} {name}({argument}, **options): {error}. Mend its options."
+        ) from None
+    return functools.partial(function, **options)

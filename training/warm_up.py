@@ -6,9 +6,12 @@ import gymnasium as gym
 import torch
 
 import schotten_env
+from schotten_env.rules import Rules
+from training.agents.sources import find_agent
 from training.config.loading import load_config
 from training.evaluation.exploitability import nash_conv
 from training.evaluation.matches import evaluate
+from training.exploiter.agent import Attacker
 from training.ppo.learner import Learner
 from training.torch_state import torch_defaults
 
@@ -37,6 +40,8 @@ def use_environments() -> None:
 def use_agents() -> None:
     for tactics in (False, True):
         evaluate("search:1:champion", ["ismcts:2", "sample:champion"], 2, workers=1, progress=False, tactics=tactics)
+    champion = find_agent("champion", Rules())
+    evaluate(Attacker(champion, champion, worlds=1), "random", 2, progress=False)
     nash_conv("nash", "small", progress=False)
 
 

@@ -17,7 +17,8 @@ def command(
 ) -> None:
     """Write a checkpoint's network as ONNX, for the feature view."""
     from schotten_env.errors import SchottenError, printable
-    from training.integrations.export import load_module, write_onnx
+    from training.integrations.export import write_onnx
+    from training.integrations.modules import load_module
 
     if onnx.suffix == ".safetensors":
         raise SchottenError(f"{onnx} is a checkpoint's name, and might replace one. End the name with .onnx.")

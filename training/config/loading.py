@@ -21,6 +21,7 @@ MAX_BYTES = 256 * 1024
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | Config
 
+_REPLACED_WHOLE = (("start",), ("ppo", "loss"), ("opponents", "agents"))  # their keys are no settings
 _PLAIN_WORDS = {
     "tuple_type": "should be a list, such as [a, b]",
     "model_type": "should be a section of keys",
@@ -156,7 +157,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
 def _leaves(overrides: dict[str, Any], prefix: Keys = ()) -> Iterator[tuple[Keys, Any]]:
     for key, value in overrides.items():
         keys = (*prefix, *key.split("."))
-        if isinstance(value, dict) and value and keys != ("start",):  # a position is replaced whole
+        if isinstance(value, dict) and value and keys not in _REPLACED_WHOLE:
             yield from _leaves(value, keys)
         else:
             yield keys, value

@@ -2,31 +2,50 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from schotten_env.rules import MAX_ROUNDS, Rules, with_rules_of_start
 from schotten_env.starts import find_start
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**20
+MAX_WEIGHT = 1e6
+LAGGED, UNIFORM = "lagged", "uniform"  # the reference policies that are no checkpoint
 
 _CODE_NAME = r"^[\w.]+:[\w.]+$"
 
 
-def wrapper_parts(wrapper: Any) -> tuple[str, dict[str, Any]]:
-    """The name and the keyword arguments in `module:Class`, or in `{module:Class: {option: value}}`."""
-    [(name, options)] = wrapper.items() if isinstance(wrapper, dict) and len(wrapper) == 1 else [(wrapper, None)]
+def code_parts(code: Any) -> tuple[str, dict[str, Any]]:
+    """The name and the keyword arguments in `module:Name`, or in `{module:Name: {option: value}}`."""
+    [(name, options)] = code.items() if isinstance(code, dict) and len(code) == 1 else [(code, None)]
     if not (isinstance(name, str) and re.fullmatch(_CODE_NAME, name) and isinstance(options, dict | None)):
         raise ValueError("should look like module:Name, or like {module:Name: {option: value}}")
     return name, options or {}
 
 
-def _checked_wrapper(wrapper: Any) -> Any:
-    name, options = wrapper_parts(wrapper)
+def _checked_code(code: Any) -> Any:
+    name, options = code_parts(code)
     return {name: options} if options else name
+
+
+def member_parts(member: Any) -> tuple[str, float]:
+    """The agent and its weight in `agent`, or in `{agent: weight}`."""
+    [(name, weight)] = member.items() if isinstance(member, dict) and len(member) == 1 else [(member, 1)]
+    if not (isinstance(name, str) and type(weight) in (int, float) and 0 <= weight <= MAX_WEIGHT):
+        raise ValueError(f"should be an agent's name, or {{name: weight}} with a weight from 0 to {MAX_WEIGHT:,.0f}")
+    return name, weight
+
+
+def _checked_member(member: Any) -> Any:
+    name, weight = member_parts(member)
+    return name if weight == 1 else {name: weight}
+
+
+def _listed(members: Any) -> Any:
+    return [{name: weight} for name, weight in members.items()] if isinstance(members, dict) else members
 
 
 def _checked_device(device: str) -> str:
@@ -43,7 +62,8 @@ def _checked_start(start: Any) -> Any:
 
 
 CodeName = Annotated[str, Field(pattern=_CODE_NAME)]
-Wrapper = Annotated[Any, AfterValidator(_checked_wrapper)]
+Code = Annotated[Any, AfterValidator(_checked_code)]
+Members = Annotated[tuple[Annotated[Any, AfterValidator(_checked_member)], ...], BeforeValidator(_listed)]
 Start = Annotated[str | dict[str, Any] | None, AfterValidator(_checked_start)]
 Device = Annotated[str, AfterValidator(_checked_device)]
 
@@ -67,7 +87,7 @@ class RulesConfig(Section):
 class VariantConfig(Section):
     """A part of the `mix`. An option that it leaves out is as in `rules`."""
 
-    weight: float = Field(default=1.0, gt=0, le=1e6)
+    weight: float = Field(default=1.0, gt=0, le=MAX_WEIGHT)
     expert: bool | None = None
     rounds: int | None = Field(default=None, ge=1, le=MAX_ROUNDS)
     scoring: Literal["stones", "publisher"] | None = None
@@ -105,12 +125,26 @@ class NetworkConfig(Section):
 
     @property
     def is_users_code(self) -> bool:
-        return self.custom not in (None, SHIPPED_MLP)
+        return self.custom not in (None, SHIPPED_MLP, SHIPPED_SCORER)
 
     def in_use(self) -> dict[str, Any]:
         """The settings that apply: those of the custom network, or those of ours."""
         custom = {"custom", "options", "view"}
         return self.model_dump(mode="json", include=custom if self.custom else {*type(self).model_fields} - custom)
+
+
+class MagnetConfig(Section):
+    coef: float = Field(default=0.0, ge=0, le=100, description="Weight of the KL divergence to the reference.")
+    decay: float = Field(
+        default=0.0, ge=0, le=100, description="`coef` falls as the share of the run left, to this power."
+    )
+    reference: str = Field(default=LAGGED, description="`lagged` for a copy of the learner, `uniform` or a checkpoint.")
+    reverse: bool = Field(default=False, description="KL(reference, policy) in place of KL(policy, reference).")
+    every: int = Field(default=100_000, ge=1, le=MAX_STEPS, description="Steps between renewals of the `lagged` copy.")
+
+    @property
+    def checkpoint(self) -> str | None:
+        return self.reference if self.coef and self.reference not in (LAGGED, UNIFORM) else None
 
 
 class PPOConfig(Section):
@@ -127,8 +161,15 @@ class PPOConfig(Section):
     learning_rate: float = Field(default=8e-3, gt=0, le=1, description="At the start; it falls linearly.")
     final_learning_rate: float = Field(default=2e-5, ge=0, le=1, description="At the end.")
     weight_decay: float = Field(default=0.0, ge=0, le=1, description="Shrinks the weights, as in AdamW.")
+    average: float = Field(
+        default=0.0,
+        ge=0,
+        le=1,
+        description="Save and evaluate a mean of the weights, over about this share of the run.",
+    )
     entropy_coef: float = Field(default=0.03, ge=0, le=10, description="Entropy bonus at the start.")
     final_entropy_coef: float = Field(default=0.005, ge=0, le=10, description="Entropy bonus at the end.")
+    scale_advantages: bool = Field(default=True, description="Divide them by their root mean square in the rollout.")
     gamma: float = Field(default=1.0, ge=0, le=1, description="Discount for each of a player's own steps.")
     gae_lambda: float = Field(default=0.6, ge=0, le=1, description="Lambda of the advantage estimate.")
     value_lambda: float = Field(default=0.75, ge=0, le=1, description="Lambda of the returns that the critic learns.")
@@ -136,6 +177,14 @@ class PPOConfig(Section):
     value_coef: float = Field(default=1.0, ge=0, le=100, description="Weight of the value loss.")
     belief_coef: float = Field(default=0.5, ge=0, le=100, description="Weight of the loss for guessing the other hand.")
     max_grad_norm: float = Field(default=1.0, gt=0, le=1000, description="Gradients are scaled down to this norm.")
+    loss: Code | None = Field(
+        default=None, description="Your own, as `module:function` or `{module:function: {option: value}}`."
+    )
+    magnet: MagnetConfig = MagnetConfig()
+
+    @property
+    def has_own_rule(self) -> bool:
+        return self.loss is not None or self.magnet.coef > 0
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -146,7 +195,9 @@ class PPOConfig(Section):
 
 class OpponentsConfig(Section):
     share: float = Field(default=0.0, ge=0, le=1, description="Share of games played against the pool, not oneself.")
-    agents: tuple[str, ...] = Field(default=(), max_length=64, description="Bots and checkpoints in the pool.")
+    agents: Members = Field(
+        default=(), max_length=64, description="Bots and checkpoints in the pool, each as `name` or `{name: weight}`."
+    )
     past: int = Field(default=0, ge=0, le=64, description="Earlier copies of the learner kept in the pool.")
     past_every: int = Field(default=1_000_000, ge=1, le=MAX_STEPS, description="Steps between those copies.")
 
@@ -154,7 +205,21 @@ class OpponentsConfig(Section):
     def _pool_is_used(self) -> Self:
         if bool(self.share) != bool(self.agents or self.past):
             raise ValueError("a pool needs both a share above 0 and members, from agents or past")
+        if self.share and not (any(self.weights) or self.past):
+            raise ValueError("a pool needs a member with a weight above 0")
         return self
+
+    @property
+    def names(self) -> list[str]:
+        return [member_parts(member)[0] for member in self.agents]
+
+    @property
+    def weights(self) -> list[float]:
+        return [member_parts(member)[1] for member in self.agents]
+
+    def renamed(self, names: Iterable[str]) -> list[dict[str, float]]:
+        """`agents`, with these names and the same weights."""
+        return [{name: weight} for name, weight in zip(names, self.weights, strict=True)]
 
 
 class EvaluationConfig(Section):
@@ -185,7 +250,7 @@ class Config(Section):
         default="float32",
         description="Of a GPU or a `custom` network in training. `auto` is bfloat16 on hardware that has it.",
     )
-    wrappers: tuple[Wrapper, ...] = Field(
+    wrappers: tuple[Code, ...] = Field(
         default=(),
         max_length=32,
         description="For `backend: aec`, innermost first: `module:Class` or `{module:Class: {option: value}}`.",
@@ -236,7 +301,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _nash_knows_the_rules(self) -> Self:
-        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash", text) for text in self.opponents.agents)
+        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash", text) for text in self.opponents.names)
         if has_nash and any(rules != self.played() for rules, _ in self.variants()):
             raise ValueError("'nash' solves the game of 'rules' alone, so it cannot be an opponent in a 'mix'")
         return self
@@ -270,15 +335,23 @@ class Config(Section):
             yield f"network.{key}", f"{'with' if network.custom else 'without'} 'network.custom'"
         if not self.opponents.past and self.opponents.past_every != OpponentsConfig().past_every:
             yield "opponents.past_every", "without 'opponents.past'"
+        magnet = self.ppo.magnet
+        for key in sorted(magnet.model_dump(exclude_defaults=True).keys() - {"every"}) if not magnet.coef else ():
+            yield f"ppo.magnet.{key}", "without 'ppo.magnet.coef'"
+        if not (self.ppo.loss or (magnet.coef and magnet.reference == LAGGED)) and magnet.every != MagnetConfig().every:
+            yield "ppo.magnet.every", "without a magnet on the lagged copy, or 'ppo.loss'"
 
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import."""
         from schotten_env.bots.noisy import split_noisy
 
-        named = (split_noisy(text)[1] for text in (*self.opponents.agents, self.evaluation.opponent))
+        named = (split_noisy(text)[1] for text in (*self.opponents.names, self.evaluation.opponent))
         agents = [agent for agent in named if agent.startswith("py:")]
         network = [self.network.custom] if self.network.is_users_code else []
-        return [str(name) for name in (*network, *(wrapper_parts(each)[0] for each in self.wrappers), *agents)]
+        called = [code_parts(each)[0] for each in (*self.wrappers, self.ppo.loss) if each is not None]
+        return [str(name) for name in (*network, *called, *agents)]
 
 
-SHIPPED_MLP = "training.networks.mlp:MLP"  # the one class that a file may name without being trusted
+# The classes that a file may name without being trusted.
+SHIPPED_MLP = "training.networks.mlp:MLP"
+SHIPPED_SCORER = "training.networks.modules:ScorerNetwork"

@@ -33,6 +33,7 @@ class Standings(TypedDict):
     ratings: list[Rating]
     bounded: bool  # False if some agents took every point from all the rest
     cross_table: list[list[float | None]]  # the row's score against the column
+    nash: dict[str, float]  # each agent's weight in the mixture that none of them beats in that table
     results: list[Result]
     rules: dict[str, Any]
 

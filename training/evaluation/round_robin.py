@@ -7,12 +7,15 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from training.agents.players import enter, unnamed
 from training.agents.sources import is_run_folder, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings, play_matches
+from training.evaluation.mixtures import equilibrium_mixture
 from training.evaluation.plot_files import plot_file
 from training.evaluation.ratings import Rating, Standings, fit_ratings
 
@@ -89,5 +92,9 @@ def _standings(arena: Arena, tallies: dict[tuple[int, int], Tally], steps: list[
         for entrant, elo, reach, row, trained in rows
     ]
     results = [tally.result(arena, pair) for pair, tally in tallies.items()]
+    nash = dict.fromkeys((entrant.name for entrant in arena.entrants), 0.0)
+    weights = equilibrium_mixture(np.nan_to_num(np.array(table, float), nan=0.5))
+    for entrant, weight in zip(arena.entrants, weights.tolist(), strict=True):
+        nash[entrant.name] += weight
     rules = arena.rules.to_dict()
-    return Standings(ratings=ratings, bounded=fit.bounded, cross_table=table, results=results, rules=rules)
+    return Standings(ratings=ratings, bounded=fit.bounded, cross_table=table, nash=nash, results=results, rules=rules)

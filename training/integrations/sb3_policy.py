@@ -19,7 +19,7 @@ from schotten_env.rules import Rules
 from training.agents.names import CHAMPION_NAMES
 from training.checkpoint import find_checkpoint, lasting_name
 from training.config.schema import NetworkConfig
-from training.integrations.export import load_module
+from training.integrations.modules import load_module
 from training.networks import seeded_policy
 from training.networks.modules import MoveScorer, PairModule
 from training.torch_state import one_torch_thread
@@ -77,7 +77,9 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         if self.checkpoint:
             module: Any = load_module(self.checkpoint, **rules.to_dict())
             self.checkpoint = lasting_name(find_checkpoint(self.checkpoint, rules), rules)
-            if os.path.isabs(self.checkpoint):
+            if isinstance(module, MoveScorer):
+                self.checkpoint, self._saved_kwargs["width"] = None, module.game.out_features
+            elif os.path.isabs(self.checkpoint):
                 self.checkpoint, self.network = None, module.network.config.model_dump(mode="json")
             self._saved_kwargs.update(checkpoint=self.checkpoint, network=self.network)
             return module

@@ -1,5 +1,7 @@
 """Networks for the feature view as plain `torch.nn.Module`s, for any library to train."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import torch
@@ -29,9 +31,11 @@ class Parts(NamedTuple):
 class FeatureModule(nn.Module):
     """Called with an observation and a mask, as arrays or tensors, stacked or not. Gives masked logits and a value."""
 
-    def __init__(self, tactics: bool) -> None:
+    rules: Rules | None = None  # those that it was made for. Version 0.2.0 pickled none
+
+    def __init__(self, rules: Rules) -> None:
         super().__init__()
-        self.tactics = tactics
+        self.rules, self.tactics = rules, rules.tactics
 
     def forward(self, observation: Any, action_mask: Any = None) -> tuple[Tensor, Tensor]:
         weight, (size, actions), layout = next(self.parameters()), view_sizes(self.tactics), LAYOUTS[self.tactics]
@@ -72,7 +76,7 @@ class MoveScorer(FeatureModule):
     """
 
     def __init__(self, *, width: int = 32, **rules: Any) -> None:
-        super().__init__(Rules.of(rules).tactics)
+        super().__init__(Rules.of(rules))
         width = whole_number("width", width, 1, 4096)
         game, stone, move = (part.shape[-1] for part in LAYOUTS[self.tactics].values())
         self.game = nn.Linear(game, width)
@@ -96,12 +100,23 @@ class MoveScorer(FeatureModule):
         return self.logit(moves)[..., 0], value
 
 
+class ScorerNetwork(MoveScorer):
+    """A `MoveScorer` that is built as a `network.custom` class is. Checkpoints name it."""
+
+    def __init__(self, observation_size: int, _actions: int, width: int = 32) -> None:
+        super().__init__(width=width, tactics=observation_size == view_sizes(True)[0])
+
+
 class PairModule(FeatureModule):
-    """The pair network's policy and value. It takes the network over, and drops the heads that have no use here."""
+    """The pair network's policy and value. It takes the network over, and sets aside its other heads."""
+
+    set_aside: Mapping[str, Tensor] = MappingProxyType({})  # their weights, for `save_module`
 
     def __init__(self, network: PairNetwork, rules: Rules) -> None:
-        super().__init__(network.tactics)
+        super().__init__(rules)
+        weights = network.state_dict()
         del network.critic_from_stone, network.critic_from_foresight, network.critic, network.belief
+        self.set_aside = {name: weights[name] for name in weights.keys() - network.state_dict().keys()}
         self.network = network
         self._publisher_series = float(is_publisher_series(rules.rounds, rules.scoring == "publisher"))
 

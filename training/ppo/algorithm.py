@@ -5,6 +5,7 @@ GAE is from Schulman and others (2016), "High-Dimensional Continuous Control Usi
 https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from them, and why.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
@@ -21,6 +22,8 @@ from training.networks.inputs import Inputs
 from training.networks.policy import Policy
 from training.networks.tape import run_policy
 from training.ppo.episodes import EpisodeStatistics
+from training.ppo.learning_rule import LearningRule
+from training.ppo.loss_batch import Answers, LossBatch, Minibatch
 from training.ppo.opponent_pool import OpponentPool
 from training.torch_state import flushing_denormals
 
@@ -35,23 +38,13 @@ class Rollout(NamedTuple):
     """The learner's decisions in one list. Each array is [steps]."""
 
     inputs: Inputs
+    observations: Bytes  # [steps, size] for a learning rule, and otherwise empty
     choices: Integers  # which of the step's legal moves was taken
     log_probs: Floats
     values: Floats
     returns: Floats
     advantages: Floats
     valid: Flags  # false where the rollout ended too soon for an advantage
-
-
-class Minibatch(NamedTuple):
-    """Some steps of a rollout, on the policy's device."""
-
-    inputs: Inputs
-    choices: Tensor
-    old_log_probs: Tensor
-    advantages: Tensor
-    returns: Tensor
-    weights: Tensor  # a sum with these is an unbiased estimate of the mean over the rollout
 
 
 class Losses(NamedTuple):
@@ -74,24 +67,26 @@ def collect_rollout(
     seats, done = np.full(shape, NOT_LEARNER, np.int8), np.zeros(shape, bool)
     values, log_probs, choices = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.int64)
     rewards = np.zeros((*shape, 2), np.float32)
-    inputs = []
+    inputs, seen = [], []
     for time in range(config.rollout_steps):
         view = games.backend.view()
         actions, mine = pool.act(view)
-        encoded = policy.encode(view.observations[mine], view.masks[mine], view.hidden[mine])
+        observations = view.observations[mine]
+        seen.append(observations if config.has_own_rule else observations[:0].copy())
+        encoded = policy.encode(observations, view.masks[mine], view.hidden[mine])
         inputs.append(encoded.to(policy.device))
         decisions = Decisions.of(policy, encoded, inputs[-1])
         moves = decisions.draw(rng)
         actions[mine] = decisions.actions[moves]
         seats[time, mine], values[time, mine] = view.seats[mine], decisions.values
         choices[time, mine], log_probs[time, mine] = moves - encoded.first_moves, decisions.log_probs[moves]
-        rewards[time], done[time] = games.step(actions)
-        pool.note_finished(done[time])
+        rewards[time], done[time], winners = games.step(actions)
+        pool.note_finished(done[time], winners)
     advantages, valid = compute_gae(seats, values, rewards, done, config.gamma, config.gae_lambda)
     returns = values + compute_gae(seats, values, rewards, done, config.gamma, config.value_lambda)[0]
     taken = seats != NOT_LEARNER
     columns = choices, log_probs, values, returns, advantages, valid
-    return Rollout(Inputs.join(inputs), *(column[taken] for column in columns))
+    return Rollout(Inputs.join(inputs), np.concatenate(seen), *(column[taken] for column in columns))
 
 
 @compiled
@@ -134,6 +129,7 @@ def ppo_update(
     rng: np.random.Generator,
     world_size: int,
     group: Group = None,
+    rule: LearningRule | None = None,
 ) -> dict[str, float]:
     """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
     learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
@@ -142,10 +138,13 @@ def ppo_update(
     settings["lr"] = learning_rate
     totals = torch.zeros(len(Losses._fields), device=policy.device)
     for _ in range(config.epochs):
-        for batch in sample_minibatches(rollout, config.sample_share, minibatches, rng, policy.device):
-            losses = ppo_losses(policy, batch, config.clip)
+        for batch in sample_minibatches(rollout, config, minibatches, rng, policy.device):
+            losses, answers = ppo_losses(policy, batch, config.clip)
             loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
             loss = loss + config.belief_coef * losses.belief
+            if rule:
+                frozen = functools.partial(rule.references.log_probs, rollout.observations)
+                loss = rule.loss(LossBatch(batch, answers, loss, losses.policy, progress, frozen))
             set_gradients(loss, settings["params"], config.max_grad_norm, world_size, group)
             optimizer.step()
             totals += torch.stack(losses).detach()
@@ -164,13 +163,14 @@ def ppo_update(
     }
 
 
-def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> Losses:
+def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> tuple[Losses, Answers]:
     """The clipped surrogate objective, the squared error of both values, the entropy and the belief head's loss."""
     inputs, advantages, returns = batch.inputs, batch.advantages, batch.returns
     output = run_policy(policy, inputs)
     log_probs = inputs.log_softmax(output.logits)  # [moves]: the legal moves of each step in turn
     counts = inputs.sum_by_game(torch.ones_like(inputs.game_of_move))
-    log_ratio = log_probs.gather(0, counts.cumsum(0) - counts + batch.choices.long()) - batch.old_log_probs
+    log_prob = log_probs.gather(0, counts.cumsum(0) - counts + batch.choices.long())
+    log_ratio = log_prob - batch.old_log_probs
     ratio = log_ratio.exp()
     per_step = Losses(
         policy=-torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages),
@@ -180,19 +180,21 @@ def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> Losses:
         approx_kl=(ratio - 1 - log_ratio).detach(),
         clip_fraction=((ratio - 1).abs() > clip).float(),
     )
-    return Losses(*torch.stack(per_step) @ batch.weights)
+    return Losses(*torch.stack(per_step) @ batch.weights), Answers(log_probs, log_prob, per_step.entropy, output.value)
 
 
 def sample_minibatches(
-    rollout: Rollout, share: float, count: int, rng: np.random.Generator, device: torch.device
+    rollout: Rollout, config: PPOConfig, count: int, rng: np.random.Generator, device: torch.device
 ) -> Iterator[Minibatch]:
-    """One epoch. Advantages are divided by their root mean square over the rollout, and not centred."""
+    """One epoch. Advantages may be divided by their root mean square over the rollout, and are not centred."""
     scale = math.sqrt(np.square(rollout.advantages).sum() / max(rollout.valid.sum(), 1)) + 1e-8
-    picked, weights = importance_sample(rollout, share, rng)
-    columns = rollout.choices, rollout.log_probs, rollout.advantages / scale, rollout.returns, weights * count
+    advantages = rollout.advantages / scale if config.scale_advantages else rollout.advantages
+    picked, weights = importance_sample(rollout, config.sample_share, rng)
+    columns = rollout.choices, rollout.log_probs, advantages, rollout.returns, weights * count
     table = torch.from_numpy(np.stack(columns, 1, dtype=np.float32)[picked]).to(device)  # in one transfer
-    parts = zip(rollout.inputs.minibatches(np.array_split(picked, count)), table.tensor_split(count), strict=True)
-    return (Minibatch(inputs, *rows.T) for inputs, rows in parts)
+    batches = np.array_split(picked, count)
+    parts = zip(batches, rollout.inputs.minibatches(batches), table.tensor_split(count), strict=True)
+    return (Minibatch(steps, inputs, *rows.T) for steps, inputs, rows in parts)
 
 
 def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) -> tuple[Integers, Floats]:

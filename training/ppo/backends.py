@@ -1,8 +1,5 @@
 """The two ways to play many games for training. From the same seed they give the same steps."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +9,12 @@ from schotten_env.core.deals import start_of
 from schotten_env.core.observations import hidden_cards, sizes
 from schotten_env.engine.calls import start_games
 from schotten_env.engine.layout import HIDDEN_SIZE
-from schotten_env.engine.state import STATE, States, blank_states
+from schotten_env.engine.state import NOBODY, STATE, States, blank_states
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
-from training.config.schema import Config, wrapper_parts
-from training.user_code import import_named
+from training.config.schema import Config, code_parts
+from training.user_code import import_with_options
 
 
 class View(NamedTuple):
@@ -27,6 +24,12 @@ class View(NamedTuple):
     observations: Bytes
     masks: Bytes
     hidden: Bytes  # for the critic alone
+
+
+class Step(NamedTuple):
+    rewards: Floats  # [games, seat]
+    done: Flags  # those games have started again
+    winners: Bytes  # of those, whatever a wrapper makes of the rewards
 
 
 def rules_of_games(config: Config) -> list[Rules]:
@@ -51,10 +54,9 @@ class BatchBackend:
         hidden = hidden_cards(self._env.states)
         return View(self._env.to_move, self._obs["observation"], self._obs["action_mask"], hidden)
 
-    def step(self, actions: Integers) -> tuple[Floats, Flags]:
-        """Rewards `[games, 2]`, and which games ended. Those have started again."""
+    def step(self, actions: Integers) -> Step:
         self._obs, rewards, done, _ = self._env.step(actions)
-        return rewards, done
+        return Step(rewards, done, np.where(rewards[:, 0] == 0, NOBODY, rewards.argmax(1)).astype(np.int8))
 
     def snapshot(self) -> States:
         return self._env.states.copy()
@@ -68,7 +70,7 @@ class AECBackend:
     """One PettingZoo env for each game, inside the user's wrappers. A truncated game counts as ended."""
 
     def __init__(self, config: Config, seed: int) -> None:
-        wrappers = [_wrapper(*wrapper_parts(each)) for each in config.wrappers]
+        wrappers = [import_with_options(*code_parts(each), "wrapper", "env") for each in config.wrappers]
         self._wrapped = bool(wrappers)
         self._shape = sizes(config.rules.tactics)[:1]
         self._envs: list[Any] = []
@@ -91,17 +93,19 @@ class AECBackend:
             )
         return View(seats, observations, masks, np.stack([env.unwrapped.state()[-HIDDEN_SIZE:] for env in self._envs]))
 
-    def step(self, actions: Integers) -> tuple[Floats, Flags]:
+    def step(self, actions: Integers) -> Step:
         rewards, done = np.zeros((len(actions), 2), np.float32), np.zeros(len(actions), bool)
+        winners = np.full(len(actions), NOBODY, np.int8)
         for game, (env, action) in enumerate(zip(self._envs, actions.tolist(), strict=True)):
             env.step(action)
             rewards[game] = [env.rewards[agent] for agent in env.possible_agents]
             done[game] = env.terminations[env.agent_selection] or env.truncations[env.agent_selection]
             if done[game]:
+                winners[game] = env.unwrapped.game.get_state()["winner"][0]
                 env.reset()
         if not np.isfinite(rewards).all():
             raise SchottenError("A wrapper gave a reward that is not a finite number.")
-        return rewards, done
+        return Step(rewards, done, winners)
 
     def snapshot(self) -> States | None:
         """None where wrappers may hold more than can be saved."""
@@ -116,12 +120,3 @@ class AECBackend:
 
 def make_backend(config: Config, seed: int) -> AECBackend | BatchBackend:
     return AECBackend(config, seed) if config.backend == "aec" else BatchBackend(config, seed)
-
-
-def _wrapper(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
-    wrapper = import_named(name)
-    try:
-        inspect.signature(wrapper, follow_wrapped=False).bind("env", **options)
-    except TypeError as error:
-        raise SchottenError(f"Cannot call the wrapper {name}(env, **options): {error}. Mend its options.") from None
-    return functools.partial(wrapper, **options)

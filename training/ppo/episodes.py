@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from schotten_env.type_aliases import Doubles, Flags, Floats, Integers
-from training.ppo.backends import AECBackend, BatchBackend
+from schotten_env.type_aliases import Doubles, Flags, Integers
+from training.ppo.backends import AECBackend, BatchBackend, Step
 
 _RETURN, _LENGTH = range(2)
 
@@ -14,16 +14,16 @@ class EpisodeStatistics:
     def __init__(self, backend: AECBackend | BatchBackend, learners_seats: Flags) -> None:
         self.backend = backend
         self.running: Doubles = np.zeros((len(learners_seats), 2))  # NaN for a game whose start is not known
-        self._weights = learners_seats / learners_seats.sum(1, keepdims=True)  # [games, seat]
+        self._learners_seats = learners_seats  # [games, seat]
         self._finished: list[Doubles] = []
 
-    def step(self, actions: Integers) -> tuple[Floats, Flags]:
-        rewards, done = self.backend.step(actions)
-        self.running[:, _RETURN] += (rewards * self._weights).sum(1)
+    def step(self, actions: Integers) -> Step:
+        rewards, done, _ = step = self.backend.step(actions)
+        self.running[:, _RETURN] += (rewards * self._learners_seats).sum(1) / self._learners_seats.sum(1)
         self.running[:, _LENGTH] += 1
         self._finished.extend(self.running[done & ~np.isnan(self.running[:, _LENGTH])])
         self.running[done] = 0
-        return rewards, done
+        return step
 
     def take_means(self) -> dict[str, float]:
         """Over the games that have ended since the last call, if any have."""

@@ -1,24 +1,28 @@
 """One process's share of a training run: its games, and the policy and optimiser that all processes hold alike."""
 
 import contextlib
+import copy
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, distributed
+from torch import Tensor, distributed, nn
 
 from schotten_env.engine.state import STATE
 from schotten_env.errors import SchottenError
+from training.checkpoint import prefixed, unprefixed
 from training.config.schema import Config, PPOConfig
 from training.networks import seeded_policy, warm_start
 from training.networks.policy import Policy
 from training.ppo.algorithm import Group, collect_rollout, ppo_update
 from training.ppo.backends import make_backend
 from training.ppo.episodes import EpisodeStatistics
+from training.ppo.learning_rule import LearningRule
 from training.ppo.opponent_pool import OpponentPool
+from training.ppo.references import References
 from training.ppo.soap import Soap
 from training.torch_state import seeded_globally
 
@@ -40,24 +44,30 @@ class Learner:
         world_size: int = 1,
         opponents: Sequence[Any] = (),
         group: Group = None,
+        references: Mapping[str, Policy] | None = None,
+        trust_code: bool = False,
     ) -> None:
         self.config = config
         self.step = 0
         self._rank, self._world_size, self._group = rank, world_size, group
-        self.policy = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
+        self._live = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
         if config.network.custom or device.type == "cuda":  # the tape is float32, and faster
             fast = config.precision == "auto" and _has_fast_bfloat16(device)
-            self.policy.in_bfloat16 = fast or config.precision == "bfloat16"
+            self._live.in_bfloat16 = fast or config.precision == "bfloat16"
         ppo = config.ppo
+        self.policy = copy.deepcopy(self._live).eval() if ppo.average else self._live  # to save and to evaluate
         trained = ppo.games * ppo.rollout_steps * ppo.sample_share * (1 - config.opponents.share / 2)
         self._minibatches = math.ceil(trained / ppo.minibatch)
-        self._optimizer = _make_optimizer(self.policy, ppo, ppo.epochs * self._minibatches)
-        self._pool = OpponentPool(config, opponents, self.policy)
+        self._optimizer = _make_optimizer(self._live, ppo, ppo.epochs * self._minibatches)
+        self._pool = OpponentPool(config, opponents, self._live, rank)
+        self.rule = None
+        if ppo.has_own_rule:
+            self.rule = LearningRule(ppo, References(self._live, ppo.magnet.every, trust_code, references or {}))
         self._deal()
 
     def start_from(self, source: Policy) -> None:
         """Take another policy's weights."""
-        for policy in (self.policy, *self._pool.past):
+        for policy in (self.policy, *self._copies().values(), *self._pool.past):
             assert isinstance(policy, Policy)
             warm_start(policy, source)
 
@@ -68,9 +78,9 @@ class Learner:
         rng = np.random.default_rng(self._key(_SAMPLING))
         self._pool.begin_rollout(self._key(_OPPONENTS))
         with self.seeding_users_code(int(rng.integers(2**63))):
-            rollout = collect_rollout(self.policy.eval(), self._games, self._pool, ppo, rng)
+            rollout = collect_rollout(self._live.eval(), self._games, self._pool, ppo, rng)
             metrics = ppo_update(
-                self.policy.train(),
+                self._live.train(),
                 self._optimizer,
                 rollout,
                 ppo,
@@ -79,16 +89,25 @@ class Learner:
                 rng,
                 self._world_size,
                 self._group,
+                self.rule,
             )
-        self.policy.eval()
+        self._live.eval()
         if self._world_size > 1:
-            _broadcast_from_main([*self.policy.state_dict().values(), *self._optimizer_tensors().values()], self._group)
-        self._pool.note_progress(self.policy, self.step, self.step + steps * self._world_size)
+            _broadcast_from_main([*self._live.state_dict().values(), *self._optimizer_tensors().values()], self._group)
+        if ppo.average:
+            _move_towards(
+                self.policy, self._live, min(1, steps / (ppo.average * (self.step / self._world_size + steps)))
+            )
+        self._pool.note_progress(self._live, self.step, self.step + steps * self._world_size)
+        figures = self._games.take_means() | self._pool.take_scores() | metrics
+        if self.rule:
+            self.rule.references.note_progress(self._live, self.step, self.step + steps * self._world_size)
+            figures |= self.rule.take_figures()
         self.step += steps * self._world_size
-        return self._games.take_means() | metrics
+        return figures
 
     def seeding_users_code(self, seed: int) -> contextlib.AbstractContextManager[None]:
-        """A user's network, wrapper or agent may draw from torch's generators. Ours never do."""
+        """A user's network, loss, wrapper or agent may draw from torch's generators. Ours never do."""
         return seeded_globally(seed, self.policy.device) if self.config.users_code() else contextlib.nullcontext()
 
     def shared_state(self) -> dict[str, Tensor]:
@@ -101,22 +120,30 @@ class Learner:
         """This rank's games. Empty if they cannot be saved."""
         if (states := self._games.backend.snapshot()) is None:
             return {}
-        return {"games": torch.from_numpy(states.view(np.uint8)), "episodes": torch.tensor(self._games.running)}
+        games = {"games": torch.from_numpy(states.view(np.uint8)), "episodes": torch.tensor(self._games.running)}
+        return games | prefixed("pool", self._pool.seating())
 
     def restore(self, shared: dict[str, Tensor], local: dict[str, Tensor] | None) -> None:
         """Go on from saved state. Without `local`, deal afresh."""
         self.step = int(shared["step"])
         for state in self._optimizer.state.values():
             state["step"] += int(shared["optimizer.steps"]) - state["step"]  # AdamW's must stay a tensor
+        for name in self._copies():  # which a setting may add on resuming
+            shared = prefixed(name, self.policy.state_dict()) | shared
         for name, held in self._held().items():
             held.copy_(shared[name].reshape(held.shape))
         self._deal()
         if local:
             self._games.backend.restore(np.frombuffer(local["games"].numpy().tobytes(), STATE))
             self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
+            self._pool.restore(unprefixed("pool", local))
 
     def _held(self) -> dict[str, Tensor]:
-        return self._optimizer_tensors() | self._pool.past.state_dict(prefix="past.")
+        return self._optimizer_tensors() | nn.ModuleDict({"past": self._pool.past, **self._copies()}).state_dict()
+
+    def _copies(self) -> dict[str, Policy]:
+        lagged = {"lagged": self.rule.references.lagged} if self.rule else {}
+        return lagged if self._live is self.policy else lagged | {"live": self._live}
 
     def _optimizer_tensors(self) -> dict[str, Tensor]:
         states = enumerate(self._optimizer.state.values())
@@ -146,6 +173,11 @@ def _make_optimizer(policy: Policy, ppo: PPOConfig, steps_per_update: int) -> to
     for state in optimizer.state.values():
         state["step"] -= 1
     return optimizer
+
+
+def _move_towards(average: Policy, live: Policy, share: float) -> None:
+    for mean, weight in zip(average.state_dict().values(), live.state_dict().values(), strict=True):
+        mean.copy_(mean.lerp(weight, share) if mean.is_floating_point() else weight)
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

@@ -1,38 +1,47 @@
 """Opponents other than the learner itself: bots, checkpoints and its own earlier copies."""
 
+import collections
 import copy
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from torch import nn
+import torch
+from torch import Tensor, nn
 
+from schotten_env.engine.state import NOBODY
 from schotten_env.errors import SchottenError
-from schotten_env.type_aliases import Flags, Integers
+from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.agents.players import Entrant, Player, agent_seeds, enter
 from training.config.schema import Config
+from training.evaluation.names import public_name
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
 from training.ppo.backends import View
 
 _SELF = -1
+_PAST = "past"
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples fill the unit interval more evenly than random numbers do
 
 
 class OpponentPool:
-    """Plays one seat in a share of the games. Each member keeps its own games, half of them from each seat."""
+    """Each new game goes to self-play, or to a member in one of the seats, in proportion to their weights."""
 
-    def __init__(self, config: Config, agents: Sequence[Any], policy: Policy) -> None:
+    def __init__(self, config: Config, agents: Sequence[Any], policy: Policy, rank: int = 0) -> None:
         self._settings, self._wrapped = config.opponents, bool(config.wrappers)
         self._entrants = enter(agents, config.played())
         self.past = nn.ModuleList(copy.deepcopy(policy).requires_grad_(False) for _ in range(self._settings.past))
-        games, members = np.arange(config.ppo.games), len(agents) + len(self.past)
-        pooled = games < round(self._settings.share * len(games))
-        self._member = np.where(pooled, games // 2 % max(members, 1), _SELF)
-        self._seat = games % 2
-        self.learners_seats = ~pooled[:, None] | (self._seat[:, None] != np.arange(2))  # [games, seat]
-        if len(set(self._member) - {_SELF}) < members:
-            raise SchottenError("The pool has more members than pairs of games. Raise ppo.games or opponents.share.")
+        self._names = [*(public_name(entrant.name) for entrant in self._entrants), *[_PAST] * len(self.past)]
+        weights = np.repeat([*self._settings.weights, *[1.0] * len(self.past)], 2)  # by member, and then by seat
+        self._ends = self._settings.share * np.cumsum(weights) / weights.sum()
+        games = config.ppo.games
+        self._places = np.zeros(games, np.int64)  # in `weights`, or past its end for self-play
+        self._begun = rank * games
+        self.learners_seats = np.ones((games, 2), bool)  # changed in place
         self._players: dict[int, Player] = {}
+        self._scores: dict[str, list[float]] = collections.defaultdict(list)
+        self._begin(np.arange(games))
 
     def begin_rollout(self, key: Sequence[int]) -> None:
         """Seed the members afresh, so that a resumed run needs nothing of theirs. One that remembers plays on."""
@@ -43,12 +52,13 @@ class OpponentPool:
             entrants.append(Entrant("past copy", None, agent))
         for member, entrant in enumerate(entrants):
             if member not in self._players or not self._players[member].remembers:
-                self._players[member] = Player(entrant.renewable(), agent_seeds([*key, member], len(self._member)))
+                self._players[member] = Player(entrant.renewable(), agent_seeds([*key, member], len(self._places)))
 
     def act(self, view: View) -> tuple[Integers, Flags]:
         """The members' actions, and the games in which it is the learner's move instead."""
         actions = np.zeros(len(view.seats), np.int64)
-        waiting = np.where(view.seats == self._seat, self._member, _SELF)
+        mine = self.learners_seats[np.arange(len(actions)), view.seats]
+        waiting = np.where(mine, _SELF, self._places // 2)
         for member, player in self._players.items():
             games = np.flatnonzero(waiting == member)
             if len(games):
@@ -56,11 +66,16 @@ class OpponentPool:
                 chosen = actions[games] = player.act(obs, games, from_engine=not self._wrapped)
                 if not (obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1).all():
                     raise SchottenError(f"Agent '{player.name}' in the pool chose a move that its mask forbids.")
-        return actions, waiting == _SELF
+        return actions, mine
 
-    def note_finished(self, done: Flags) -> None:
-        for member, player in self._players.items():
-            player.reset(np.flatnonzero(done & (self._member == member)))
+    def note_finished(self, done: Flags, winners: Bytes) -> None:
+        if not self._players:
+            return
+        for game in np.flatnonzero(done & (self._places < len(self._ends))):
+            member, seat = divmod(self._places[game], 2)
+            self._scores[self._names[member]].append(0.5 if winners[game] == NOBODY else winners[game] != seat)
+            self._players[member].reset(np.array([game]))
+        self._begin(np.flatnonzero(done))
 
     def note_progress(self, policy: Policy, steps_before: int, steps: int) -> None:
         """Every `past_every` steps, the oldest copy gives way to the learner as it is now."""
@@ -68,3 +83,28 @@ class OpponentPool:
         copies = steps // every
         if len(self.past) and copies > steps_before // every:
             self.past[copies % len(self.past)].load_state_dict(policy.state_dict())
+
+    def take_scores(self) -> dict[str, float]:
+        """The learner's score and games against each member that has finished any since the last call."""
+        figures: dict[str, float] = {}
+        for name, scores in sorted(self._scores.items()):
+            figures |= {f"score_vs/{name}": float(np.mean(scores)), f"games_vs/{name}": len(scores)}
+        self._scores.clear()
+        return figures
+
+    def seating(self) -> dict[str, Tensor]:
+        return {"places": torch.tensor(self._places), "begun": torch.tensor(self._begun)} if self._names else {}
+
+    def restore(self, seating: dict[str, Tensor]) -> None:
+        if seating:
+            self._begun = int(seating["begun"])
+            self._seat(np.arange(len(self._places)), seating["places"].numpy())
+
+    def _begin(self, games: Integers) -> None:
+        points = (self._begun + np.arange(len(games))) * _GOLDEN % 1
+        self._begun += len(games)
+        self._seat(games, np.searchsorted(self._ends, points, side="right"))
+
+    def _seat(self, games: Integers, places: Integers) -> None:
+        self._places[games] = places
+        self.learners_seats[games] = (places[:, None] == len(self._ends)) | (places[:, None] % 2 != np.arange(2))

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,7 +12,15 @@ from training.config.loading import load_config
 from training.config.schema import Config
 from training.ppo.learner import Learner
 
-_BRIEF = {"games": 4, "rollout_steps": 8, "epochs": 1, "sample_share": 1, "minibatch": 32}
+_BRIEF: dict[str, Any] = {
+    "games": 4,
+    "rollout_steps": 8,
+    "epochs": 1,
+    "sample_share": 1,
+    "minibatch": 32,
+    "loss": None,
+    "magnet": {},
+}
 
 
 def rehearse(config: Config, device: torch.device) -> None:

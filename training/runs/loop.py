@@ -14,6 +14,7 @@ from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
 from training.agents.players import agent_seeds
 from training.checkpoint import LATEST, Tensors
+from training.config.schema import code_parts
 from training.distributed.devices import choose_device
 from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore
@@ -75,7 +76,9 @@ def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.devi
         rehearse(config, device)
     seeds = agent_seeds([config.seed, context.rank], len(spec.opponents))
     opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
-    learner = Learner(config, device, context.rank, context.world_size, opponents, group)
+    learner = Learner(
+        config, device, context.rank, context.world_size, opponents, group, spec.references, spec.trust_code
+    )
     if spec.start is not None:
         learner.start_from(spec.start)
     if spec.resumption:
@@ -149,6 +152,8 @@ class _Loop:
 
     def _train(self, stop: StopRequest, report: Report) -> BaseException | None:
         started, reason = time.monotonic() - self.run_progress.elapsed_seconds, None
+        if self.config.ppo.loss is not None and not self.spec.resumption:  # which may fail in the very first update
+            self._keep(self._state(), None)
         while reason is None and (self.run_progress.unrecorded or self._progress() < 1):
             update = self.run_progress.unrecorded or self._update(started)
             row = self._record(update)
@@ -159,6 +164,8 @@ class _Loop:
     def _update(self, started: float) -> UnrecordedUpdate:
         before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
         figures = self.learner.update(self._progress())
+        if self.config.ppo.loss is not None:
+            self.context.together(self._refuse_failed_loss)
         self._refuse_divergence()
         [seconds] = self.context.all_reduce_max(time.monotonic() - started)
         self.run_progress.elapsed_seconds = seconds
@@ -175,12 +182,24 @@ class _Loop:
         by_time = (self.run_progress.elapsed_seconds / budget - _GRACE) / (1 - _GRACE) if budget else 0.0
         return min(1.0, max(self.learner.step / self.config.total_steps, by_time))
 
+    def _refuse_failed_loss(self) -> None:
+        if self.learner.rule and (fault := self.learner.rule.fault):
+            raise SchottenError(f"{fault} {self._way_on()}") from fault.__cause__
+
+    def _way_on(self) -> str:
+        resuming = how_to_resume(self.spec.folder.path)
+        return f"The run is saved at step {self.kept_step:,}, before this update. {resuming}"
+
     def _refuse_divergence(self) -> None:
         """Stop before a checkpoint that could not be loaded replaces one that can. All ranks have the same weights."""
         if not torch.cat([weight.reshape(-1) for weight in self.learner.policy.parameters()]).isfinite().all():
             raise AgreedError(
                 f"Training diverged by step {self.learner.step:,}: the weights are no longer finite. "
-                "Lower the learning rate, or check the rewards and the network."
+                + (
+                    f"Check that the gradient of {code_parts(loss)[0]} is never NaN. {self._way_on()}"
+                    if (loss := self.config.ppo.loss)
+                    else "Lower the learning rate, or check the rewards and the network."
+                )
             )
 
     def _record(self, update: UnrecordedUpdate) -> dict[str, float]:
@@ -190,7 +209,7 @@ class _Loop:
             finished or step // every > update.from_step // every
             for every in (self.config.evaluation.every, self.config.checkpoints.every)
         )
-        state = learner_tensors(self.learner, self.context.all_gather(self.learner.local_state()))
+        state = self._state()
         if evaluating:
             self._keep(state, update)
         is_best = evaluating and self._evaluate(row)
@@ -205,6 +224,9 @@ class _Loop:
         if evaluating or numbering or update.from_step == self.first_step:
             self._save()
         return row
+
+    def _state(self) -> Tensors:
+        return learner_tensors(self.learner, self.context.all_gather(self.learner.local_state()))
 
     def _keep(self, state: Tensors, unrecorded: UnrecordedUpdate | None) -> None:
         self.run_progress.unrecorded = unrecorded

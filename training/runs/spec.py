@@ -31,6 +31,8 @@ class RunSpec:
     opponents: list[AgentSource]
     eval_opponent: AgentSource
     start: Policy | None
+    references: dict[str, Policy]  # the magnet's, if it is a checkpoint
+    trust_code: bool
     resumption: Resumption | None
     description: RunDescription
 
@@ -39,12 +41,16 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
     config, folder, save, rules = request.config, request.folder, request.save, request.config.played()
     if request.must_match is not None:
         config = _with_versions_of(request.must_match, config)
-    opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.agents]
+    opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.names]
     eval_opponent = find_agent(config.evaluation.opponent, rules, request.trust_code)
     resolved: dict[str, Any] = {
-        "opponents.agents": [lasting_text(source.name, rules) for source in opponents],
+        "opponents.agents": config.opponents.renamed(lasting_text(source.name, rules) for source in opponents),
         "evaluation.opponent": lasting_text(eval_opponent.name, rules),
     }
+    references = {}
+    if (reference := config.ppo.magnet.checkpoint) is not None:
+        name = resolved["ppo.magnet.reference"] = lasting_name(path := find_checkpoint(reference, rules), rules)
+        references[name] = load_policy(path, trust_code=request.trust_code, tactics=rules.tactics)
     config, start = load_config(config, resolved), None
     if config.init_from is not None and save is None:
         path = find_checkpoint(config.init_from, rules)
@@ -55,7 +61,17 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         refuse_lost_history(folder.path, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
     config = config.model_copy(update={"workers": world_size})
     resumption = Resumption.of(save, config) if save else None
-    return RunSpec(config, folder, opponents, eval_opponent, start, resumption, describe_run(config))
+    return RunSpec(
+        config,
+        folder,
+        opponents,
+        eval_opponent,
+        start,
+        references,
+        request.trust_code,
+        resumption,
+        describe_run(config),
+    )
 
 
 def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
@@ -63,9 +79,9 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
     files: dict[str, Any] = {}
     for name in config.users_code():
         files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)
-    for name in (*config.opponents.agents, config.evaluation.opponent):
-        if (checkpoint := checkpoint_of(name)) is not None:
-            files[name] = find_checkpoint(checkpoint, config.played())
+    for text in (*config.opponents.names, config.evaluation.opponent, config.ppo.magnet.checkpoint):
+        if text and (checkpoint := checkpoint_of(text)) is not None:
+            files[text] = find_checkpoint(checkpoint, config.played())
     found = {name: Path(path) for name, path in files.items() if path and Path(path).is_file()}
     digests = {name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for name, path in found.items()}
     return digests | {"torch": str(torch.__version__), "the device": device.type}
@@ -74,9 +90,9 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
 def _starting_from(config: Config, path: Path) -> Config:
     """Between two of the package's own networks, the weights decide the shape. Only the features can be newer."""
     network = checkpoint_info(path).network
-    if config.network.custom or network.custom:
+    if config.network.custom or network.is_users_code:
         network = config.network
-    elif config.network.feature_version > network.feature_version:
+    elif not network.custom and config.network.feature_version > network.feature_version:
         network = network.model_copy(update={"feature_version": config.network.feature_version})
     return config.model_copy(update={"init_from": lasting_name(path, config.played()), "network": network})
 
@@ -90,7 +106,10 @@ def _with_versions_of(stored: Config, wanted: Config) -> Config:
     names = {
         "init_from": kept(wanted.init_from, stored.init_from),
         "evaluation.opponent": kept(wanted.evaluation.opponent, stored.evaluation.opponent),
-        "opponents.agents": [kept(name, *stored.opponents.agents) for name in wanted.opponents.agents],
+        "opponents.agents": wanted.opponents.renamed(
+            str(kept(name, *stored.opponents.names)) for name in wanted.opponents.names
+        ),
+        "ppo.magnet.reference": kept(wanted.ppo.magnet.reference, stored.ppo.magnet.reference),
     }
     return load_config(wanted, names)
 

@@ -1,5 +1,6 @@
 """The settings of a run that is resumed: its `config.yaml`, checked against its save."""
 
+import operator
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -51,4 +52,4 @@ def trained_with(save: Save, config: Config) -> Config:
 
 def _is_given(config: Config, key: str) -> bool:
     section, _, name = key.rpartition(".")
-    return name in (getattr(config, section) if section else config).model_fields_set
+    return name in (operator.attrgetter(section)(config) if section else config).model_fields_set

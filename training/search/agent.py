@@ -34,7 +34,7 @@ _PRIOR_WEIGHT = 0.003  # what a unit of log-probability is worth in value
 # Looking ahead finds most near the end. Up to so many cards in the clan deck: the share of the worlds that is used,
 # and the decisions played after the candidate.
 _EFFORTS = ((7, 1.0, 7), (14, 0.5, 7), (CLAN_CARDS, 0.25, 5))
-_ENDGAME_NODES = 50_000
+ENDGAME_NODES = 50_000
 
 
 class SearchAgent(CheckedAgent):
@@ -53,7 +53,7 @@ class SearchAgent(CheckedAgent):
         # The solver plays for the round, which before the last of a series may cost points.
         solvable = (observations[:, AT.rounds_left] == 1) | (not self.policy.plays_for_points)
         actions, outcomes = np.full(len(masks), NO_ACTION), np.full(len(masks), UNKNOWN)
-        actions[solvable], outcomes[solvable] = solve_endgames(observations[solvable], _ENDGAME_NODES)
+        actions[solvable], outcomes[solvable] = solve_endgames(observations[solvable], ENDGAME_NODES)
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):

@@ -18,10 +18,16 @@ def sample_worlds(
 
     Unless `whole_series` is asked for, they end with the round in progress.
     """
-    states = np.zeros(worlds, STATE)
-    states["seed"] = generator.integers(2**63, size=worlds)
+    seeds = generator.integers(2**63, size=worlds)
     # Sorting with Gumbel noise samples a hand without replacement.
     likeliest_first = np.argsort(-(belief_logits + generator.gumbel(size=(worlds, len(belief_logits)))), axis=1)
+    return deal_worlds(observation, likeliest_first, seeds, whole_series)
+
+
+def deal_worlds(observation: Bytes, likeliest_first: Integers, seeds: Integers, whole_series: bool) -> States:
+    """A world for each order of the clan cards. The opponent holds the first it can, and the seed deals the rest."""
+    states = np.zeros(len(seeds), STATE)
+    states["seed"] = seeds
     _deal(observation, likeliest_first, states, whole_series)
     return states
 

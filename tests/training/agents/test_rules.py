@@ -62,7 +62,7 @@ def test_the_commands_play_by_the_checkpoints_rules(series, tmp_path):
         result = CliRunner().invoke(build_app(), [*command, "--games", "2", "--json"], catch_exceptions=False)
         assert json.loads(result.stdout)["rules"] == SERIES.to_dict()
     brief = TINY | {"network": {}, "total_steps": 1, "evaluation": {"games": 2}}
-    assert training.exploit(series, brief, tmp_path / "exploit", games=2)["rules"] == SERIES.to_dict()
+    assert training.exploit(series, brief, tmp_path / "exploit", games=2, worlds=0)["rules"] == SERIES.to_dict()
     train_tiny(tmp_path / "plain", {"total_steps": 1})
     with pytest.raises(SchottenError, match="was trained with expert=True"):
         training.compare([tmp_path / "exploit", tmp_path / "plain"], games=2)

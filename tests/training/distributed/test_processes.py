@@ -25,6 +25,7 @@ from training.distributed.process_group import DistributedContext, process_group
 
 PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}
+TWO["ppo"] = TINY["ppo"] | {"loss": "sample_losses:noisy"}
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at processes in /proc")
 
@@ -34,7 +35,8 @@ def started(folder, *arguments):
     folder.mkdir(exist_ok=True)
     command = [sys.executable, *map(str, arguments)]
     loopback = {"GLOO_SOCKET_IFNAME": "lo"} if "torch.distributed.run" in command else {}
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, env=os.environ | loopback) as process:
+    settings = os.environ | loopback | {"PYTHONPATH": str(ROOT / "tests" / "helpers")}
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, env=settings) as process:
         try:
             yield process
         finally:
@@ -71,6 +73,13 @@ def two_workers(tmp_path_factory):
         status, errors = finish(process)
     assert status == 0, errors
     return folder
+
+
+def test_a_loss_that_fails_in_the_second_process_alone_stops_both_with_a_sound_save(tmp_path):
+    failing = {"sample_losses:failing": {"how": "nan", "after": 0.5, "rank": 1}}
+    with pytest.raises(SchottenError, match=f"In process 1: The loss .* returned NaN.* saved at step {4 * UPDATE}"):
+        train_tiny(tmp_path, {"workers": 2, "ppo.loss": failing})
+    assert checkpoint_info(tmp_path).steps == 4 * UPDATE
 
 
 def test_workers_share_the_steps_and_play_different_games(two_workers):
@@ -130,12 +139,11 @@ def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_
 
 @linux_only
 @pytest.mark.parametrize("torchrun", [False, True])
-def test_a_stop_saves_and_ends_while_the_first_process_waits_for_anothers_evaluation(tmp_path, torchrun, monkeypatch):
+def test_a_stop_saves_and_ends_while_the_first_process_waits_for_anothers_evaluation(tmp_path, torchrun):
     """Of a single deal, rank 0 has no share."""
     slow = {"workers": 2, "evaluation": {"every": 6 * UPDATE, "games": 2, "opponent": "py:sample_code:Stalling"}}
     (tmp_path / "slow.yaml").write_text(json.dumps(TINY | slow | {"checkpoints": {}}), encoding="utf-8")
     (tmp_path / "stall").touch()
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "helpers"), prepend=os.pathsep)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launcher = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}".split()

@@ -42,7 +42,7 @@ def test_lambda_blends_the_next_value_with_the_outcome_and_an_opponents_step_has
 def test_picking_steps_by_advantage_is_unbiased():
     rng = np.random.default_rng(0)
     advantages = rng.normal(size=200_000).astype(np.float32)
-    rollout = Rollout(None, None, None, None, None, advantages, np.ones(len(advantages), bool))
+    rollout = Rollout(None, None, None, None, None, None, advantages, np.ones(len(advantages), bool))
     picked, weights = importance_sample(rollout, 0.3, rng)
     assert len(picked) / len(advantages) == pytest.approx(0.3, abs=0.01)
     assert np.square(advantages[picked]).mean() > 1.5
@@ -91,7 +91,7 @@ def update(table, advantages, *, valid=True, draw=0.0, progress=0.0, **settings)
     zeros = np.zeros(steps, np.float32)
     columns = zeros.astype(int), zeros + math.log(0.5), zeros, zeros + 1, np.float32(advantages), (zeros == 0) & valid
     config = PPOConfig(**{"sample_share": 1, "entropy_coef": 0, "max_grad_norm": 1000} | settings)
-    return ppo_update(table, table, Rollout(inputs, *columns), config, progress, 1, Unshuffled(draw), 1)
+    return ppo_update(table, table, Rollout(inputs, None, *columns), config, progress, 1, Unshuffled(draw), 1)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ PAIR = {"network": {"custom": None, "options": {}, "stone_width": 16, "move_widt
 TACTICS = {"rules": {"tactics": True, "rounds": 2}, "ppo.rollout_steps": 100}
 MIX = {"mix": [{"weight": 3}, {"expert": True}, {"rounds": 2, "scoring": "publisher"}], "ppo.rollout_steps": 100}
 POOL = {"opponents": {"share": 1.0, "agents": ["random", "heuristic"], "past": 2, "past_every": 200}}
+RULE = {"ppo": {"average": 0.5, "magnet": {"coef": 1, "every": 200}}}
 
 
 def learner(overrides=None, updates=0, rank=0):
@@ -36,7 +37,9 @@ def test_both_backends_give_the_same_weights(overrides):
     assert not same_tensors(batch.state_dict(), learner(overrides).policy.state_dict())
 
 
-@pytest.mark.parametrize("overrides", [PAIR | {"precision": "auto"}, PAIR | TACTICS | {"backend": "aec"}, POOL, MIX])
+@pytest.mark.parametrize(
+    "overrides", [PAIR | {"precision": "auto"}, PAIR | TACTICS | {"backend": "aec"}, POOL, MIX, RULE]
+)
 def test_a_restored_learner_goes_on_bit_for_bit(overrides):
     first, second = learner(overrides, updates=3), learner(overrides)
     second.policy.load_state_dict(first.policy.state_dict())
@@ -67,11 +70,6 @@ def test_past_copies_take_turns_however_long_an_update_is():
 def test_an_illegal_move_in_the_pool_names_its_agent():
     with pytest.raises(SchottenError, match="'py:sample_agents:Passer' in the pool"):
         learner({"opponents": {"share": 1.0, "agents": ["py:sample_agents:Passer"]}}, updates=1)
-
-
-def test_a_pool_too_large_for_the_games_is_refused():
-    with pytest.raises(SchottenError, match="more members than pairs of games"):
-        learner({"opponents": {"share": 0.25, "past": 2}})
 
 
 @pytest.mark.parametrize("network", [{}, PAIR])

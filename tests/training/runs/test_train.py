@@ -310,18 +310,6 @@ def test_the_example_network_trains_and_plays_with_trust(tmp_path, monkeypatch):
     assert schotten_env.move_text(action) in game.legal_moves()
 
 
-def test_the_exploiter_starts_from_the_agents_weights_and_plays_only_it(finished, tmp_path):
-    latest = str(finished / "latest.safetensors")
-    found = training.exploit(finished, TINY | {"network": {}}, tmp_path / "own", games=40, expert=True)
-    config = load_config(tmp_path / "own" / "config.yaml")
-    assert (config.opponents.share, config.opponents.agents, config.evaluation.opponent) == (1, (latest,), latest)
-    assert (found["agent"], found["init_from"], found["steps"]) == (latest, latest, 6 * UPDATE)
-    (match,) = training.evaluate(found["run_dir"], [latest], games=40, expert=True)
-    assert (found["score"], found["ci95"], found["rules"]["expert"]) == (match["score"], match["ci95"], True)
-    assert training.exploit(finished, TINY, tmp_path / "new", init="none", games=2)["init_from"] is None
-    assert training.exploit("random", TINY, tmp_path / "bot", games=2)["init_from"] is None
-
-
 @pytest.mark.parametrize("terminal", [False, True])
 def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, tmp_path, terminal):
     monkeypatch.setattr("rich.console.Console.is_terminal", terminal)

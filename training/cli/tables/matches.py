@@ -1,7 +1,8 @@
-"""The tables of `eval`, `tournament` and `compare`."""
+"""The tables of `eval`, `tournament`, `compare` and `exploit`."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from schotten_env.rules import Rules
 from training.cli.tables.printing import describe_rules, print_line, print_table
@@ -31,13 +32,14 @@ def print_standings(standings: Standings, seed: int) -> None:
     order, names = ranking(standings), short_names(standings)
     rules = describe_rules(Rules(**standings["rules"]))
     print_line(f"{len(order)} agents, {standings['results'][0]['games']:,} games a match, {rules}, seed {seed}")
-    rows = []
+    rows, unshown = [], dict(standings["nash"])
     for place, index in enumerate(order, 1):
         rating = standings["ratings"][index]
         low, high = map(round, rating["ci95"])
         elo = f"{round(rating['elo']):+}"
-        rows.append((f"{place:>2} {names[index]}", elo, f"{low:+} to {high:+}", _percent(rating["score"])))
-    print_table(("Agent", "Elo", "95% interval", "Score"), rows)
+        shares = map(_percent, (rating["score"], unshown.pop(rating["agent"], 0)))
+        rows.append((f"{place:>2} {names[index]}", elo, f"{low:+} to {high:+}", *shares))
+    print_table(("Agent", "Elo", "95% interval", "Score", "Nash"), rows)
     if not standings["bounded"]:
         print_line("\nSome agents took every point from all the rest. That gap may be far larger than shown.")
     print_line("\nScore of row against column:")
@@ -69,6 +71,25 @@ def print_comparison(comparison: Comparison, seed: int) -> None:
         print_line(
             f"Too few seeds to tell for group{'s' * (len(few) > 1)} {', '.join(few)}: each needs {LEAST_SEEDS} or more."
         )
+
+
+def print_exploit(found: dict[str, Any]) -> None:
+    """What `schotten exploit` shows."""
+    print_line(f"Trials against {found['agent']}, {describe_rules(Rules(**found['rules']))}, seed {found['seed']}")
+    rows = [
+        (name, _percent(each["score"]), _span(each["ci95"]), f"{each['games']:,}")
+        for name, each in found["tried"].items()
+    ]
+    print_table(("Attacker", "Score", "95% interval", "Games"), rows)
+    low, high = map(_percent, found["ci95"])
+    print_line(
+        f"\nOn fresh deals the best of them, {found['method']}, scores {_percent(found['score'])} "
+        f"(95% interval {low} to {high}, {found['games']:,} games)."
+    )
+    if found["exploited"]:
+        print_line(f"The agent can be exploited: {low} is a lower bound on the score of a best response.")
+    else:
+        print_line("Result: no exploit found. That does not show that there is none.")
 
 
 def _span(bounds: Sequence[float]) -> str:

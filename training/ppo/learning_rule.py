@@ -1,0 +1,88 @@
+"""What a run adds to PPO's loss, or puts in its place: the magnet, and then the user's `ppo.loss`."""
+
+import collections
+import re
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from schotten_env.errors import SchottenError, shown
+from training.config.schema import PPOConfig, code_parts
+from training.ppo.loss_batch import LossBatch
+from training.ppo.magnet import magnet
+from training.ppo.references import References
+from training.user_code import import_with_options
+
+# The run's own figures, which one of the user's must not replace.
+_LOGGED = re.compile(
+    r"step|elapsed_seconds|steps_per_second|eval_score(_low|_high)?|nash_conv|episode_(return|length)|(score|games)_vs/.*"
+    r"|(policy|value|belief)_loss|entropy(_coef)?|approx_kl|clip_fraction|explained_variance|learning_rate"
+)
+
+
+class LearningRule:
+    """If the user's loss fails, the update ends on PPO's own, so that no other process is left waiting.
+
+    The caller then finds `fault`, and must throw that update away.
+    """
+
+    def __init__(self, config: PPOConfig, references: References) -> None:
+        self.references = references
+        self.fault: SchottenError | None = None
+        self._magnet = config.magnet.model_dump(exclude={"every"}) if config.magnet.coef else None
+        self._users: Callable[[LossBatch], Any] | None = None
+        if config.loss is not None:
+            self._name, options = code_parts(config.loss)
+            self._users = import_with_options(self._name, options, "loss", "batch")
+        self._figures: dict[str, list[Tensor]] = collections.defaultdict(list)
+
+    def loss(self, batch: LossBatch) -> Tensor:
+        if self._magnet:
+            batch.ppo_loss = self._noted(*magnet(batch, **self._magnet))
+        built_in = batch.ppo_loss
+        if self._users and not self.fault:
+            try:
+                return self._users_loss(self._users, batch)
+            except SchottenError as fault:
+                self.fault = fault
+        return built_in
+
+    def take_figures(self) -> dict[str, float]:
+        """The mean of each figure since the last call."""
+        means = {name: torch.stack(values).mean().item() for name, values in self._figures.items()}
+        self._figures.clear()
+        return means
+
+    def _users_loss(self, function: Callable[[LossBatch], Any], batch: LossBatch) -> Tensor:
+        was_finite = batch.ppo_loss.isfinite()
+        try:
+            answer = function(batch)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)[1:]
+            place = f" at line {frames[0].lineno} of {frames[0].filename}" if frames else ""
+            raise self._failure(f"failed{place}. {type(error).__name__}: {error!s:.300}") from error
+        loss, figures = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, {})
+        if not isinstance(loss, Tensor) or not isinstance(figures, Mapping):
+            raise self._failure(f"must return a scalar tensor, or that and a dict of figures, not {shown(answer)}")
+        if loss.numel() != 1:
+            raise self._failure(f"must return a scalar, not shape {list(loss.shape)}. Reduce it with batch.mean()")
+        if not loss.requires_grad:
+            raise self._failure("returned a tensor without a gradient. Build it from the batch's tensors")
+        if was_finite and not loss.isfinite():
+            raise self._failure(f"returned {'NaN' if loss.isnan() else 'infinity'}")
+        try:
+            return self._noted(loss, figures)
+        except (TypeError, ValueError, RuntimeError):
+            raise self._failure(f"must give one number for each figure, not {shown(figures)}") from None
+
+    def _noted(self, loss: Tensor, figures: Mapping[Any, Any]) -> Tensor:
+        for name, figure in figures.items():
+            number = torch.as_tensor(figure).detach().to(loss.device, torch.float32).reshape(())
+            self._figures[f"loss/{name}" if _LOGGED.fullmatch(str(name)) else str(name)].append(number)
+        return loss
+
+    def _failure(self, what: str) -> SchottenError:
+        return SchottenError(f"The loss {self._name} {what.removesuffix('.')}.")

@@ -1,0 +1,62 @@
+"""The attackers that `exploit` tries, and the choice among them."""
+
+import collections
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+from schotten_env.bots.base import remembers
+from schotten_env.rules import Rules
+from training.agents.names import NetworkName, NoisyName, checkpoint_of, parse_agent
+from training.agents.players import Entrant
+from training.agents.sources import THINKING_DEALS, AgentSource, find_agent
+from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.matches import Result, Tally, play_matches
+from training.exploiter.agent import Attacker
+
+SEARCH = "search"
+_CHOOSING_STREAM = 2**31 + 1  # neither the deals of `schotten eval` nor those of a run's evaluations
+_SLOW_SHARE = 8  # a slow attacker is tried on one game for every so many of the final match
+
+
+class Candidate(NamedTuple):
+    source: AgentSource
+    trial: Result
+
+
+def try_attackers(
+    victim: AgentSource, trained: Path, worlds: int, games: int, seed: int, trust_code: bool, progress: bool
+) -> dict[str, Candidate]:
+    """Each method's attacker, with its match on deals that are kept for choosing. The better network guides search."""
+    rules = victim.rules
+
+    def tried(source: AgentSource) -> Candidate:
+        is_slow = min(source.deals_at_once, victim.deals_at_once) <= THINKING_DEALS
+        deals = max(1, games // (2 * _SLOW_SHARE)) if is_slow else 2 * games
+        return Candidate(source, play(source, victim, 2 * deals, first_deal_seed(seed, _CHOOSING_STREAM), progress))
+
+    networks = {"champion": find_agent("champion", rules), "trained": find_agent(trained, rules, trust_code)}
+    found = {method: tried(source) for method, source in ({"itself": victim} | networks).items()}
+    if worlds:
+        champion, trained_one = (found[method] for method in networks)
+        # Training must show its gain: the champion's value is the sounder otherwise, and the search leans on it.
+        guide = (trained_one if trained_one.trial["ci95"][0] > champion.trial["ci95"][1] else champion).source
+        build = functools.partial(Attacker, _model_of(victim, rules, trust_code), guide, worlds)
+        found[SEARCH] = tried(AgentSource(SEARCH, rules, build, THINKING_DEALS))
+    return found
+
+
+def play(attacker: AgentSource, victim: AgentSource, games: int, first_seed: int, progress: bool) -> Result:
+    arena, pair = Arena([Entrant(each.name, each) for each in (attacker, victim)], victim.rules), (0, 1)
+    tallies = {pair: Tally()}
+    collections.deque(play_matches(arena, [*arena.pieces(pair, games, first_seed)], tallies, None, progress), maxlen=0)
+    return tallies[pair].result(arena, pair)
+
+
+def _model_of(victim: AgentSource, rules: Rules, trust_code: bool) -> AgentSource:
+    """The victim itself, unless it thinks too long to be asked in every world, or needs a game's history."""
+    if victim.deals_at_once > THINKING_DEALS and not remembers(victim.make(0)):
+        return victim
+    stand_in = NetworkName("sample", None, checkpoint_of(victim.name) or "champion").text
+    noise = f"noisy:{name.share}:" if isinstance(name := parse_agent(victim.name), NoisyName) else ""
+    return find_agent(noise + stand_in, rules, trust_code)
