@@ -9,6 +9,11 @@ def plain(batch):
     return batch.ppo_loss
 
 
+def in_place(batch):
+    batch.advantages -= 1
+    return batch.ppo_loss
+
+
 def noisy(batch, coef=0.1):
     """It draws random numbers, and reads a checkpoint and the lagged copy."""
     gaps = batch.log_probs_of("champion") + batch.log_probs_of("lagged") - 2 * batch.log_probs
@@ -34,5 +39,6 @@ def failing(batch, how, after=0.0, rank=None):
         "figure": lambda: (batch.ppo_loss, {"all": batch.entropy}),
         "mean": lambda: batch.mean(batch.log_probs),
         "teacher": lambda: batch.log_probs_of("nowhere"),
+        "backward": lambda: batch.ppo_loss + batch.mean(batch.value.exp().add_(1)),
         "raises": lambda: 1 / 0,
     }[how]()

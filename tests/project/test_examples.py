@@ -75,7 +75,7 @@ def test_five_seeds_trains_five_different_runs_and_plots_them(tmp_path):
     assert Image.open(tmp_path / "five" / "mean-curve.png").format == "PNG"
 
 
-def test_psro_lowers_the_exact_nash_conv(capsys, tmp_path):
+def test_psro_soon_finds_a_mixture_far_less_exploitable_than_its_first(capsys, tmp_path):
     example("psro")["main"](["--out", str(tmp_path), "--rounds", "2", "--steps", "40000", "--games", "400"])
     first, *later = map(float, re.findall(r"NashConv ([\d.]+)", capsys.readouterr().out))
     assert len(later) == 2

@@ -7,7 +7,7 @@ https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -145,7 +145,10 @@ def ppo_update(
             if rule:
                 frozen = functools.partial(rule.references.log_probs, rollout.observations)
                 loss = rule.loss(LossBatch(batch, answers, loss, losses.policy, progress, frozen))
-            set_gradients(loss, settings["params"], config.max_grad_norm, world_size, group)
+                gradients = rule.gradients(loss, settings["params"])
+            else:
+                gradients = torch.autograd.grad(loss, settings["params"], materialize_grads=True)
+            set_gradients(gradients, settings["params"], config.max_grad_norm, world_size, group)
             optimizer.step()
             totals += torch.stack(losses).detach()
     optimizer.zero_grad()
@@ -211,9 +214,10 @@ def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) 
     return rng.permutation(picked), (1 / (chances * steps)).astype(np.float32)
 
 
-def set_gradients(loss: Tensor, parameters: list[Tensor], max_norm: float, world_size: int, group: Group) -> None:
+def set_gradients(
+    gradients: Sequence[Tensor], parameters: list[Tensor], max_norm: float, world_size: int, group: Group
+) -> None:
     """Give each parameter its gradient, averaged over the ranks in one message and then clipped by its global norm."""
-    gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
     flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
     if world_size > 1:
         distributed.all_reduce(flat.div_(world_size), group=group)

@@ -3,7 +3,7 @@
 import collections
 import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -49,6 +49,15 @@ class LearningRule:
             except SchottenError as fault:
                 self.fault = fault
         return built_in
+
+    def gradients(self, loss: Tensor, parameters: list[Tensor]) -> Sequence[Tensor]:
+        try:
+            return torch.autograd.grad(loss, parameters, materialize_grads=True)
+        except RuntimeError as error:
+            if not self._users:
+                raise
+            self.fault = self.fault or self._failure(f"cannot be differentiated: {error!s:.300}")
+            return [torch.zeros_like(parameter) for parameter in parameters]
 
     def take_figures(self) -> dict[str, float]:
         """The mean of each figure since the last call."""

@@ -51,8 +51,8 @@ class LossBatch:
         self._minibatch, self._log_probs, self._frozen = minibatch, answers.log_probs, frozen
         self.ppo_loss, self.policy_loss, self.progress = ppo_loss, policy_loss, progress
         self.log_prob, self.entropy, self.value = answers.log_prob, answers.entropy, answers.value
-        self.old_log_prob = minibatch.old_log_probs
-        self.advantages, self.returns = minibatch.advantages, minibatch.returns
+        self.old_log_prob = minibatch.old_log_probs.clone()  # copies, which a loss may change in place
+        self.advantages, self.returns = minibatch.advantages.clone(), minibatch.returns.clone()
 
     @functools.cached_property
     def mask(self) -> Tensor:

@@ -188,7 +188,7 @@ class _Loop:
 
     def _way_on(self) -> str:
         resuming = how_to_resume(self.spec.folder.path)
-        return f"The run is saved at step {self.kept_step:,}, before this update. {resuming}"
+        return f"The run is saved at step {self.kept_step:,}, before this update. {resuming} --trust-code"
 
     def _refuse_divergence(self) -> None:
         """Stop before a checkpoint that could not be loaded replaces one that can. All ranks have the same weights."""

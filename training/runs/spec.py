@@ -52,6 +52,8 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         name = resolved["ppo.magnet.reference"] = lasting_name(path := find_checkpoint(reference, rules), rules)
         references[name] = load_policy(path, trust_code=request.trust_code, tactics=rules.tactics)
     config, start = load_config(config, resolved), None
+    named = zip(opponents, config.opponents.names, strict=True)
+    opponents = [dataclasses.replace(source, name=name) for source, name in named]  # as a resumed run will have them
     if config.init_from is not None and save is None:
         path = find_checkpoint(config.init_from, rules)
         config, start = _starting_from(config, path), load_policy(path, trust_code=request.trust_code)

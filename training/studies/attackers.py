@@ -22,6 +22,7 @@ _SLOW_SHARE = 8  # a slow attacker is tried on one game for every so many of the
 class Candidate(NamedTuple):
     source: AgentSource
     trial: Result
+    parts: dict[str, str]  # the names of what it is made of
 
 
 def try_attackers(
@@ -30,10 +31,12 @@ def try_attackers(
     """Each method's attacker, with its match on deals that are kept for choosing. The better network guides search."""
     rules = victim.rules
 
-    def tried(source: AgentSource) -> Candidate:
+    def tried(source: AgentSource, **parts: str) -> Candidate:
         is_slow = min(source.deals_at_once, victim.deals_at_once) <= THINKING_DEALS
         deals = max(1, games // (2 * _SLOW_SHARE)) if is_slow else 2 * games
-        return Candidate(source, play(source, victim, 2 * deals, first_deal_seed(seed, _CHOOSING_STREAM), progress))
+        return Candidate(
+            source, play(source, victim, 2 * deals, first_deal_seed(seed, _CHOOSING_STREAM), progress), parts
+        )
 
     networks = {"champion": find_agent("champion", rules), "trained": find_agent(trained, rules, trust_code)}
     found = {method: tried(source) for method, source in ({"itself": victim} | networks).items()}
@@ -41,9 +44,15 @@ def try_attackers(
         champion, trained_one = (found[method] for method in networks)
         # Training must show its gain: the champion's value is the sounder otherwise, and the search leans on it.
         guide = (trained_one if trained_one.trial["ci95"][0] > champion.trial["ci95"][1] else champion).source
-        build = functools.partial(Attacker, _model_of(victim, rules, trust_code), guide, worlds)
-        found[SEARCH] = tried(AgentSource(SEARCH, rules, build, THINKING_DEALS))
+        model = _model_of(victim, rules, trust_code)
+        searcher = AgentSource(SEARCH, rules, functools.partial(Attacker, model, guide, worlds), THINKING_DEALS)
+        found[SEARCH] = tried(searcher, model=model.name, guide=guide.name)
     return found
+
+
+def best_method(found: dict[str, Candidate]) -> str:
+    """By the top of each interval. Search improves on its guide but has the fewest games, and so gets the doubt."""
+    return max(found, key=lambda method: found[method].trial["ci95"][1])
 
 
 def play(attacker: AgentSource, victim: AgentSource, games: int, first_seed: int, progress: bool) -> Result:

@@ -31,8 +31,24 @@ def first_batch(name, overrides=None):
     return sample_losses.seen.pop()
 
 
-def test_returning_the_built_in_loss_changes_no_bit(finished, tmp_path):
-    assert same_tensors(weights(train_tiny(tmp_path, {"ppo.loss": "sample_losses:plain"})), weights(finished))
+@pytest.mark.parametrize("loss", ["plain", "in_place"])
+def test_returning_the_built_in_loss_changes_no_bit(finished, tmp_path, loss):
+    assert same_tensors(weights(train_tiny(tmp_path, {"ppo.loss": f"sample_losses:{loss}"})), weights(finished))
+
+
+def test_nor_does_it_with_two_workers(tmp_path):
+    plain, hooked = (
+        train_tiny(tmp_path / str(number), {"workers": 2, "ppo.loss": loss})
+        for number, loss in enumerate([None, "sample_losses:plain"])
+    )
+    assert same_tensors(weights(plain), weights(hooked))
+
+
+def test_the_config_equilibrium_soon_does_better_than_the_champion(tmp_path):
+    brief = {"workers": 1, "total_steps": 300_000, "ppo.games": 256, "ppo.magnet.every": 30_000, "evaluation.games": 2}
+    assert metrics(training.train("equilibrium", tmp_path, brief))[-1]["nash_conv"] < training.nash_conv(
+        "champion", "small"
+    )
 
 
 def test_a_loss_is_kept_logs_its_figures_and_resumes_only_if_trusted(finished, tmp_path):
@@ -93,17 +109,18 @@ def test_a_checkpoint_with_other_inputs_answers_as_it_does_alone():
         ("figure", "one number for each figure"),
         ("mean", r"mean\(\) takes a tensor of shape"),
         ("teacher", "no checkpoint at nowhere"),
+        ("backward", "cannot be differentiated"),
         ("raises", r"failed at line \d+ of .*sample_losses.py. ZeroDivisionError"),
     ],
 )
 def test_a_bad_loss_stops_the_run_at_its_last_sound_update(finished, tmp_path, how, cause):
     updates = 0 if how == "shape" else 3
-    with pytest.raises(SchottenError, match=f"{cause}.*saved at step {updates * UPDATE}"):
+    with pytest.raises(SchottenError, match=f"{cause}.*saved at step {updates * UPDATE}.* --trust-code$"):
         train_tiny(tmp_path, {"ppo.loss": {"sample_losses:failing": {"how": how, "after": updates / 6}}})
     assert training.checkpoint_info(tmp_path).steps == updates * UPDATE
     assert all(tensor.isfinite().all() for tensor in tensors(tmp_path).values())
     if how == "shape":
-        mended = training.train(resume=tmp_path, overrides={"ppo.loss": None})
+        mended = training.train(resume=tmp_path, overrides={"ppo.loss": "sample_losses:plain"}, trust_code=True)
         assert same_tensors(weights(mended), weights(finished))
 
 

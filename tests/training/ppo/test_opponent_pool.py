@@ -48,6 +48,13 @@ def test_the_score_is_the_learners_from_both_seats(backend):
     assert row["score_vs/heuristic-v1"] == pytest.approx(0.5, abs=0.05)
 
 
+def test_a_member_named_by_a_relative_path_keeps_its_name_on_resuming(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(finished.parent)
+    run = train_tiny(tmp_path, {"opponents": {"share": 1, "agents": [finished.name]}, "start": "small"})
+    training.train(resume=run, overrides={"total_steps": 1000})
+    assert len({key for row in metrics(run) for key in row if key.startswith("score_vs/")}) == 1
+
+
 def test_a_run_keeps_its_weights_and_logs_no_path(finished, tmp_path):
     league = {str(finished): np.float64(0.25), "champion": 0.75}
     run = train_tiny(tmp_path, {"opponents.share": 1, "opponents.agents": league, "start": "small"})

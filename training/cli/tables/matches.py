@@ -81,6 +81,8 @@ def print_exploit(found: dict[str, Any]) -> None:
         for name, each in found["tried"].items()
     ]
     print_table(("Attacker", "Score", "95% interval", "Games"), rows)
+    if (model := found["tried"].get("search", {}).get("model", found["agent"])) != found["agent"]:
+        print_line(f"\nThe agent searches or remembers, so {model} stood in for it as the search's model.")
     low, high = map(_percent, found["ci95"])
     print_line(
         f"\nOn fresh deals the best of them, {found['method']}, scores {_percent(found['score'])} "
