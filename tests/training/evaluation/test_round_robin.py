@@ -78,9 +78,8 @@ def test_the_plot_shows_the_ratings_and_keeps_names_as_text(tmp_path):
 def test_the_command_plots_a_run_against_steps_and_prints_json(capsys, run, tmp_path):
     status, out, _ = schotten(capsys, "tournament", run, "--games", 4, "--json", "--plot", tmp_path / "run.svg")
     assert status == 0
-    assert json.loads(out).keys() == {
-        *["ratings", "bounded", "cross_table", "nash", "results", "rules", "seed", "version"]
-    }
+    keys = {"ratings", "bounded", "cross_table", "nash", "results", "rules", "seed", "version"}
+    assert json.loads(out).keys() == keys
     assert "Training steps" in (tmp_path / "run.svg").read_text(encoding="utf-8")
 
 
