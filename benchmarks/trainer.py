@@ -1,6 +1,6 @@
 """The trainer's speed against sb3-contrib's MaskablePPO, its gain from a second process, and how soon each learns.
 
-    python benchmarks/trainer.py [--only speed workers memory learning peer-learning] [--peer-seconds 600]
+    python benchmarks/trainer.py [--only speed hook workers memory learning peer-learning] [--peer-seconds 600]
 
 Needs the `benchmarks` extra. For `speed`, both train the same MLP with Adam, for one epoch over every step that they
 collect, in minibatches of the same size. MaskablePPO faces the cheapest opponent, `random`.
@@ -87,6 +87,31 @@ def compare_speed(_arguments: argparse.Namespace) -> None:
     print_table(["Work", "Steps a second", "MaskablePPO's", "Ratio"], rows)
 
 
+def unchanged_loss(batch: Any) -> Any:
+    return batch.ppo_loss
+
+
+def compare_hook(_arguments: argparse.Namespace) -> None:
+    import torch
+
+    from training.config.loading import load_config
+    from training.ppo.learner import Learner
+
+    def updates(loss: str | None) -> Callable[[], int]:
+        learner = Learner(load_config("quick", {"ppo.loss": loss, "workers": 1}), torch.device("cpu"))
+
+        def run() -> int:
+            before = learner.step
+            learner.update(0)
+            return learner.step - before
+
+        return run
+
+    hooked, plain = race({"hook": updates("__main__:unchanged_loss"), "plain": updates(None)}, seconds=20).values()
+    row = ["Training `quick`", f"{hooked:,.0f}", f"{plain:,.0f}", f"{hooked / plain:.2f}x"]
+    print_table(["Work", "Steps a second, with a `ppo.loss` that changes nothing", "Without", "Ratio"], [row])
+
+
 def train_quick(folder: str, **overrides: Any) -> list[dict[str, float]]:
     """Train `quick` for a time, and return its metrics."""
     import training
@@ -152,7 +177,12 @@ def show_peer_learning(arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     on_two_cores = {"workers": compare_workers, "memory": show_memory}
-    on_one_core = {"speed": compare_speed, "learning": show_learning, "peer-learning": show_peer_learning}
+    on_one_core = {
+        "speed": compare_speed,
+        "hook": compare_hook,
+        "learning": show_learning,
+        "peer-learning": show_peer_learning,
+    }
     tables = on_two_cores | on_one_core
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables), help="which tables to print")

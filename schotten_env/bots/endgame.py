@@ -9,7 +9,7 @@ import numpy as np
 
 from schotten_env.bots.open_hands import foregone_winner, rate_moves
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.bits import pop_lowest
 from schotten_env.engine.cards import CARDS, CLAN_DECK, JOKER, SECOND_JOKER, TACTIC_DECK
 from schotten_env.engine.determinize import ME, THEM, end_with_this_round, read_observation, unseen_cards
@@ -21,7 +21,6 @@ from schotten_env.type_aliases import Bytes, Integers
 
 WIN, LOSS = 1, -1
 UNKNOWN = -2
-NO_ACTION = -1
 
 _MAX_DEPTH = 3 * CARDS  # every card played with a pass between, and the ruses' choices, come to less
 _MAX_TABLE_BITS = 18

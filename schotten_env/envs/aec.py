@@ -8,9 +8,9 @@ from pettingzoo import AECEnv
 from schotten_env.core.notation import action_number
 from schotten_env.core.observations import Observation, full_states, observe_first
 from schotten_env.core.states import following_seeds, results_of, seeds_from
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
-from schotten_env.envs.settings import NO_ACTION, RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
+from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Settings, not_reset
 from schotten_env.envs.stepping import CountsForfeits, one_action, one_in_view, take_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game

@@ -17,10 +17,10 @@ from schotten_env.core.states import (
     following_seeds,
     results_of,
 )
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.calls import ALL_LEGAL, start_games, step_and_observe
 from schotten_env.engine.state import FORFEIT, UNFINISHED
 from schotten_env.envs.settings import (
-    NO_ACTION,
     RENDER_FPS,
     RENDER_MODES,
     HasSettings,

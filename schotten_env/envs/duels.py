@@ -12,13 +12,13 @@ from schotten_env.core.deals import start_of
 from schotten_env.core.observations import Observation, observe_first, observe_movers
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, following_seeds, put_states, results_of, seeds_from, take_states
-from schotten_env.engine.actions import PASS, TACTIC_ACTIONS
+from schotten_env.engine.actions import NO_ACTION, PASS, TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
 from schotten_env.engine.dealing import begin
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
-from schotten_env.envs.settings import NO_ACTION, HasSettings, Settings, not_reset, position_in
+from schotten_env.envs.settings import HasSettings, Settings, not_reset, position_in
 from schotten_env.envs.stepping import CountsForfeits, in_view, one_action, one_in_view, take_actions, take_card_actions
 from schotten_env.errors import one_of
 from schotten_env.features.numbering import NONE

@@ -14,6 +14,7 @@ from gymnasium.error import ResetNeeded
 from schotten_env.core.deals import dealt_states, start_of
 from schotten_env.core.observations import sizes
 from schotten_env.core.states import OwnsArrays, take_states
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
 from schotten_env.engine.turns import RECRUITER_RETURNS
@@ -27,7 +28,6 @@ from schotten_env.rules import OPTIONS, Rules
 from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
-NO_ACTION = -1
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 

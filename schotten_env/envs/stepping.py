@@ -11,10 +11,10 @@ import numpy as np
 from schotten_env.core.observations import Observation, observe_movers
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import put_states, take_states
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.calls import ALL_LEGAL, count_claims, step_games
 from schotten_env.engine.state import OVER, States
-from schotten_env.envs.settings import NO_ACTION, Settings
+from schotten_env.envs.settings import Settings
 from schotten_env.errors import IllegalMove, shown, warn
 from schotten_env.features.numbering import NONE
 from schotten_env.features.view import engine_actions, feature_view

@@ -10,7 +10,7 @@ from schotten_env.core.deals import dealt_states, start_of
 from schotten_env.core.notation import CARD_NAMES
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import copy_of, seeds_from
-from schotten_env.engine.actions import DRAWING, NO_CARD, NO_STONE, RETURNING, TACTIC_ACTIONS, split
+from schotten_env.engine.actions import DRAWING, NO_ACTION, NO_CARD, NO_STONE, RETURNING, TACTIC_ACTIONS, split
 from schotten_env.engine.bits import has, lowest, members_of
 from schotten_env.engine.cards import CLAN, CLAN_CARDS, JOKER, SECOND_JOKER, TACTICS, cards_of, deck_of, face
 from schotten_env.engine.chance import stand_ins_in_view, swap_cards
@@ -22,7 +22,6 @@ from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
 
 CHANCE, TERMINAL = -1, -4  # as OpenSpiel numbers them
-NO_ACTION = -1
 
 # Events are of the engine's kinds of action, and of these. Chance deals a card into a hand, or under a deck where a
 # start has an unknown card buried. A card is taken if it was settled before: named in the start, or returned.

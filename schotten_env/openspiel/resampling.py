@@ -9,10 +9,10 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from schotten_env.engine.actions import FIRST_RETURN, PLACING, PLAYING_RUSE, RETURNING
+from schotten_env.engine.actions import FIRST_RETURN, NO_ACTION, PLACING, PLAYING_RUSE, RETURNING
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import deck_of, face
-from schotten_env.openspiel.history import DEALT, DEALT_UNDER, NEW_ROUND, NO_ACTION, TAKEN, Event, History, every_card
+from schotten_env.openspiel.history import DEALT, DEALT_UNDER, NEW_ROUND, TAKEN, Event, History, every_card
 
 Sampler = Callable[[], float]  # uniform, from 0 up to 1
 Item = TypeVar("Item")

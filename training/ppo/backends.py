@@ -13,7 +13,8 @@ from schotten_env.engine.state import NOBODY, STATE, States, blank_states
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
-from training.config.schema import Config, code_parts
+from training.config.schema import Config
+from training.config.values import code_parts
 from training.user_code import import_with_options
 
 

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from schotten_env.errors import SchottenError, shown
-from training.config.schema import PPOConfig, code_parts
+from training.config.schema import PPOConfig
+from training.config.values import code_parts
 from training.ppo.loss_batch import LossBatch
 from training.ppo.magnet import magnet
 from training.ppo.references import References

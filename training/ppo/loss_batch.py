@@ -8,11 +8,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Integers
 from training.networks.inputs import LEAST_LOG_PROB, Inputs
-
-NO_ACTION = -1
 
 
 class Minibatch(NamedTuple):

@@ -14,7 +14,7 @@ from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
 from training.agents.players import agent_seeds
 from training.checkpoint import LATEST, Tensors
-from training.config.schema import code_parts
+from training.config.values import code_parts
 from training.distributed.devices import choose_device
 from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore

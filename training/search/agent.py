@@ -10,15 +10,17 @@ import zlib
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
-from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_endgames
+from schotten_env.bots.endgame import UNKNOWN, solve_endgames
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.agent import decide, require_same_game
 from training.networks.policy import Policy
 from training.networks.tape import guess_hand
+from training.search.halving import Stage, sequential_halving
 from training.search.playouts import play_on
 from training.search.worlds import sample_worlds
 from training.torch_state import torch_defaults
@@ -57,10 +59,10 @@ class SearchAgent(CheckedAgent):
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):
-            actions[game] = self._sequential_halving(observations[game], masks[game])
+            actions[game] = self._search(observations[game], masks[game])
         return actions
 
-    def _sequential_halving(self, observation: Bytes, mask: Bytes) -> int:
+    def _search(self, observation: Bytes, mask: Bytes) -> int:
         root = decide(self.policy, observation[None], mask[None])
         ranking = np.argsort(-root.log_probs, kind="stable")
         ranking = ranking[root.log_probs[ranking] >= root.log_probs.max() + _LEAST_LOG_ODDS]
@@ -69,18 +71,15 @@ class SearchAgent(CheckedAgent):
         generator = np.random.default_rng([self._seed, zlib.crc32(observation.tobytes())])
         belief_logits = guess_hand(self.policy, observation[None], mask[None])[0]
         _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
-        totals, played = np.zeros(len(root.actions)), 0
-        for candidates, share in _STAGES:
-            ranking, fresh = ranking[:candidates], math.ceil(share * effort * self.worlds) - played
-            if fresh:
-                worlds = sample_worlds(observation, belief_logits, fresh, generator, self.policy.plays_for_points)
-                states = np.tile(worlds, len(ranking))
-                step_games(states, np.repeat(root.actions[ranking], fresh), False)
-                totals[ranking] += play_on(self.policy, states, depth).reshape(-1, fresh).sum(1)
-                played += fresh
-                merits = totals[ranking] / played + _PRIOR_WEIGHT * root.log_probs[ranking]
-                ranking = ranking[np.argsort(-merits, kind="stable")]
-        return int(root.actions[ranking[0]])
+
+        def worth(actions: Integers, count: int, decisions: int) -> Floats:
+            worlds = sample_worlds(observation, belief_logits, count, generator, self.policy.plays_for_points)
+            step_games(states := np.tile(worlds, len(actions)), np.repeat(actions, count), False)
+            return play_on(self.policy, states, decisions).reshape(-1, count).sum(1)
+
+        fresh = np.diff([math.ceil(share * effort * self.worlds) for _, share in _STAGES], prepend=0).tolist()
+        stages = [Stage(candidates, count, depth) for (candidates, _), count in zip(_STAGES, fresh, strict=True)]
+        return sequential_halving(root.actions[ranking], _PRIOR_WEIGHT * root.log_probs[ranking], stages, worth)
 
 
 def _default_worlds(policy: Policy) -> int:

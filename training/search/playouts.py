@@ -8,7 +8,7 @@ from schotten_env.core.states import results_of
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.determinize import ME
 from schotten_env.engine.state import OVER, States
-from schotten_env.type_aliases import Floats, Integers
+from schotten_env.type_aliases import Flags, Floats, Integers
 from training.networks.agent import decide
 from training.networks.policy import Policy
 
@@ -45,10 +45,15 @@ def play_to_the_end(policy: Policy, states: States, endgame_nodes: int) -> None:
         step_games(states, actions, False)
 
 
+def is_open(states: States) -> Flags:
+    """Whether nothing is hidden any more: the decks of the last round are empty."""
+    return ~states["deck_sizes"].any(1) & (states["rounds_played"] + 1 == states["rounds"])
+
+
 def _exact_results(states: States, tactics: bool) -> Floats:
     over = states["phase"] == OVER
     results = np.where(over, results_of(states).rewards[:, ME], np.float32(UNKNOWN))
-    in_the_open = ~over & ~states["deck_sizes"].any(1) & (states["rounds_played"] + 1 == states["rounds"])
+    in_the_open = ~over & is_open(states)
     if in_the_open.any():
         _, outcomes = solve_endgames(observe_movers(states[in_the_open], tactics)["observation"], QUICK_ENDGAME_NODES)
         results[in_the_open] = np.where(outcomes == UNKNOWN, UNKNOWN, _signs(states[in_the_open]) * outcomes)

@@ -39,7 +39,8 @@ def try_attackers(
         )
 
     networks = {"champion": find_agent("champion", rules), "trained": find_agent(trained, rules, trust_code)}
-    found = {method: tried(source) for method, source in ({"itself": victim} | networks).items()}
+    found = {"itself": tried(victim)}
+    found |= {method: found["itself"] if each.name == victim.name else tried(each) for method, each in networks.items()}
     if worlds:
         champion, trained_one = (found[method] for method in networks)
         # Training must show its gain: the champion's value is the sounder otherwise, and the search leans on it.

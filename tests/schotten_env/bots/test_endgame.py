@@ -7,7 +7,8 @@ from puzzles import play, position, random_puzzle
 from solved_endgames import forced_wins, late_turns, solve, solved_endgames
 
 from schotten_env import Game, move_text
-from schotten_env.bots.endgame import NO_ACTION, UNKNOWN, solve_endgames
+from schotten_env.bots.endgame import UNKNOWN, solve_endgames
+from schotten_env.engine.actions import NO_ACTION
 
 AMPLE = 10**7
 VARIANTS = pytest.mark.parametrize(("tactics", "expert"), list(itertools.product([False, True], repeat=2)))
