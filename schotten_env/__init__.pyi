@@ -18,5 +18,8 @@ from .records import write_records as write_records
 from .rendering.image import render_image as render_image
 from .rendering.text import render_text as render_text
 from .rules import Rules as Rules
+from .text.agent import TextAgent as TextAgent
+from .text.describing import describe as describe
+from .text.rulebook import rules_text as rules_text
 
 __version__: str

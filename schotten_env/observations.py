@@ -8,7 +8,8 @@ from schotten_env.errors import SchottenError, one_of
 from schotten_env.features.view import LAYOUTS
 from schotten_env.rules import Rules
 
-VIEWS = ("cards", "features")
+ARRAY_VIEWS = ("cards", "features")
+VIEWS = (*ARRAY_VIEWS, "text")
 
 
 class LayoutPart(NamedTuple):
@@ -27,7 +28,7 @@ def observation_layout(*, hidden: bool = False, view: str = "cards", **rules: An
     `columns` and `meanings`.
     """
     tactics = Rules.of(rules).tactics
-    if one_of("'view'", view, VIEWS) == "features":
+    if one_of("'view'", view, ARRAY_VIEWS) == "features":
         if hidden:
             raise SchottenError("state() is always in the card view. Leave out 'view' or 'hidden'.")
         return dict(LAYOUTS[tactics])

@@ -4,6 +4,7 @@ from .checkpoint import checkpoint_info as checkpoint_info
 from .checkpoint import load_policy as load_policy
 from .checkpoint import save_policy as save_policy
 from .config.loading import load_config as load_config
+from .datasets import write_dataset as write_dataset
 from .evaluation.exploitability import nash_conv as nash_conv
 from .evaluation.matches import evaluate as evaluate
 from .evaluation.round_robin import tournament as tournament

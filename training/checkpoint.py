@@ -225,7 +225,7 @@ def load_policy(path: str | os.PathLike[str], *, trust_code: bool = False, **rul
 def require_trust(path: str | os.PathLike[str], code: list[str], trust_code: bool) -> None:
     if code and not trust_code:
         raise SchottenError(
-            f"{path} names code to import: {', '.join(map(repr, code)):.200}."
+            f"{path} names code to run: {', '.join(map(repr, code)):.200}."
             " If you trust it, add --trust-code (in Python, trust_code=True)."
         )
 

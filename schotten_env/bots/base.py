@@ -3,15 +3,15 @@
 import abc
 import contextlib
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
+from schotten_env.engine.actions import BASE_ACTIONS, NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.validation import NO_POSITION, VALID, first_fault
-from schotten_env.errors import SchottenError, shown, whole_number
+from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a batch has a leading axis on both
@@ -20,8 +20,18 @@ _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
 
 
+class IllegalAnswers(IllegalMove):
+    """From an agent that was asked about several games and has no legal move in some. The message is the first's."""
+
+    def __init__(self, message: str, answers: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.answers = answers  # `NO_ACTION` for those. They may stop there, and leave the later games unasked
+
+
 class CheckedAgent(abc.ABC):
     """One of our agents. It is asked only about real positions in which it has a move, and never sees a game."""
+
+    waits = False  # whether it mostly waits for an answer from elsewhere
 
     @abc.abstractmethod
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
@@ -60,8 +70,34 @@ def act_unchecked(agent: Any, obs: Observation) -> Any:
 
 def act_on_each(agent: Any, obs: Observation) -> list[Any]:
     """The agent's answers to stacked observations, asked one at a time."""
+    return answer_each(agent.act, each_observation(obs))
+
+
+def each_observation(obs: Observation) -> Iterator[Observation]:
     rows = zip(obs["observation"], obs["action_mask"], strict=True)
-    return [agent.act({"observation": observation, "action_mask": mask}) for observation, mask in rows]
+    return ({"observation": observation, "action_mask": mask} for observation, mask in rows)
+
+
+def answer_each(ask: Callable[[Any], Any], questions: Iterable[Any]) -> list[Any]:
+    """The answers, one by one. If one is an `IllegalMove`, those before it are not lost."""
+    answers = []
+    for question in questions:
+        try:
+            answers.append(ask(question))
+        except IllegalMove as error:
+            raise IllegalAnswers(str(error), [*answers, NO_ACTION]) from error
+    return answers
+
+
+def checked_observation(obs: Observation) -> tuple[Bytes, Bytes]:
+    """The two arrays of any one player's observation."""
+    observation, mask = _parts(obs)
+    if (observation.shape, mask.shape) not in [((size,), (actions,)) for size, actions in _WIDTHS]:
+        raise SchottenError(
+            f"One observation in the card view is needed, not shapes {observation.shape} and {mask.shape}."
+        )
+    [observation], [mask] = real_positions(observation[None], mask[None])
+    return observation, mask
 
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
@@ -133,6 +169,10 @@ def _parts(obs: Observation) -> tuple[Bytes, Bytes]:
 def remembers(agent: object) -> bool:
     """Whether the agent keeps things from move to move, so that it can follow only one game at a time."""
     return callable(getattr(agent, "reset", None))
+
+
+def waits(agent: object) -> bool:
+    return getattr(agent, "waits", None) is True
 
 
 def action_array(answers: Any, count: int, name: str) -> Integers:

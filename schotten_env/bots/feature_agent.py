@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, action_array
+from schotten_env.bots.base import CheckedAgent, IllegalAnswers, action_array
 from schotten_env.core.observations import Observation
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError, shown
@@ -27,10 +27,17 @@ class FeatureAgent(CheckedAgent):
         if masks.shape[1] != action_count(self.tactics):
             raise SchottenError(f"This FeatureAgent plays only with tactics={self.tactics}. Give it the game's rules.")
         actions, lifted = np.full((2, len(masks)), NONE)
-        while len(games := np.flatnonzero(actions == NONE)):  # twice for some ruses
+        games, illegal = np.arange(len(masks)), dict[int, int]()
+        while len(games):  # twice for some ruses
             asked = observations[games], masks[games], lifted[games]
             chosen = action_array(self._choose(feature_view(*asked)), len(games), "FeatureAgent")
             actions[games], lifted[games] = engine_actions(*asked, chosen)
-            for number in chosen[(actions[games] == NONE) & (lifted[games] == NONE)]:
-                raise SchottenError(f"A FeatureAgent chose the illegal action {number}. Choose where the mask is 1.")
+            failed = (actions[games] == NONE) & (lifted[games] == NONE)
+            illegal |= dict(zip(games[failed], chosen[failed], strict=True))
+            games = games[lifted[games] != NONE]
+        if illegal:
+            number = illegal[min(illegal)]
+            raise IllegalAnswers(
+                f"A FeatureAgent chose the illegal action {number}. Choose where the mask is 1.", actions.tolist()
+            )
         return actions

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import seeded_generator
+from schotten_env.bots.base import IllegalAnswers, seeded_generator, waits
 from schotten_env.bots.probabilities import StochasticAgent, probabilities_of
 from schotten_env.bots.random_bot import random_actions, uniform
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import SchottenError, shown
 from schotten_env.type_aliases import Bytes, Doubles, Integers
 
@@ -30,10 +31,19 @@ class NoisyAgent(StochasticAgent):
 
     def __init__(self, agent: Any, share: float, seed: int = 0) -> None:
         self.agent, self.share = agent, share
+        self.waits = waits(agent)
         self._generator = seeded_generator(seed).spawn(1)[0]  # apart from the agent's own, which has the same seed
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        meant = self.agent.act_batch({"observation": observations, "action_mask": masks})
+        try:
+            meant = self.agent.act_batch({"observation": observations, "action_mask": masks})
+        except IllegalAnswers as error:
+            meant = np.array(error.answers)
+            error.answers = np.where(meant == NO_ACTION, meant, self._with_slips(meant, masks[: len(meant)])).tolist()
+            raise
+        return self._with_slips(meant, masks)
+
+    def _with_slips(self, meant: Integers, masks: Bytes) -> Integers:
         slips = self._generator.random(len(masks)) < self.share
         return np.where(slips, random_actions(masks, self._generator), meant)
 

@@ -63,7 +63,8 @@ def _spell(action: int) -> str:
 
 
 MOVE_TEXTS = tuple(_spell(action) for action in range(TACTIC_ACTIONS))
-_ACTIONS = {text.upper(): action for action, text in enumerate(MOVE_TEXTS)}
+_AS_SPELT = {text: action for action, text in enumerate(MOVE_TEXTS)}
+_ACTIONS = {text.upper(): action for text, action in _AS_SPELT.items()}
 
 
 def move_text(action: int) -> str:
@@ -78,6 +79,8 @@ def parse_move(text: str) -> int:
     """The action number of a move. Case and spacing are free, and the `@` may be left out: `r7 3` is `R7@3`."""
     if not isinstance(text, str):
         raise IllegalMove(f"A move is text such as 'R7@3', not {shown(text)}.")
+    if text in _AS_SPELT:
+        return _AS_SPELT[text]
     tidy = " ".join(text.upper().split()) if len(text) <= _LONGEST_MOVE else ""
     if tidy in _ACTIONS:
         return _ACTIONS[tidy]

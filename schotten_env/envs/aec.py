@@ -6,7 +6,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from schotten_env.core.notation import action_number
-from schotten_env.core.observations import Observation, full_states, observe_first
+from schotten_env.core.observations import full_states, observe_first
 from schotten_env.core.states import following_seeds, results_of, seeds_from
 from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.calls import FINISHED, REFUSED, step_game
@@ -14,18 +14,20 @@ from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, HasSettings, Se
 from schotten_env.envs.stepping import CountsForfeits, one_action, one_in_view, take_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.game import Game
+from schotten_env.text.describing import describe
+from schotten_env.text.spaces import Description
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 AGENTS = ("player_0", "player_1")
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 
 
-class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, Any]):
+class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Any, Any]):
     """Schotten Totten for `player_0` and `player_1`. In the tactic game, one of them may take several steps in a row.
 
     Observation: `{"observation": int8 array, "action_mask": int8 array}`; `observation_layout` names the parts.
     Actions: `Discrete(487)`, or `Discrete(1171)` with `tactics=True`; `move_text` spells them.
-    With `view="features"`: a float32 array, and `Discrete(55)` or `Discrete(64)`.
+    With `view="features"`: a float32 array, and `Discrete(55)` or `Discrete(64)`. With `view="text"`: strings.
     Rewards: at the end, +1 and -1, or 0 each for a draw. An episode is a whole series of `rounds`.
     Versions: v0 is the first.
     """
@@ -88,21 +90,22 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in AGENTS}
-        if self.render_mode == "human":
-            self.render()
+        self._present()
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if self._game is None:
             raise not_reset()
         return super().agent_iter(max_iter)
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> Any:
         if agent not in _PLAYERS:
             raise SchottenError(f"There is no agent {shown(agent)}. The agents are {' and '.join(AGENTS)}.")
         obs = observe_first(self.game._states, _PLAYERS[agent], self._settings.rules.tactics)
+        if not self._is_plain and self._settings.view == "text":
+            return Description(describe(obs))
         return obs if self._lifted is None else one_in_view(obs, self._lifted)
 
-    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._game is None:
             raise not_reset()
         return super().last(observe)
@@ -117,7 +120,9 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
                 raise IllegalMove(f"The game is over, so {agent}'s action must be None, not {shown(action)}.")
             self._was_dead_step(action)
             return
-        if type(action) is not int:
+        if not self._is_plain and self._settings.view == "text":
+            action = self._settings.action_in(action, game.observe(game.to_move))
+        elif type(action) is not int:
             action = action_number(action)
         bonus = None
         if self._is_plain and 0 <= action < TACTIC_ACTIONS and (mover := step_game(game._states, action)) != REFUSED:
@@ -134,8 +139,8 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
             for player, amount in zip(AGENTS, bonus[0].tolist(), strict=True):
                 self.rewards[player] += amount
                 self._cumulative_rewards[player] += amount
-        if self.render_mode == "human":
-            self.render()
+        if self.render_mode == "human" or not self._is_plain:
+            self._present()
 
     def state(self) -> Bytes:
         """For critics: the mover's observation array, and then the hidden cards."""
@@ -147,6 +152,12 @@ class SchottenTottenAEC(CountsForfeits, HasSettings, AECEnv[str, Observation, An
 
     def close(self) -> None:
         """Nothing is held open."""
+
+    def _present(self) -> None:
+        for agent in AGENTS if self._settings.view == "text" else ():
+            self.infos[agent] = self.infos[agent] | {"action_mask": self.game.observe(_PLAYERS[agent])["action_mask"]}
+        if self.render_mode == "human":
+            self.render()
 
     def _step_in_general(self, game: Game, action: int) -> tuple[int, Floats | None]:
         actions = one_action(self._settings, game._states, action)

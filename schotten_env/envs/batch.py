@@ -60,6 +60,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         **rules: Any,
     ) -> None:
         self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
+        self._settings.refuse_text("A BatchEnv")
         self.num_envs = checked_games(num_envs)
         self.render_mode = render_mode
         self.single_observation_space = self._settings.observation_space()

@@ -4,14 +4,14 @@ import abc
 import copy
 import importlib.metadata
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.bots import is_bot_name, make_bot, resolve_bot_name
-from schotten_env.bots.base import act_unchecked, remembers
+from schotten_env.bots.base import act_unchecked, remembers, waits
 from schotten_env.bots.noisy import split_noisy
 from schotten_env.compiling import compiled, kernel
 from schotten_env.core.observations import observe_first, observe_movers
@@ -48,6 +48,14 @@ class Opponent(OwnsArrays, abc.ABC):
     @abc.abstractmethod
     def choose(self, games: Integers, states: States) -> Any:
         """An action for each of these games, whose states are given."""
+
+    def close(self) -> None:
+        """End any program that it has started."""
+        for part in self._parts():
+            part.close()
+
+    def _parts(self) -> Iterable["Opponent"]:
+        return ()
 
     def known_as(self, versioned: Any) -> Self:
         self.versioned = versioned
@@ -135,6 +143,9 @@ class _Noisy(_Random):
 
     action = Opponent.action
 
+    def _parts(self) -> Iterable[Opponent]:
+        return [self.inner]
+
 
 class _Divided(Opponent):
     """Hands each game to one of several opponents, and asks each about all its games at once."""
@@ -164,6 +175,9 @@ class _Mixture(_Divided):
     def __init__(self, members: list[Opponent], games: int) -> None:
         self.members, self.playing = members, members[:1] * games
 
+    def _parts(self) -> Iterable[Opponent]:
+        return self.members
+
     def begin(self, games: Integers, seeds: Seeds) -> None:
         drawn = _draw_uniform(seeds, _MEMBER_COUNTER, np.zeros_like(games))
         for game, number in zip(games.tolist(), drawn.tolist(), strict=True):
@@ -176,6 +190,9 @@ class Changing(_Divided):
 
     def __init__(self, first: Opponent, games: int) -> None:
         self.playing, self.waiting = [first] * games, [first] * games
+
+    def _parts(self) -> Iterable[Opponent]:
+        return {*self.playing, *self.waiting}
 
     def begin(self, games: Integers, seeds: Seeds) -> None:
         for game in games.tolist():
@@ -191,6 +208,10 @@ class _Shared(Opponent):
 
     def begin(self, games: Integers, seeds: Seeds) -> None:
         """It remembers nothing."""
+
+    def close(self) -> None:
+        if waits(self.agent) and hasattr(self.agent, "close"):
+            self.agent.close()
 
     def choose(self, games: Integers, states: States) -> Any:
         return act_unchecked(self.agent, observe_movers(states, self.tactics))

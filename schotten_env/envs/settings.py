@@ -12,7 +12,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from schotten_env.core.deals import dealt_states, start_of
-from schotten_env.core.observations import sizes
+from schotten_env.core.observations import Observation, sizes
 from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.bits import members_of
@@ -25,6 +25,8 @@ from schotten_env.game import Game
 from schotten_env.observations import VIEWS, observation_layout
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import OPTIONS, Rules
+from schotten_env.text.answers import find_move
+from schotten_env.text.spaces import Answers, descriptions
 from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
@@ -61,10 +63,18 @@ class Settings:
     def forfeits(self) -> bool:
         return self.illegal_action == "forfeit"
 
-    def action_space(self) -> spaces.Discrete:
+    def refuse_text(self, kind: str) -> None:
+        if self.view == "text":
+            raise SchottenError(f"{kind} gives arrays. For view='text', use gym.make, gym.make_vec or env().")
+
+    def action_space(self) -> Any:
+        if self.view == "text":
+            return Answers(self.rules.tactics)
         return spaces.Discrete((view_sizes if self.view == "features" else sizes)(self.rules.tactics)[1])
 
     def observation_space(self) -> spaces.Space[Any]:
+        if self.view == "text":
+            return descriptions()
         features = spaces.Box(-LIMIT, LIMIT, view_sizes(self.rules.tactics)[:1], np.float32)
         array = features if self.view == "features" else self.array_space(hidden=False)
         vars(array)["rules"] = self.rules.to_dict()  # the spaces are all that a library shows its policy of the game
@@ -75,6 +85,17 @@ class Settings:
         parts = observation_layout(hidden=hidden, tactics=self.rules.tactics).values()
         high = np.concatenate([np.full(part.shape, part.high, np.int8).ravel() for part in parts])
         return spaces.Box(np.zeros_like(high), high, dtype=np.int8)
+
+    def action_in(self, answer: Any, obs: Observation) -> int:
+        """For the text view. Where illegal actions forfeit, an answer without one legal move gives `NO_ACTION`."""
+        if not isinstance(answer, str):
+            raise IllegalMove(f"In the text view an action is text, such as 'R7@3', not {shown(answer)}.")
+        try:
+            return find_move(answer, obs)
+        except IllegalMove:
+            if self.forfeits:
+                return NO_ACTION
+            raise
 
     def nothing_lifted(self, games: int) -> Integers | None:
         """What the feature view keeps between the two steps of a ruse. The card view keeps nothing."""

@@ -6,17 +6,18 @@ import gymnasium
 import numpy as np
 
 from schotten_env.core.notation import action_number
-from schotten_env.core.observations import Observation
 from schotten_env.core.states import results_of, seeds_from
+from schotten_env.engine.state import NOBODY, UNFINISHED
 from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
 from schotten_env.errors import one_of
 from schotten_env.game import Game
+from schotten_env.text.describing import describe
 from schotten_env.type_aliases import Bytes
 
 
-class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
+class SchottenTottenEnv(HasDuels, gymnasium.Env[Any, Any]):
     """Each step is one decision of the learner's, and then all of the opponent's that follow it.
 
     Observations, actions and rewards are those of the AEC environment, for the learner's seat.
@@ -66,29 +67,26 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
         """Take another opponent from the next game on. A checkpoint is read now."""
         self._duels.set_opponents({self._index: opponent})
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
         duels, index = self._duels, self._index
         seeds = duels.next_seeds(slice(index, index + 1)) if seed is None else seeds_from(seed, 1)
         duels.start(np.array([index]), seeds, options)
         super().reset(seed=None if seed is None else int(seed))
         self._playing = True
-        return self._present(), {"seat": self.seat}
+        return self._present(info := self._info(bool(duels.over()[index]))), info
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise not_reset()
         duels, index, reward = self._duels, self._index, 0.0
+        if self._settings.view == "text":
+            action = self._settings.action_in(action, duels.observe_one(index))
         over = duels.play_one(index, action if type(action) is int else action_number(action))
-        info = {"seat": duels.seats.item(index)}
         if over or duels.bonus is not None:
             reward = duels.collect_rewards(slice(index, index + 1)).item()
-        if over:
-            info |= results_of(duels.states[index : index + 1]).first_info()
         self._playing = not over
-        return self._present(), reward, over, False, info
+        return self._present(info := self._info(over)), reward, over, False, info
 
     def action_masks(self) -> Bytes:
         """The current mask, under the name that sb3-contrib asks for."""
@@ -98,7 +96,22 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Observation, Any]):
         """The board as the learner sees it, or with both hands if the environment was made with `reveal`."""
         return self._duels.render(self._index, self.render_mode)
 
-    def _present(self) -> Observation:
+    def close(self) -> None:
+        """End any program that plays the opponent."""
+        self._duels.opponent.close()
+
+    def _info(self, over: bool) -> dict[str, Any]:
+        """It has the same keys at every step, as those who store episodes need."""
+        duels, index = self._duels, self._index
+        info = {"seat": duels.seats.item(index), "winner": NOBODY, "ending": UNFINISHED, "forfeit": False}
+        return info | results_of(duels.states[index : index + 1]).first_info() if over else info
+
+    def _present(self, info: dict[str, Any]) -> Any:
+        """The observation. A text has no room for the mask, which then joins the `info`."""
         if self.render_mode == "human":
             self.render()
-        return self._duels.observe_one(self._index)
+        obs = self._duels.observe_one(self._index)
+        if self._settings.view != "text":
+            return obs
+        info["action_mask"] = obs["action_mask"]
+        return describe(obs)

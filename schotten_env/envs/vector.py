@@ -16,7 +16,8 @@ from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.envs.single import SchottenTottenEnv
-from schotten_env.errors import SchottenError, one_of, whole_number
+from schotten_env.errors import IllegalMove, SchottenError, one_of, shown, whole_number
+from schotten_env.text.describing import describe
 from schotten_env.type_aliases import Bytes, Integers, Seeds
 
 Array: TypeAlias = NDArray[Any]
@@ -120,36 +121,35 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         self._duels.start(games, seeds[games], options)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._begin_episodes(games)
-        return self._present(), _info_where(starting, {"seat": self._duels.seats})
+        return self._present(), self._info(starting)
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels, idle = self._duels, self._ended
         if self.autoreset_mode == AutoresetMode.DISABLED and idle.any():
             raise SchottenError(f"Game {idle.argmax()} has ended. Call reset(options={{'reset_mask': ended}}).")
-        actions = checked_actions(actions, self.num_envs)
+        actions = checked_actions(self._read(actions) if self.view == "text" else actions, self.num_envs)
         if self._steps is not None:
             duels.states["phase"][idle] = OVER  # so that a truncated game ignores its action too
         duels.play(actions)
         terminated, rewards = duels.over() & ~idle, np.where(idle, 0.0, duels.collect_rewards())
         truncated = self._count_step(slice(None)) & ~idle if self._max_steps else np.zeros(self.num_envs, bool)
         ended = terminated | truncated
-        info = _info_where(terminated, results_of(duels.states).info()) if np.count_nonzero(terminated) else {}
+        info: dict[str, Any] = {}
         restarts_now = self.autoreset_mode == AutoresetMode.SAME_STEP
         if restarts_now and np.count_nonzero(ended):
             final_obs = np.full(self.num_envs, None)
-            final_obs[ended] = [duels.observe_one(game) for game in np.flatnonzero(ended).tolist()]
-            final_info = _info_where(ended, {"seat": duels.seats}) | info
+            final_obs[ended] = [self._observe_one(game) for game in np.flatnonzero(ended).tolist()]
             info = {
                 "final_obs": final_obs,
                 "_final_obs": ended.copy(),
-                "final_info": final_info,
+                "final_info": self._info(ended),
                 "_final_info": ended.copy(),
             }
         games, self._ended = np.flatnonzero(ended if restarts_now else idle), ended
         if len(games):
             duels.start(games, duels.next_seeds()[games])
             self._begin_episodes(games)
-        info = _info_where(np.ones(self.num_envs, bool), {"seat": duels.seats}) | info
+        info = self._info(np.ones(self.num_envs, bool)) | info
         return self._present(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Bytes:
@@ -159,6 +159,9 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
     def render(self) -> tuple[Any, ...]:
         """Each game, as its learner sees it."""
         return tuple(self._duels.render(game, self.render_mode) for game in range(self.num_envs))
+
+    def close_extras(self, **_options: Any) -> None:
+        self._duels.opponent.close()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method of each game's environment, or read an attribute."""
@@ -211,10 +214,28 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
             raise SchottenError(f"'reset_mask' must be {self.num_envs} booleans, all true on the first reset.")
         return mask
 
-    def _present(self) -> Observation:
+    def _read(self, answers: Any) -> list[int]:
+        if not isinstance(answers, list | tuple | np.ndarray) or len(answers) != self.num_envs:
+            raise IllegalMove(f"Give a list of {self.num_envs} texts, an action for each game, not {shown(answers)}.")
+        idle, read = self._ended | self._duels.over(), self._settings.action_in
+        return [0 if idle[game] else read(answer, self._duels.observe_one(game)) for game, answer in enumerate(answers)]
+
+    def _info(self, games: Array) -> dict[str, Any]:
+        """In Gymnasium's form: zeros for the other games, and a mask beside each key."""
+        values = {"seat": self._duels.seats, **results_of(self._duels.states).info()}
+        if self.view == "text":
+            values["action_mask"] = self.action_masks()
+        info = {key: (array.T * games).T for key, array in values.items()}
+        return info | {f"_{key}": games.copy() for key in values}
+
+    def _observe_one(self, game: int) -> Any:
+        obs = self._duels.observe_one(game)
+        return describe(obs) if self.view == "text" else obs
+
+    def _present(self) -> Any:
         if self.render_mode == "human":
             self.render()
-        return self._duels.observe()
+        return tuple(map(self._observe_one, range(self.num_envs))) if self.view == "text" else self._duels.observe()
 
 
 class _SubEnv(SchottenTottenEnv):
@@ -254,10 +275,3 @@ class _SubEnv(SchottenTottenEnv):
     @_playing.setter
     def _playing(self, playing: bool) -> None:
         self._vector._ended[self._index] = not playing
-
-
-def _info_where(games: Array, values: dict[str, Array]) -> dict[str, Any]:
-    """Gymnasium's form of `info`: zeros for the other games, and a mask beside each key."""
-    return {
-        name: part for key, array in values.items() for name, part in ((key, array * games), (f"_{key}", games.copy()))
-    }

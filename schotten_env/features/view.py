@@ -111,6 +111,13 @@ def engine_actions(observations: Bytes, masks: Bytes, lifted: Integers, chosen: 
     return made, now_lifted
 
 
+def view_steps(observations: Bytes, actions: Integers) -> tuple[Integers, Integers, Integers]:
+    """The steps that make a legal action in each game, one or two: each step's game, its `lifted` and its number."""
+    numbers = _checked_numbers(observations, np.ones(len(actions), np.int64), actions)
+    games, is_second = np.nonzero(numbers != NONE)
+    return games, np.where(is_second, numbers[games, 0], NONE), numbers[games, is_second]
+
+
 def _checked_numbers(observations: Bytes, counts: Integers, actions: Integers) -> Integers:
     numbers = number_moves(observations, counts, actions)
     if len(numbers) and numbers[:, 0].min() == NONE:

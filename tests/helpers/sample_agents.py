@@ -138,3 +138,15 @@ def schotten(capsys, *arguments):
         except SystemExit as stop:
             return stop.code, *capsys.readouterr()
     raise AssertionError("The command line always ends by exiting.")
+
+
+def first_offered(prompt):
+    """What a `TextAgent` may ask."""
+    return f"I have looked at it.\nMove: {prompt.split('Legal moves: ')[1].splitlines()[0].split(', ')[0]}"
+
+
+def forgetful_reader(seed, **rules):
+    """It finds no words once it holds the red 9."""
+    from schotten_env import TextAgent
+
+    return TextAgent(lambda prompt: "Pardon?" if "R9@" in prompt.split("refused")[0] else first_offered(prompt))

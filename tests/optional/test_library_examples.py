@@ -67,3 +67,21 @@ def test_torchrl_makes_the_environment_from_its_name():
     env.set_seed(0)
     check_env_specs(env, seed=0)
     assert env.rollout(100)["next", "terminated"][-1]
+
+
+@pytest.mark.parametrize("view", ["cards", "features", "text"])
+def test_minari_collects_episodes_with_their_infos(view, tmp_path, monkeypatch):
+    import gymnasium as gym
+    import minari
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env, winners = minari.DataCollector(gym.make("schotten_env:SchottenTotten-v0", view=view), record_infos=True), []
+    for seed in range(3):
+        env.reset(seed=seed)
+        while not env.unwrapped.game.is_over:
+            env.step(env.action_space.sample(env.unwrapped.action_masks()))
+        winners.append(env.unwrapped.game.winner)
+    env.create_dataset("schotten/random-v0")
+    dataset = minari.load_dataset("schotten/random-v0")
+    assert [episode.infos["winner"][-1] for episode in dataset] == winners
+    assert dataset.recover_environment().unwrapped.view == view

@@ -27,6 +27,7 @@ LAYERS = {
         "features",
         "observations",
         "bots",
+        "text",
         "rendering",
         "game",
         "records",
@@ -36,6 +37,7 @@ LAYERS = {
     ],
     "training": [
         "machine malloc progress torch_state user_code",
+        "datasets",
         "config",
         "local_paths",
         "networks",

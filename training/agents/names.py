@@ -10,7 +10,9 @@ from schotten_env.errors import SchottenError, shown
 
 CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2")
 NASH = "nash"
+MOVE_SECONDS, MAX_MOVE_SECONDS = 10, 86_400  # for a program
 
+_PROGRAM = re.compile(r"exec:(?:(-?[0-9]*\.?[0-9]+):)?(.*)", re.DOTALL)
 _STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 
 
@@ -20,6 +22,12 @@ class BotName(NamedTuple):
 
 class UserName(NamedTuple):
     text: str  # py:module:function, and perhaps :ARGUMENT
+
+
+class ProgramName(NamedTuple):
+    text: str
+    seconds: float  # for each move
+    command: str
 
 
 class NetworkName(NamedTuple):
@@ -34,10 +42,11 @@ class NetworkName(NamedTuple):
 
 class NoisyName(NamedTuple):
     share: float
-    agent: BotName | UserName | NetworkName
+    agent: "PlainName"
 
 
-AgentName: TypeAlias = BotName | UserName | NetworkName | NoisyName
+PlainName: TypeAlias = BotName | UserName | ProgramName | NetworkName
+AgentName: TypeAlias = PlainName | NoisyName
 
 
 def parse_agent(text: str | os.PathLike[str]) -> AgentName:
@@ -48,15 +57,19 @@ def parse_agent(text: str | os.PathLike[str]) -> AgentName:
     return _parse_plain(text) if share is None else NoisyName(share, _parse_plain(text))
 
 
-def _parse_plain(text: str) -> BotName | UserName | NetworkName:
+def _parse_plain(text: str) -> PlainName:
     if _is_bot(text):
         return BotName(text)
     if text.startswith("py:"):
         return UserName(text)
+    if program := _PROGRAM.fullmatch(text):
+        if not 0 < (seconds := float(program[1] or MOVE_SECONDS)) <= MAX_MOVE_SECONDS:
+            raise SchottenError(f"Agent {shown(text)}: the time limit must be above 0 and at most a day, in seconds.")
+        return ProgramName(text, seconds, program[2])
     if (styled := _STYLED.fullmatch(text)) is None:
         return NetworkName(None, None, text)
     style, worlds, checkpoint = styled.groups()
-    if not checkpoint or _is_bot(checkpoint) or checkpoint.startswith(("py:", "noisy:", "sample:", "search:")):
+    if not checkpoint or _is_bot(checkpoint) or checkpoint.startswith(("py:", "exec:", "noisy:", "sample:", "search:")):
         raise SchottenError(f"Agent {shown(text)}: '{style}:' needs a checkpoint after it, as in {style}:champion.")
     if worlds is not None and style == "sample":
         raise SchottenError(f"Agent {shown(text)}: only 'search:' takes a count. Use sample:{checkpoint:.80}.")
@@ -67,7 +80,7 @@ def _is_bot(text: str) -> bool:
     return is_bot_name(text) or text == NASH
 
 
-def without_noise(name: AgentName) -> BotName | UserName | NetworkName:
+def without_noise(name: AgentName) -> PlainName:
     return name.agent if isinstance(name, NoisyName) else name
 
 

@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from schotten_env.bots.base import Observation, act_unchecked, action_array, remembers
+from schotten_env.bots.base import (
+    Observation,
+    act_unchecked,
+    action_array,
+    answer_each,
+    each_observation,
+    remembers,
+    waits,
+)
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
@@ -88,10 +96,10 @@ class Player:
     def __init__(self, entrant: Entrant, seeds: Sequence[int]) -> None:
         """`seeds` has one for each game."""
         self.name = entrant.name
-        self.moves = 0
         self.cpu_seconds = 0.0
         source = entrant.source
         self._agent = source.make(seeds[0]) if source else entrant.instance
+        self.waits = waits(self._agent)
         self._by_game = []
         if remembers(self._agent):
             self._by_game = [self._agent, *(source.make(seed) for seed in seeds[1:] if source)]
@@ -109,17 +117,20 @@ class Player:
 
     def act(self, obs: Observation, games: Integers, from_engine: bool = True) -> Integers:
         """An action for each row of the observations, which come from these games, and perhaps through wrappers."""
-        started = time.process_time()
+        clock = time.perf_counter if self.waits else time.process_time  # its work is not done in this process
+        started = clock()
+        try:
+            return action_array(self._answers(obs, games, from_engine), len(games), self.name)
+        finally:
+            self.cpu_seconds += clock() - started
+
+    def _answers(self, obs: Observation, games: Integers, from_engine: bool) -> Any:
         if self._by_game:
-            rows = zip(games, obs["observation"], obs["action_mask"], strict=True)
-            answers = [self._by_game[game].act({"observation": row, "action_mask": mask}) for game, row, mask in rows]
-        elif from_engine or not hasattr(self._agent, "act_batch"):
-            answers = act_unchecked(self._agent, obs)
-        else:
-            answers = self._agent.act_batch(obs)
-        self.cpu_seconds += time.process_time() - started
-        self.moves += len(games)
-        return action_array(answers, len(games), self.name)
+            rows = zip(games, each_observation(obs), strict=True)
+            return answer_each(lambda row: self._by_game[row[0]].act(row[1]), rows)
+        if from_engine or not hasattr(self._agent, "act_batch"):
+            return act_unchecked(self._agent, obs)
+        return self._agent.act_batch(obs)
 
 
 def agent_seeds(key: Sequence[int], count: int) -> list[int]:

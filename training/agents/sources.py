@@ -21,11 +21,13 @@ from training.agents.names import (
     BotName,
     NetworkName,
     NoisyName,
+    ProgramName,
     UserName,
     checkpoint_of,
     parse_agent,
     without_noise,
 )
+from training.agents.program import ProgramAgent
 from training.agents.user import UserAgent, find_factory, trained_rules
 
 # How many deals make one piece of an evaluation: many for agents that gain from a batch, few for those that think long.
@@ -54,8 +56,9 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
     """The agent that the text names, with `act(obs)` and `act_batch(obs)`.
 
     The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, `nash`, a checkpoint file, a run's folder,
-    `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]` or `noisy:P:AGENT`. A checkpoint
-    that names a user's code loads only with `trust_code`. Rule options default to those that it was trained for.
+    `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]`, `exec:[SECONDS:]COMMAND` or
+    `noisy:P:AGENT`. A checkpoint that names a user's code loads only with `trust_code`. Rule options default to those
+    that it was trained for.
     """
     if not isinstance(text, str | os.PathLike):
         raise SchottenError(f"An agent's name must be text or a path, not {shown(text)}.")
@@ -72,8 +75,11 @@ def find_agent(text: str | os.PathLike[str], rules: Rules, trust_code: bool = Fa
     if isinstance(name, UserName):
         brings_rules = hasattr(find_factory(name.text), "trained_rules")
         return AgentSource(name.text, rules, functools.partial(UserAgent, name.text, rules), USER_DEALS, brings_rules)
-    source = _bot_source(name, rules) if isinstance(name, BotName) else _network_source(name, rules, trust_code)
-    source.make(0)  # so that a bad count is refused now
+    if isinstance(name, ProgramName):
+        source = AgentSource(name.text, rules, functools.partial(ProgramAgent, name), FAST_DEALS)
+    else:
+        source = _bot_source(name, rules) if isinstance(name, BotName) else _network_source(name, rules, trust_code)
+    source.make(0)  # so that a bad count or command is refused now
     return source
 
 

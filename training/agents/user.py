@@ -6,8 +6,16 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from schotten_env.bots.base import CheckedAgent, Observation, act_on_each, action_array, remembers
-from schotten_env.errors import SchottenError, shown
+from schotten_env.bots.base import (
+    CheckedAgent,
+    IllegalAnswers,
+    Observation,
+    act_on_each,
+    action_array,
+    remembers,
+    waits,
+)
+from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 from training import user_code
@@ -24,6 +32,7 @@ class UserAgent(CheckedAgent):
             self._agent = factory(seed, **argument, **rules.to_dict())
         if not callable(getattr(self._agent, "act", None)):
             raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {shown(self._agent)}.")
+        self.waits = waits(self._agent)
 
     def act(self, obs: Observation, /) -> int:
         with _blaming(self._text):
@@ -37,8 +46,10 @@ class UserAgent(CheckedAgent):
                 f"Agent '{self._text}' has reset(), so one instance cannot play several games at once. "
                 "Load an instance for each game, and use act()."
             )
+        if not hasattr(self._agent, "act_batch"):
+            return action_array(act_on_each(self, obs), count, self._text)
         with _blaming(self._text):
-            answers = self._agent.act_batch(obs) if hasattr(self._agent, "act_batch") else act_on_each(self._agent, obs)
+            answers = self._agent.act_batch(obs)
         return action_array(answers, count, self._text)
 
     def __getattr__(self, name: str) -> Any:
@@ -71,6 +82,8 @@ def find_factory(text: str) -> Callable[..., Any]:
 def _blaming(text: str) -> Iterator[None]:
     try:
         yield
+    except IllegalAnswers:
+        raise
     except Exception as error:
         raise _failure(text, error) from error
 
@@ -84,4 +97,5 @@ def _failure(text: str, error: Exception) -> SchottenError:
         frame for frame in frames if frame.filename not in (__file__, user_code.__file__, contextlib.__file__)
     ]
     place = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
-    return SchottenError(f"Agent '{text}' failed{place}: {type(error).__name__}: {error!s:.300}")
+    kind = IllegalMove if isinstance(error, IllegalMove) else SchottenError
+    return kind(f"Agent '{text}' failed{place}: {type(error).__name__}: {error!s:.300}")

@@ -12,7 +12,7 @@ import typer
 
 COMMANDS = (
     *("train", "eval", "tournament", "compare", "exploit", "solve", "nash-conv"),
-    *("play", "serve", "replay", "analyse", "info", "export", "compile"),
+    *("play", "serve", "replay", "analyse", "dataset", "info", "export", "compile"),
 )
 OTHER_SPELLINGS = {"analyze": "analyse"}
 USER_ERROR = 2
@@ -65,7 +65,7 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_program)
     for name in (*COMMANDS, *OTHER_SPELLINGS):
-        module = importlib.import_module(f"training.cli.{OTHER_SPELLINGS.get(name, name)}".replace("-", "_"))
+        module = importlib.import_module(f"training.cli.commands.{OTHER_SPELLINGS.get(name, name)}".replace("-", "_"))
         app.command(name, hidden=name in OTHER_SPELLINGS)(module.command)
     return app
 

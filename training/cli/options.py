@@ -14,7 +14,7 @@ import typer
 
 AGENT_HELP = (
     "random, heuristic, ismcts[:N], champion, nash, a checkpoint file, a run's folder, sample:CHECKPOINT, "
-    "search:[WORLDS:]CHECKPOINT, py:module:function[:TEXT] or noisy:P:AGENT."
+    "search:[WORLDS:]CHECKPOINT, py:module:function[:TEXT], exec:[SECONDS:]COMMAND or noisy:P:AGENT."
 )
 
 _AS_TRAINED = "Default: what the checkpoint was trained for, or else"
@@ -26,7 +26,15 @@ RULE_FLAGS = {
     "first_player": (str, "--first-player", "0|1|random", f"Who opens the first round. {_AS_TRAINED} 0."),
     "start": (str, "--start", "X", f"Begin every game from small, medium, large or a position. {_AS_TRAINED} none."),
 }
-TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run import the code that it names.")]
+TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run start the code that it names.")]
+Illegal = Annotated[
+    str,
+    typer.Option(
+        "--illegal",
+        metavar="raise|forfeit|random",
+        help="What an illegal or late answer does: stop with a message, lose that game, or play a random move.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: .png, .svg or .pdf.")]
 Checkpoint = Annotated[str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")]

@@ -289,11 +289,11 @@ class Config(Section):
             yield "ppo.magnet.every", "without a magnet on the lagged copy, or 'ppo.loss'"
 
     def users_code(self) -> list[str]:
-        """The code from outside this package that a run would import."""
+        """The code from outside this package that a run would import or start."""
         from schotten_env.bots.noisy import split_noisy
 
         named = (split_noisy(text)[1] for text in (*self.opponents.names, self.evaluation.opponent))
-        agents = [agent for agent in named if agent.startswith("py:")]
+        agents = [agent for agent in named if agent.startswith(("py:", "exec:"))]
         network = [self.network.custom] if self.network.is_users_code else []
         called = [code_parts(each)[0] for each in (*self.wrappers, self.ppo.loss) if each is not None]
         return [str(name) for name in (*network, *called, *agents)]

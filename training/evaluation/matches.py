@@ -8,15 +8,16 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, POINTS, STALEMATE
+from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, FORFEIT, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
 from schotten_env.notices import notify
 from training.agents.players import Named, enter, unnamed
 from training.agents.sources import rules_for
-from training.evaluation.arena import Arena, Outcome, Piece, first_deal_seed
+from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import PairedScore
 from training.evaluation.parallel import MAX_WORKERS, play_arena
 from training.evaluation.recording import record_games
+from training.evaluation.referee import Outcome, Piece
 
 MAX_GAMES = 10_000_000
 MAX_RECORDED_ROUNDS = 200_000  # more could pass the size that `read_records` accepts
@@ -39,6 +40,8 @@ class Result(TypedDict):
     wins_by: dict[str, int]
     losses_by: dict[str, int]
     cpu_ms_per_move: dict[str, float]
+    illegal_moves: int
+    illegal_moves_by: dict[str, int]
 
 
 def evaluate(
@@ -48,6 +51,7 @@ def evaluate(
     seed: int = 0,
     *,
     record: str | os.PathLike[str] | None = None,
+    illegal: str = "raise",
     workers: int | None = None,
     progress: bool = True,
     trust_code: bool = False,
@@ -56,9 +60,9 @@ def evaluate(
     """Play `games` games against each opponent, each deal from both seats. Returns a result for each opponent.
 
     Agents are objects, or texts as for `load_agent`. A mapping gives them names. Every opponent meets the same deals.
-    `record` names a new file for the games, which keeps those so far if an agent fails or a signal comes. A long
-    evaluation shows progress on stderr and, if all agents are texts, uses all cores, with the same results;
-    `progress=False` and `workers=1` turn those off.
+    `record` names a new file for the games, which keeps those so far if an agent fails or a signal comes. An illegal
+    or late answer stops it, unless `illegal` is "forfeit" or "random". A long evaluation shows progress on stderr and,
+    if all agents are texts, uses all cores, with the same results; `progress=False` and `workers=1` turn those off.
     """
     agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
     whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)
@@ -68,7 +72,7 @@ def evaluate(
     room = MAX_RECORDED_ROUNDS // (1 if chosen.start is None else 2)  # a position takes more than a round's moves
     if record is not None and games * (len(agents) - 1) * chosen.rounds > room:
         raise SchottenError(f"A record can hold {room:,} such rounds in all. Play fewer games to record.")
-    arena = Arena(enter(agents, chosen, trust_code), chosen, keep_actions=record is not None)
+    arena = Arena(enter(agents, chosen, trust_code), chosen, record is not None, illegal)
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
     pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
 
@@ -105,20 +109,22 @@ class Tally:
     def __init__(self) -> None:
         self.score = PairedScore()
         self.games = np.zeros((2, 3, len(ENDING_NAMES)), np.int64)  # [opened, lost or drawn or won, ending]
-        self.moves = np.zeros(2, np.int64)
+        self.moves, self.illegal_moves = np.zeros((2, 2), np.int64)
         self.cpu_seconds = np.zeros(2)
 
     def add(self, outcome: Outcome) -> None:
         self.score.add(outcome.results)
         np.add.at(self.games, (outcome.opened.astype(np.int64), outcome.results + 1, outcome.endings), 1)
         self.moves += outcome.moves
+        self.illegal_moves += outcome.illegal_moves
         self.cpu_seconds += outcome.cpu_seconds
 
     def result(self, arena: Arena, pair: tuple[int, int]) -> Result:
         lost, drawn, won = self.games.sum(axis=0)
         second, first = (self.games.sum(axis=2) @ [0, 0.5, 1] / self.score.deals).tolist()
         agent_ms, opponent_ms = (1000 * self.cpu_seconds / self.moves).tolist()
-        endings = (ADJACENT, FIVE, STALEMATE) if arena.rules.rounds == 1 else (POINTS,)
+        endings = [ADJACENT, FIVE, STALEMATE] if arena.rules.rounds == 1 else [POINTS]
+        endings += [FORFEIT] * (arena.illegal == "forfeit")
         return Result(
             agent=arena.entrants[pair[0]].name,
             opponent=arena.entrants[pair[1]].name,
@@ -132,6 +138,8 @@ class Tally:
             wins_by={ENDING_NAMES[ending]: int(won[ending]) for ending in endings},
             losses_by={ENDING_NAMES[ending]: int(lost[ending]) for ending in endings},
             cpu_ms_per_move={"agent": agent_ms, "opponent": opponent_ms},
+            illegal_moves=int(self.illegal_moves.sum()),
+            illegal_moves_by=dict(zip(("agent", "opponent"), self.illegal_moves.tolist(), strict=True)),
         )
 
 
@@ -142,6 +150,8 @@ def play_matches(
     left = collections.Counter(piece.entrants for piece in pieces)
     try:
         for piece, outcome in play_arena(arena, pieces, workers, progress):
+            if progress and outcome.first_illegal and not tallies[piece.entrants].illegal_moves.any():
+                notify(f"{outcome.first_illegal}\nThe match goes on, and counts such answers.")
             tallies[piece.entrants].add(outcome)
             left[piece.entrants] -= 1
             yield piece, outcome

@@ -19,7 +19,8 @@ from typing import Any, NamedTuple
 
 from schotten_env.code_cache import CodeCache
 from schotten_env.notices import unfailing
-from training.evaluation.arena import Arena, Piece, remains_of
+from training.evaluation.arena import Arena
+from training.evaluation.referee import Piece, remains_of
 from training.machine import usable_cores
 from training.progress import progress_bar
 

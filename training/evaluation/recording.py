@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator
 
 from schotten_env.atomic import saving
 from schotten_env.core.notation import move_text
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import SchottenError
 from schotten_env.files import PathLike
 from schotten_env.notices import notify
 from schotten_env.records import Record, record_line
-from training.evaluation.arena import NO_MOVE, Arena, Outcome, Piece, remains_of
+from training.evaluation.arena import Arena
 from training.evaluation.names import public_name
+from training.evaluation.referee import Outcome, Piece, remains_of
 
 REPEAT_SECONDS = 1.0  # launchers such as `timeout` deliver one signal twice
 
@@ -48,7 +50,7 @@ def _lines(arena: Arena, piece: Piece, games: Iterable[tuple[int, list[int]]]) -
     agent, opponent = (public_name(arena.entrants[index].name) for index in piece.entrants)
     for game, actions in games:
         players = (opponent, agent) if game % 2 else (agent, opponent)
-        moves = [move_text(action) for action in actions if action != NO_MOVE]
+        moves = [move_text(action) for action in actions if action != NO_ACTION]
         yield record_line(Record(arena.rules, piece.first_seed + game // 2, players, moves)).encode()
 
 

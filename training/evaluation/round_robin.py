@@ -26,6 +26,7 @@ def tournament(
     seed: int = 0,
     *,
     plot: str | os.PathLike[str] | None = None,
+    illegal: str = "raise",
     workers: int | None = None,
     progress: bool = True,
     trust_code: bool = False,
@@ -47,7 +48,7 @@ def tournament(
         )
     check_settings(seed, workers, games, math.comb(len(agents), 2))
     chosen = rules_for(unnamed(agents), rules)
-    arena = Arena(enter(agents, chosen, trust_code), chosen)
+    arena = Arena(enter(agents, chosen, trust_code), chosen, illegal=illegal)
     with plot_file(plot) as save:
         standings = _standings(arena, _play(arena, games, seed, workers, progress), steps)
         if save:

@@ -43,6 +43,7 @@ class _Monitor(VecMonitor):
 
 class _NativeVecEnv(VecEnv):
     def __init__(self, native: SchottenTottenVectorEnv) -> None:
+        native._settings.refuse_text("An SB3 VecEnv")
         self.native = native
         self._masks: Bytes | None = None  # as of the last step or reset
         observations: Any = native.single_observation_space
@@ -86,9 +87,8 @@ class _NativeVecEnv(VecEnv):
         for game in np.flatnonzero(done).tolist():
             own, final = infos[game], info["final_info"]
             self.reset_infos[game] = {"seat": own["seat"]}
-            own |= {
-                key: values[game].item() for key, values in final.items() if key[0] != "_" and final[f"_{key}"][game]
-            }
+            known = [key for key in final if key[0] != "_"] if terminated[game] else ["seat"]
+            own |= {key: final[key][game].item() for key in known}
             own["terminal_observation"] = info["final_obs"][game]["observation"]
             own["TimeLimit.truncated"], own["is_success"] = not terminated[game], own.get("winner") == own["seat"]
         return obs["observation"], rewards.astype(np.float32), done, infos

@@ -79,7 +79,7 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
 def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
     """Of all outside the run's folder that decides what it learns. A user's modules have been imported by now."""
     files: dict[str, Any] = {}
-    for name in config.users_code():
+    for name in (name for name in config.users_code() if not name.startswith("exec:")):
         files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)
     for text in (*config.opponents.names, config.evaluation.opponent, config.ppo.magnet.checkpoint):
         if text and (checkpoint := checkpoint_of(text)) is not None:

@@ -5,7 +5,7 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
-from schotten_env.bots.base import remembers
+from schotten_env.bots.base import remembers, waits
 from schotten_env.rules import Rules
 from training.agents.names import NetworkName, NoisyName, checkpoint_of, parse_agent
 from training.agents.players import Entrant
@@ -64,8 +64,8 @@ def play(attacker: AgentSource, victim: AgentSource, games: int, first_seed: int
 
 
 def _model_of(victim: AgentSource, rules: Rules, trust_code: bool) -> AgentSource:
-    """The victim itself, unless it thinks too long to be asked in every world, or needs a game's history."""
-    if victim.deals_at_once > THINKING_DEALS and not remembers(victim.make(0)):
+    """The victim itself, unless it takes too long to be asked in every world, or needs a game's history."""
+    if victim.deals_at_once > THINKING_DEALS and not (remembers(agent := victim.make(0)) or waits(agent)):
         return victim
     stand_in = NetworkName("sample", None, checkpoint_of(victim.name) or "champion").text
     noise = f"noisy:{name.share}:" if isinstance(name := parse_agent(victim.name), NoisyName) else ""

@@ -13,11 +13,12 @@ from training.agents.players import enter, unnamed
 from training.agents.sources import rules_for
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
-from training.evaluation.arena import Arena, Piece, first_deal_seed
+from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_arena
 from training.evaluation.plot_files import plot_file
+from training.evaluation.referee import Piece
 from training.evaluation.seeds import SeedMean, difference
 from training.runs.scoring import TRAINING_STREAM
 from training.studies.groups import Run, distinguishing_settings, find_runs, grouped

@@ -1,5 +1,6 @@
 """The tables of `eval`, `tournament`, `compare` and `exploit`."""
 
+import collections
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +14,13 @@ from training.studies.results import Comparison
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 
-_ENDING_WORDS = {"adjacent": "3 adjacent", "five": "5 stones", "stalemate": "stalemate", "points": "points"}
+_ENDING_WORDS = {
+    "adjacent": "3 adjacent",
+    "five": "5 stones",
+    "stalemate": "stalemate",
+    "points": "points",
+    "forfeit": "forfeit",
+}
 
 
 def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
@@ -25,6 +32,7 @@ def print_results(results: Sequence[Result], rules: Rules, seed: int) -> None:
     headers = ["Opponent", *(f"Won/lost by\n{_ENDING_WORDS[name]}" for name in endings)]
     headers.append("CPU ms a move\nagent/opponent")
     print_table(headers, (_detail_row(result, endings) for result in results))
+    _print_illegal_moves(results)
 
 
 def print_standings(standings: Standings, seed: int) -> None:
@@ -48,6 +56,16 @@ def print_standings(standings: Standings, seed: int) -> None:
         columns = order[start : start + CROSS_TABLE_COLUMNS]
         cells = [(str(place), *(_cell(table[row][column]) for column in columns)) for place, row in enumerate(order, 1)]
         print_table(("%", *(str(start + 1 + offset) for offset in range(len(columns)))), cells)
+    _print_illegal_moves(standings["results"])
+
+
+def _print_illegal_moves(results: Sequence[Result]) -> None:
+    counts = collections.Counter[str]()
+    for result in results:
+        counts.update({result["agent"]: result["illegal_moves_by"]["agent"]})
+        counts.update({result["opponent"]: result["illegal_moves_by"]["opponent"]})
+    if listed := ", ".join(f"{count:,} by {name}" for name, count in counts.items() if count):
+        print_line(f"\nIllegal or late answers: {listed}.")
 
 
 def print_comparison(comparison: Comparison, seed: int) -> None:
@@ -82,7 +100,7 @@ def print_exploit(found: dict[str, Any]) -> None:
     ]
     print_table(("Attacker", "Score", "95% interval", "Games"), rows)
     if (model := found["tried"].get("search", {}).get("model", found["agent"])) != found["agent"]:
-        print_line(f"\nThe agent searches or remembers, so {model} stood in for it as the search's model.")
+        print_line(f"\nThe agent is slow or remembers, so {model} stood in for it as the search's model.")
     low, high = map(_percent, found["ci95"])
     print_line(
         f"\nOn fresh deals the best of them, {found['method']}, scores {_percent(found['score'])} "

@@ -2,7 +2,7 @@
 
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
-from training.play.session.tactic_cards import TACTIC_CARDS
+from schotten_env.text.tactic_cards import TACTIC_CARDS
 
 _COMMANDS = """\
 A move is a card and a stone: R7@3, or just r7 3. The letters are R red,

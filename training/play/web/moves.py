@@ -8,7 +8,7 @@ from schotten_env.engine import actions
 from schotten_env.engine.cards import CARDS, CLAN_CARDS
 from schotten_env.game import Game
 from schotten_env.rendering.scene import Scene
-from training.play.session.tactic_cards import TACTIC_CARDS
+from schotten_env.text.tactic_cards import TACTIC_CARDS
 
 _COLOURS = dict(zip(COLOUR_LETTERS, ("red", "green", "blue", "yellow", "purple", "brown"), strict=True))
 _PACK = [card_name(card) for card in range(CARDS)]

@@ -18,6 +18,7 @@ def command(
     seed: options.Seed = 0,
     as_json: options.Json = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the games, for `schotten replay`.")] = None,
+    illegal: options.Illegal = "raise",
     workers: options.Workers = None,
     *,
     rules: dict[str, Any],
@@ -34,7 +35,15 @@ def command(
     with options.chatter_aside():
         played = rules_for(unnamed([entered, *opponents]), rules)
         results = evaluate(
-            entered, opponents, games, seed, record=record, workers=workers, trust_code=trust_code, **played.to_dict()
+            entered,
+            opponents,
+            games,
+            seed,
+            record=record,
+            illegal=illegal,
+            workers=workers,
+            trust_code=trust_code,
+            **played.to_dict(),
         )
     if as_json:
         print_json({"agent": results[0]["agent"], "results": results, "rules": played.to_dict()}, seed=seed)

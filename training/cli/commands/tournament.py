@@ -19,6 +19,7 @@ def command(
     seed: options.Seed = 0,
     as_json: options.Json = False,
     plot: options.Plot = None,
+    illegal: options.Illegal = "raise",
     workers: options.Workers = None,
     *,
     rules: dict[str, Any],
@@ -31,7 +32,14 @@ def command(
 
     with options.chatter_aside():
         standings = tournament(
-            options.named_agents(agents), games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules
+            options.named_agents(agents),
+            games,
+            seed,
+            plot=plot,
+            illegal=illegal,
+            workers=workers,
+            trust_code=trust_code,
+            **rules,
         )
     if as_json:
         print_json(standings, seed=seed)

@@ -1,0 +1,153 @@
+"""`exec:` agents."""
+
+import gc
+import io
+import json
+import pickle
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+from folders import EXAMPLES, ROOT
+from sample_agents import schotten
+from tiny_runs import train_tiny
+
+import training
+from schotten_env import Game, Record, Rules, SchottenError, read_records, write_records
+from training.evaluation.names import public_name
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def program(*arguments, seconds=60):
+    return f"exec:{seconds}:" + shlex.join(
+        map(str, [sys.executable, ROOT / "tests/helpers/sample_program.py", *arguments])
+    )
+
+
+def all_gone(pids):
+    def is_running(pid):
+        try:
+            return Path(f"/proc/{pid}/stat").read_text("utf-8").split()[2] != "Z"
+        except OSError:
+            return False
+
+    numbers, deadline = pids.read_text("utf-8").split(), time.monotonic() + 20
+    while any(map(is_running, numbers)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return numbers and not any(map(is_running, numbers))
+
+
+@pytest.mark.parametrize("rules", [{}, {"tactics": True, "expert": True, "rounds": 2, "first_player": "random"}])
+def test_heuristic_behind_a_pipe_plays_the_same_games(tmp_path, rules):
+    for name, agent in (("inside", "heuristic"), ("outside", program("heuristic"))):
+        training.evaluate({"it": agent}, "random", 20, record=tmp_path / name, **rules)
+    assert (tmp_path / "inside").read_bytes() == (tmp_path / "outside").read_bytes()
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("crash", "ended with status 3"),
+        ("hang", "no answer within its time limit, 1 s"),
+        ("noise", "printed 'thinking...', which is no move"),
+        ("flood", "printed 'yyy"),
+        ("illegal", "answered draw clan, not one of legal_moves"),
+    ],
+)
+def test_a_fault_gives_its_cause_and_the_end_of_stderr_and_leaves_no_process(tmp_path, fault, cause):
+    with pytest.raises(SchottenError, match=cause) as caught:
+        training.evaluate(program(fault, tmp_path / "pids", seconds=1 if fault == "hang" else 60), "random", 20)
+    assert fault == "illegal" or "Its stderr ends:\nlast \\x1b words" in str(caught.value)
+    assert all_gone(tmp_path / "pids")
+
+
+@on_linux
+@pytest.mark.parametrize("fault", ["hang", "noise"])
+def test_after_a_late_or_unreadable_answer_a_match_goes_on_with_a_new_process(tmp_path, fault):
+    agent = program(fault, tmp_path / "pids", seconds=1 if fault == "hang" else 60)
+    [result] = training.evaluate(agent, "random", 2, illegal="forfeit")
+    assert (result["illegal_moves"], result["losses_by"]["forfeit"]) == (2, 2)
+    assert len((tmp_path / "pids").read_text("utf-8").splitlines()) == 2
+    assert all_gone(tmp_path / "pids")
+
+
+def test_a_crash_is_never_scored():
+    with pytest.raises(SchottenError, match="status 3"):
+        training.evaluate(program("crash"), "random", 2, illegal="forfeit")
+
+
+def test_much_stderr_and_another_spelling_do_no_harm():
+    [chatty], [quiet] = (training.evaluate(program(kind), "random", 4) for kind in ("chatty", "none"))
+    assert chatty | {"agent": 0, "cpu_ms_per_move": 0} == quiet | {"agent": 0, "cpu_ms_per_move": 0}
+
+
+@on_linux
+def test_the_program_ends_with_its_agent_its_environment_or_our_own_death(tmp_path):
+    agent, game = training.load_agent(program("none", tmp_path / "agent")), Game(0)
+    assert agent.act(game.observe(0)) == pickle.loads(pickle.dumps(agent)).act(game.observe(0))
+    del agent
+    gc.collect()
+    assert all_gone(tmp_path / "agent")
+    env = gym.make(
+        "schotten_env:SchottenTotten-v0", opponent=[f"noisy:0.1:{program('none', tmp_path / 'env')}"], seat=1
+    )
+    env.reset(seed=0)
+    env.close()
+    assert all_gone(tmp_path / "env")
+    code = f"import os, schotten_env, training; a = training.load_agent({program('none', tmp_path / 'killed')!r})\n"
+    subprocess.run([sys.executable, "-c", code + "a.act(schotten_env.Game().observe(0)); os.kill(os.getpid(), 9)"])
+    assert all_gone(tmp_path / "killed")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("exec:", "needs a command"),
+        ("exec:no-such-program x", "no program 'no-such-program'"),
+        ("exec:node 'bot", "No closing quotation"),
+        ("exec:0:node", "above 0"),
+        ("search:exec:node", "needs a checkpoint"),
+    ],
+)
+def test_a_bad_command_is_refused_before_any_game(text, cause):
+    with pytest.raises(SchottenError, match=cause):
+        training.load_agent(text)
+
+
+def test_a_name_in_a_record_or_a_run_starts_nothing_unless_trusted(tmp_path, capsys, monkeypatch):
+    name, run = program("chatty", tmp_path / "pids"), tmp_path / "run"
+    train_tiny(run, {"evaluation.opponent": name, "evaluation.games": 2, "total_steps": 1})
+    (tmp_path / "pids").unlink()
+    write_records(tmp_path / "game.jsonl", [Record(Rules(), 0, (name, "You"), [])])
+    for command in (["train", "--resume", run], ["compare", run]):
+        status, _, error = schotten(capsys, *command)
+        assert status == 2
+        assert "exec:" in error
+    monkeypatch.setattr(sys, "stdin", io.StringIO("quit\n"))
+    monkeypatch.chdir(tmp_path)
+    assert not schotten(capsys, "play", "--from", tmp_path / "game.jsonl")[0]
+    training.evaluate(run, "random", 2)
+    assert not (tmp_path / "pids").exists()
+    assert str(tmp_path) not in json.dumps(training.checkpoint_info(run).config)
+
+
+def test_a_record_keeps_a_commands_program_but_not_its_folders_or_arguments(tmp_path):
+    training.evaluate(program("none"), "random", 2, record=tmp_path / "games")
+    name = next(read_records(tmp_path / "games")).players[0]
+    assert name == f"exec:60:{Path(sys.executable).name} sample_program.py#{name[-6:]}" == public_name(name)
+    assert public_name("exec:node bot.js") == "exec:node bot.js"
+    assert public_name("noisy:0.1:exec:/home/ada/bot sk-123 --key=456")[:-6] == "noisy:0.1:exec:bot#"
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("tactics", [False, True])
+def test_the_javascript_bot_beats_random_play(tactics):
+    [result] = training.evaluate(f"exec:node {shlex.quote(str(EXAMPLES / 'bot.mjs'))}", "random", 40, tactics=tactics)
+    assert result["ci95"][0] > 0.5

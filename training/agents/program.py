@@ -1,0 +1,111 @@
+"""`exec:COMMAND`: an agent in any language. docs/outside-agents.md has the protocol."""
+
+import json
+import os
+import shlex
+import shutil
+import weakref
+from typing import Any
+
+import numpy as np
+
+from schotten_env.bots.base import CheckedAgent, Observation, answer_each, each_observation
+from schotten_env.core.notation import MOVE_TEXTS, parse_move
+from schotten_env.core.worlds import visible_position
+from schotten_env.errors import IllegalMove, SchottenError, printable, shown
+from schotten_env.type_aliases import Bytes, Integers
+from training.agents.names import ProgramName
+from training.agents.processes import LineProcess
+
+PROTOCOL_VERSION = 1
+START_SECONDS = 10.0  # that its first answer gets on top of the limit
+
+_ONE_LINE = "Print one move for each request on stdout, and all else on stderr."
+
+
+class ProgramAgent(CheckedAgent):
+    """The program starts at the first move. After a late or unreadable answer it is started anew, since its next line
+    could belong to either request."""
+
+    waits = True
+    _process: LineProcess | None = None
+
+    def __init__(self, name: ProgramName, _seed: int = 0) -> None:
+        self._name, self._command = name, _command_of(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_process": None}
+
+    def close(self) -> None:
+        """End the program. Another move would start it again."""
+        if self._process:
+            self._process.end()
+
+    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+        return np.array(answer_each(self._move, each_observation({"observation": observations, "action_mask": masks})))
+
+    def _move(self, obs: Observation) -> int:
+        seconds, legal = self._name.seconds, [MOVE_TEXTS[action] for action in np.flatnonzero(obs["action_mask"])]
+        request = {"version": PROTOCOL_VERSION, "seconds": seconds, "position": visible_position(obs["observation"])}
+        if (process := self._process) is None or not process.is_ours:
+            process, seconds = self._start(), seconds + START_SECONDS
+        try:
+            action = _exchange(process, json.dumps(request | {"legal_moves": legal}), seconds)
+        except EOFError:
+            status = process.end()
+            how = "closed its stdout" if status is None else f"ended with status {status}"
+            raise SchottenError(f"Agent {shown(self._name.text)} {how} before it answered.{_stderr(process)}") from None
+        except IllegalMove as error:
+            process.end(patience=0)
+            raise IllegalMove(f"{error}{_stderr(process)}") from None
+        except BaseException:
+            process.end(patience=0)
+            raise
+        if MOVE_TEXTS[action] not in legal:
+            raise IllegalMove(f"The program answered {MOVE_TEXTS[action]}, not one of legal_moves.{_stderr(process)}")
+        return action
+
+    def _start(self) -> LineProcess:
+        try:
+            self._process = LineProcess(self._command)
+        except OSError as error:
+            raise SchottenError(f"Agent {shown(self._name.text)} cannot be started: {error.strerror}.") from None
+        weakref.finalize(self, self._process.end)
+        return self._process
+
+
+def _exchange(process: LineProcess, request: str, seconds: float) -> int:
+    if process.has_spoken_unasked:
+        raise IllegalMove(f"The program printed {shown(process.receive(0))} without being asked. {_ONE_LINE}")
+    process.send(request)
+    try:
+        line = process.receive(seconds)
+    except TimeoutError:
+        raise IllegalMove(
+            f"The program gave no answer within its time limit, {seconds:g} s. It must end each answer with a line "
+            "break, and flush it. For a longer limit, write exec:SECONDS:COMMAND."
+        ) from None
+    try:
+        return parse_move(line.strip('"'))
+    except IllegalMove:
+        raise IllegalMove(f"The program printed {shown(line)}, which is no move. {_ONE_LINE}") from None
+
+
+def _stderr(process: LineProcess) -> str:
+    return f" Its stderr ends:\n{printable(process.stderr)}" if process.stderr else ""
+
+
+def _command_of(name: ProgramName) -> list[str]:
+    """Split as a shell would split it, though none runs."""
+    try:
+        words = [os.path.expanduser(word) for word in shlex.split(name.command.replace(os.sep, "/"))]
+    except ValueError as error:
+        raise SchottenError(f"Agent {shown(name.text)}: cannot split the command. {error}.") from None
+    if not words:
+        raise SchottenError("'exec:' needs a command after it, as in \"exec:node bot.js\".")
+    if (program := shutil.which(words[0])) is None:
+        raise SchottenError(
+            f"Agent {shown(name.text)}: there is no program {shown(words[0])} that can be run. "
+            "Name one on the PATH, or give its path, as in exec:./bot."
+        )
+    return [program, *words[1:]]
