@@ -121,8 +121,19 @@ def play_on(thing):
     if hasattr(thing, "agent_iter"):
         trace = aec_trace(thing, 12)
     elif isinstance(thing, gymnasium.Env):
-        trace = gym_trace(thing, 12)
+        trace = [as_released(step) for step in gym_trace(thing, 12)]
     else:
         masks = getattr(thing, "action_masks", lambda: thing.observe()["action_mask"])
-        trace = [plain(thing.step(picks(masks(), turn))) for turn in range(12)]
+        trace = [plain(as_released(thing.step(picks(masks(), turn)))) for turn in range(12)]
     return zlib.crc32(repr(trace).encode())
+
+
+def as_released(step):
+    """Up to 0.2.0, a Gymnasium `info` told only of the games that had ended."""
+    *rest, info = step
+    ended, kept = info["ending"] > 0, {key: info[key] for key in ("seat", "_seat") if key in info}
+    if "_seat" not in info:
+        return [*rest, info if ended or "seat" not in info else kept]
+    for key in ("winner", "ending", "forfeit") if ended.any() else ():
+        kept |= {key: info[key] * ended, f"_{key}": ended}
+    return [*rest, kept]

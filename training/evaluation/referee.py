@@ -19,6 +19,8 @@ from schotten_env.errors import IllegalMove, printable
 from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.agents.players import Entrant, Player, agent_seeds
 
+_WAY_ON = "To let a match go on, give eval or tournament --illegal forfeit (in Python, illegal=...)."
+
 
 class Piece(NamedTuple):
     """Some deals between two entrants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
@@ -107,7 +109,7 @@ class Referee:
                 fault = self._fault(players[sides[game]].name, states[game], made, actions[game], causes.get(game))
                 if self._illegal == "raise":
                     self._at_stake = numbers[game : game + 1]
-                    raise IllegalMove(f"{fault}\nTo let a match go on, add --illegal forfeit (in Python, illegal=).")
+                    raise IllegalMove(("\n" if "\n" in fault else " ").join([fault, _WAY_ON]))
                 self._first_illegal = self._first_illegal or fault
                 self._illegal_moves += np.bincount(sides[self._step_anyway(states, actions)], minlength=2)
             self._steps.append((group, actions.astype(np.int16)))

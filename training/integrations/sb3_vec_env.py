@@ -31,6 +31,11 @@ def make_vec_env(n_envs: int, seed: int | Sequence[int] | None = None, **options
     return env
 
 
+def _by_game(info: dict[str, Any]) -> list[dict[str, Any]]:
+    rows = zip(*(info[key].tolist() for key in ("seat", "winner", "ending", "forfeit")), strict=True)
+    return [{"seat": seat, "winner": won, "ending": ending, "forfeit": lost} for seat, won, ending, lost in rows]
+
+
 class _Monitor(VecMonitor):
     """A wrapper passes on what is read from it, but not what is assigned."""
 
@@ -65,7 +70,7 @@ class _NativeVecEnv(VecEnv):
 
     def reset(self) -> Any:
         obs, info = self.native.reset(seed=self._seeds)
-        self.reset_infos = [{"seat": seat} for seat in info["seat"].tolist()]
+        self.reset_infos = _by_game(info)
         for game, options in enumerate(self._options):
             if options:
                 env = self.native.envs[game]
@@ -83,14 +88,15 @@ class _NativeVecEnv(VecEnv):
     def step_wait(self) -> Any:
         obs, rewards, terminated, truncated, info = self.native.step(self._actions)
         self._masks, done = obs["action_mask"], terminated | truncated
-        infos: list[dict[str, Any]] = [{"seat": seat, "TimeLimit.truncated": False} for seat in info["seat"].tolist()]
+        infos = _by_game(info)
+        finals = _by_game(info["final_info"]) if "final_info" in info else []
         for game in np.flatnonzero(done).tolist():
-            own, final = infos[game], info["final_info"]
-            self.reset_infos[game] = {"seat": own["seat"]}
-            known = [key for key in final if key[0] != "_"] if terminated[game] else ["seat"]
-            own |= {key: final[key][game].item() for key in known}
+            self.reset_infos[game], own = infos[game], finals[game]
+            infos[game] = own
             own["terminal_observation"] = info["final_obs"][game]["observation"]
-            own["TimeLimit.truncated"], own["is_success"] = not terminated[game], own.get("winner") == own["seat"]
+            own["TimeLimit.truncated"], own["is_success"] = not terminated[game], own["winner"] == own["seat"]
+        for own in infos:
+            own.setdefault("TimeLimit.truncated", False)
         return obs["observation"], rewards.astype(np.float32), done, infos
 
     def set_opponent(self, opponent: Any) -> None:

@@ -262,7 +262,8 @@ def test_hidden_cards_change_nothing_that_the_learner_gets():
         if not game.is_over:
             starts = game, shuffled(game, game.to_move, dice)
             one, other = (plain(env.reset(options={"position": start})) for start in starts)
-            assert one == other == plain([game.observe(game.to_move), {"seat": game.to_move}])
+            info = {"seat": game.to_move, "winner": -1, "ending": 0, "forfeit": False}
+            assert one == other == plain([game.observe(game.to_move), info])
 
 
 @pytest.mark.parametrize("action", [486, 487, -1, 10**30])
