@@ -133,7 +133,7 @@ def as_released(step):
     *rest, info = step
     ended, kept = info["ending"] > 0, {key: info[key] for key in ("seat", "_seat") if key in info}
     if "_seat" not in info:
-        return [*rest, info if ended or "seat" not in info else kept]
+        return [*rest, info if "seat" not in info or ended else kept]
     for key in ("winner", "ending", "forfeit") if ended.any() else ():
         kept |= {key: info[key] * ended, f"_{key}": ended}
     return [*rest, kept]
