@@ -32,7 +32,7 @@ TIME_A_MOVE = """async () => {
 }"""
 TIME_A_REQUEST = """async () => {
     const started = performance.now();
-    await (await fetch("/api/status")).json();
+    await (await fetch("icon.svg")).text();
     return performance.now() - started;
 }"""
 
@@ -60,8 +60,8 @@ if __name__ == "__main__":
         server = Server(folder)
         try:
             page = launch_chromium(playwright).new_page(base_url=server.address, reduced_motion="reduce")
-            page.goto("/")
-            while page.request.get("/api/status").json()["preparing"]:
+            server.admit(page)
+            while page.request.get(f"/api/status?token={server.secret}").json()["preparing"]:
                 page.wait_for_timeout(500)
             rows = [time_games(page, opponent, games) for opponent in ("Champion", "Seer")]
         finally:

@@ -4,6 +4,7 @@ import difflib
 import numbers
 import reprlib
 import sys
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -31,7 +32,11 @@ def shown(value: object) -> str:
 
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that it cannot command a terminal. Line breaks stay."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if _is_plain(letter) else ascii(letter)[1:-1] for letter in text)
+
+
+def _is_plain(letter: str) -> bool:
+    return letter.isprintable() or letter == "\n" or unicodedata.category(letter) == "Zs"  # a space of any width
 
 
 def clipped(name: str, longest: int) -> str:

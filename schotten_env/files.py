@@ -68,11 +68,17 @@ def decode_text(data: bytes, path: PathLike) -> str:
     try:
         text = data.decode(json.detect_encoding(data))  # right for any text that begins in ASCII, as our formats do
     except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and b"\0" in data:
+            raise _not_text(path) from None
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise SchottenError(f"{path}, line {line}: not {error.encoding.upper()} text. Save it as UTF-8.") from None
     if "\0" in text:
-        raise SchottenError(f"{path}: not a text file. Is it the right file?")
+        raise _not_text(path)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_text(path: PathLike) -> SchottenError:
+    return SchottenError(f"{path}: not a text file, so no record, position or config. Is it the right file?")
 
 
 def _check_structure(text: str, where: str) -> None:

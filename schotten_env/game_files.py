@@ -12,6 +12,7 @@ from schotten_env.game import Game
 from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
 
 _RECORD_KEY = re.compile(r'"(?:moves|players)"\s*:')  # which tells the formats apart even where the JSON is broken
+_POSITION_KEY = re.compile(r"hands|stones|to_move", re.IGNORECASE)
 
 
 class Position(NamedTuple):
@@ -23,14 +24,25 @@ class Position(NamedTuple):
     fields: Mapping[str, Any]
 
     @classmethod
-    def read(cls, fields: Any, source: str = "Position") -> "Position":
-        game = Game.from_state(*read_position(fields, source))
+    def read(cls, fields: Any, source: str = "Position", seat: int | None = None) -> "Position":
+        """With a `seat`, errors call that player "you"."""
+        game = Game.from_state(*read_position(fields, source, seat))
         return cls(game, tuple(knows_hand(fields, player) for player in range(2)), source, fields)
 
     @property
     def authors_seat(self) -> int | None:
         """The player whose hand it names, if it names only one."""
         return self.known_hands.index(True) if sum(self.known_hands) == 1 else None
+
+    @property
+    def viewer(self) -> int:
+        """Whose table it is."""
+        return int(self.fields.get("viewer", self.game.to_move if self.authors_seat is None else self.authors_seat))
+
+    def seen_by(self, viewer: int) -> dict[str, Any]:
+        """`tidied`, with that viewer named unless it goes without saying."""
+        unsaid = self._replace(fields={key: value for key, value in self.fields.items() if key != "viewer"})
+        return self.tidied() | ({} if unsaid.viewer == viewer else {"viewer": viewer})
 
     def dealt_by(self, seed: int) -> Game:
         """The game with this seed in place of the position's own."""
@@ -93,6 +105,8 @@ def read_saved(path: PathLike) -> RecordFile | Position:
 def parse_saved(text: str, source: str) -> RecordFile | Position:
     if _RECORD_KEY.search(text):
         return RecordFile(text, source)
+    if text.strip() and not _POSITION_KEY.search(text):
+        raise SchottenError(f"{source} is neither a record of games nor a position. Is it the right file?")
     if len(text) > MAX_POSITION_BYTES:
         raise too_large_error(source, MAX_POSITION_BYTES)
     return Position.read(parse_json(text, source), source)

@@ -1,5 +1,6 @@
 """Game records: JSON Lines, one game a line. A seed, or a position, and the moves are enough to play a game again."""
 
+import contextlib
 import dataclasses
 import json
 import os
@@ -22,6 +23,7 @@ MAX_LINE_LENGTH = 1 << 20
 
 _KEYS = ("version", "rules", "seed", "players", "moves")
 _OWN_KEYS = ("rules", "seed")  # a record has these for its position
+_PLAYERS = re.compile(r""""players"\s*:\s*(\[\s*"(?:[^"\\\n]|\\.)*+"\s*,\s*"(?:[^"\\\n]|\\.)*+"\s*\])""")
 _LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-order mark on any line
 
 
@@ -102,28 +104,44 @@ class RecordFile:
     """The text of a file of records. Each is checked when it is asked for. `source` begins each error."""
 
     def __init__(self, text: str, source: str) -> None:
-        self._text, self.source = text, source
+        self.text, self.source = text, source
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "RecordFile":
         return cls(read_text(path, MAX_FILE_BYTES), str(path))
 
     def __iter__(self) -> Iterator[Record]:
-        return (_parse(line, where) for where, line in _lines(self._text, self.source))
+        return (_parse(line, where) for where, line in _lines(self.text, self.source))
 
     def __len__(self) -> int:
-        return sum(1 for _ in _LINE.finditer(self._text))
+        return sum(1 for _ in _LINE.finditer(self.text))
 
     def record(self, number: int) -> Record:
         """Counting from 1."""
-        if not (found := self.records(range(number, number + 1))):
-            raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
-        return found[0]
+        for found in self.each(range(number, number + 1)).values():
+            if isinstance(found, SchottenError):
+                raise found
+            return found
+        raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
 
-    def records(self, numbers: range) -> list[Record]:
-        """Those of these numbers that it has."""
-        lines = zip(range(1, numbers.stop), _lines(self._text, self.source), strict=False)
-        return [_parse(line, where) for number, (where, line) in lines if number in numbers]
+    def each(self, numbers: range) -> dict[int, Record | SchottenError]:
+        """Those of these numbers that it has: the game, or what is wrong with its line."""
+        found: dict[int, Record | SchottenError] = {}
+        for number, (where, line) in zip(range(1, numbers.stop), _lines(self.text, self.source), strict=False):
+            if number in numbers:
+                try:
+                    found[number] = _parse(line, where)
+                except SchottenError as error:
+                    found[number] = error
+        return found
+
+    def pairings(self) -> list[tuple[str, ...]]:
+        """The pairs of players, each once, without checking any game."""
+        pairs = []
+        for text in dict.fromkeys(_PLAYERS.findall(self.text)):
+            with contextlib.suppress(ValueError):
+                pairs.append(tuple(json.loads(text)))
+        return pairs
 
 
 def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
@@ -134,13 +152,12 @@ def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
     for line in _LINE.finditer(text):
         number += text.count("\n", counted, line.start())
         counted = line.start()
-        where = f"{path}, line {number}"
-        if line.end() - line.start() > MAX_LINE_LENGTH:
-            raise SchottenError(f"{where}: longer than {MAX_LINE_LENGTH:,} characters. A line holds one game.")
-        yield where, line[0]
+        yield f"{path}, line {number}", line[0]
 
 
 def _parse(line: str, where: str) -> Record:
+    if len(line) > MAX_LINE_LENGTH:
+        raise SchottenError(f"{where}: longer than {MAX_LINE_LENGTH:,} characters. A line holds one game.")
     if line.strip() in ("{", "["):
         raise SchottenError(f"{where}: a record is spread over several lines. Put each game on one line.")
     fields = parse_json(line, where)

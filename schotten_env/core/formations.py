@@ -1,6 +1,7 @@
 """The strength of a side, from the names of its cards."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterable
 
 from schotten_env.core.notation import card_name, parse_card
@@ -47,6 +48,17 @@ def best_completion(cards: Iterable[str], size: int, blind: bool, supply: Iterab
     """The best that a side can become with clan cards from `supply`, or None if there are too few to fill it."""
     best = strength(set_of(_side(cards)), size, blind, set_of(map(parse_card, supply)))
     return None if best == IMPOSSIBLE else Formation(best)
+
+
+def possible_kinds(cards: Iterable[str], size: int, blind: bool, supply: Iterable[str]) -> set[str]:
+    """Every kind that a side can become with clan cards from `supply`."""
+    side, more, kinds = set_of(_side(cards)), [1 << parse_card(name) for name in supply], set[str]()
+    best = strength(side, size, blind, sum(more))
+    for added in itertools.combinations(more, size - int(side % (1 << 64)).bit_count()):
+        kinds.add(Formation(strength(side | sum(added), size, blind, 0)).kind)
+        if len(kinds) > best // KIND_STEP:  # the best, and all below it
+            break
+    return kinds
 
 
 def _side(cards: Iterable[str]) -> list[int]:

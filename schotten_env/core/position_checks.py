@@ -17,8 +17,15 @@ from schotten_env.engine.turns import RECRUITER_RETURNS
 
 
 class Slip(NamedTuple):
-    text: str
+    words: str
     stops: bool = False
+    stones: int = 0  # the set of those that it is about
+    player: int | None = None  # whose hand or count it is about
+    in_a_file: str = ""  # how to mend it there
+
+    @property
+    def text(self) -> str:
+        return f"{self.words} {self.in_a_file}".rstrip()
 
 
 def find_slips(states: States, written: Mapping[str, Any], seat: int) -> list[Slip]:
@@ -37,6 +44,8 @@ def stopping_slips(states: States, written: Mapping[str, Any], seat: int) -> tup
 
 def authors_seat(written: Mapping[str, Any], states: States) -> int:
     """Whom to call "you": the one player whose hand is named, or else the player to move."""
+    if "viewer" in written:
+        return int(written["viewer"])
     named = [not any(map(is_unknown, hand)) and len(hand) > 0 for hand in written["hands"]]
     return named.index(True) if sum(named) == 1 else int(states[0]["to_move"])
 
@@ -65,9 +74,10 @@ class _Table:
             reopened, who, whose = copy_of(states), self.who[player], self.whose[player]
             reopened["owned"], reopened["completed_first"][0, player] = 0, owned[player]  # so a tie is no slip
             if early := owned[player] & ~complete[player]:
-                yield Slip(f"{who.title()} hold {_stones(early)}, where {whose} side is not complete.")
+                yield Slip(f"{who.title()} hold {_stones(early)}, where {whose} side is not complete.", stones=early)
             if unproved := owned[player] & complete[player] & ~claimable(reopened, player):
-                yield Slip(f"{who.title()} hold {_stones(unproved)}, where {whose} side is beaten or still can be.")
+                words = f"{who.title()} hold {_stones(unproved)}, where {whose} side is beaten or still can be."
+                yield Slip(words, stones=unproved)
 
     def cards_played(self) -> Iterator[Slip]:
         """Players take turns. A tactic card shifts the counts by two at most, and a pass by any number."""
@@ -81,13 +91,14 @@ class _Table:
         if max(counts) - min(counts) > 1 + 2 * self.spent and not may_have_passed:
             yield Slip(
                 f"{self.who[1 - behind].title()} have {max(counts)} cards on the table and {self.who[behind]} have "
-                f"{min(counts)}, but players take turns."
+                f"{min(counts)}, but players take turns.",
+                player=1 - behind,
             )
 
     def _victory(self) -> Iterator[Slip]:
         for who, owned in zip(self.who, self.state["owned"].tolist(), strict=True):
             if owned & owned >> 1 & owned >> 2 or _count(owned) >= 5:
-                yield Slip(f"{who.title()} have already won, with {_stones(owned)}. Take a claim back.", stops=True)
+                yield Slip(f"{who.title()} have already won, with {_stones(owned)}. Take a claim back.", True, owned)
 
     def _hand_sizes(self) -> Iterator[Slip]:
         """Unless the deck is listed, it gets every card that a hand lacks. Two hands of one size are a puzzle's."""
@@ -101,9 +112,10 @@ class _Table:
             text = f"{self.whose[player].title()} hand has {size} of its {full} cards."
             is_copied = (self.is_hidden[player] or not size) and "clan_deck" not in self.written
             if is_copied and (size != sizes[1 - player] or not size):
-                yield Slip(f"{text} Give each card, as \"?\" if it is unseen. For a puzzle, list 'clan_deck'.", True)
+                advice = "Give each card, as \"?\" if it is unseen. For a puzzle, list 'clan_deck'."
+                yield Slip(text, True, player=player, in_a_file=advice)
             else:
-                yield Slip(text)
+                yield Slip(text, player=player)
 
     def _tactics_played(self) -> Iterator[Slip]:
         """The table does not show who played a combat mode or a ruse, and that decides who may play the next."""
@@ -119,18 +131,22 @@ class _Table:
             text = f"The tactics played are {max(played)} against {min(played)}, but nobody may get two ahead."
         else:
             return
-        yield Slip(f"{text} Say how many each player has played ('tactics_played').", stops)
+        yield Slip(f"{text} Say how many each player has played.", stops, in_a_file="The key is 'tactics_played'.")
 
     def _jokers(self) -> Iterator[Slip]:
         played, shown = self.state["joker_played"].tolist(), [_count(cards & JOKERS) for cards in self.laid]
         if 2 in shown:
-            yield Slip(f"{self.who[shown.index(2)].title()} have both Jokers, but each player may play only one.")
+            player = shown.index(2)
+            stones = sum(1 << stone for stone, side in enumerate(self.sides[player]) if side & JOKERS)
+            yield Slip(
+                f"{self.who[player].title()} have both Jokers, but each player may play only one.", False, stones
+            )
         elif sum(played) != _count(self.face_up & JOKERS) or played[0] < shown[0] or played[1] < shown[1]:
             is_held = any(hand & JOKERS and not hidden for hand, hidden in zip(self.hands, self.is_hidden, strict=True))
             yield Slip(
-                "The Jokers played do not match those on the table and in the discards. Say who has played one "
-                "('joker_played').",
+                "The Jokers played do not match those on the table and in the discards. Say who has played one.",
                 is_held and not self._is_composed("joker_played"),
+                in_a_file="The key is 'joker_played'.",
             )
 
     def _is_composed(self, key: str) -> bool:

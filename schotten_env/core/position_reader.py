@@ -36,13 +36,13 @@ _REQUIRED = ("to_move", "hands", "stones")
 _OPTIONAL = (
     *("version", "rules", "clan_deck", "tactic_deck", "discard", "play_order", "jokers_reversed", "phase", "pending"),
     *("buried", "tactics_played", "joker_played", "quiet_passes", "claimed_this_turn", "seed", "opener"),
-    *("rounds_played", "points", "winner", "ending", "last_move"),
+    *("rounds_played", "points", "winner", "ending", "last_move", "viewer"),
 )
 _SIDE_CARDS = (*range(SHIELD + 1), SECOND_JOKER)
 
 
-def read_position(position: Any, source: str) -> tuple[States, Rules, int | None]:
-    """The state, the rules and the last action of a position. `source` begins each error."""
+def read_position(position: Any, source: str, seat: int | None = None) -> tuple[States, Rules, int | None]:
+    """The state, the rules and the last action of a position. `source` begins each error, and `seat` is their "you"."""
     try:
         version = position.get("version", POSITION_VERSION) if isinstance(position, Mapping) else POSITION_VERSION
         if isinstance(version, int) and version > POSITION_VERSION:
@@ -52,7 +52,9 @@ def read_position(position: Any, source: str) -> tuple[States, Rules, int | None
         rules = Rules.written(position.get("rules", {}))
         states = blank_states(1, rules)
         states["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
-        _read_cards(position, states[0], rules)
+        _whole(position.get("viewer", 0), "viewer", 1)
+        whose = ("player 0's", "player 1's") if seat is None else ("your", "their")[:: 1 - 2 * seat]
+        _read_cards(position, states[0], rules, whose)
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
         _read_series(position, states[0], rules)
@@ -76,13 +78,13 @@ def _last_action(move: Any) -> int | None:
         raise SchottenError(f"last_move must be a move such as 'R7@3', or null, not {shown(move)}.") from None
 
 
-def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None:
+def _read_cards(position: Mapping[str, Any], state: State, rules: Rules, whose: Sequence[str]) -> None:
     places = Places(rules.tactics)
     listed: list[int] = []
     for stone, entry in enumerate(_items(position["stones"], "stones", STONES)):
-        listed += _read_stone(entry, stone, state, places)
+        listed += _read_stone(entry, stone, state, places, whose)
     hands = _items(position["hands"], "hands", 2)
-    hands = [places.take(hand, f"player {player}'s hand", may_be_unknown=True) for player, hand in enumerate(hands)]
+    hands = [places.take(hand, f"{whose[player]} hand", may_be_unknown=True) for player, hand in enumerate(hands)]
     decks = [
         places.take(position[key], key, allowed, may_be_unknown=True) if key in position else places.take_rest(deck)
         for deck, (key, allowed) in enumerate(zip(("clan_deck", "tactic_deck"), DECK_CARDS, strict=True))
@@ -98,7 +100,7 @@ def _read_cards(position: Mapping[str, Any], state: State, rules: Rules) -> None
         state["play_order"][card] = rank
 
 
-def _read_stone(entry: Any, stone: int, state: State, places: Places) -> list[int]:
+def _read_stone(entry: Any, stone: int, state: State, places: Places, whose: Sequence[str]) -> list[int]:
     """Returns the stone's cards as they are listed."""
     where, here = f"stone {stone + 1}", 1 << stone
     _check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
@@ -108,7 +110,7 @@ def _read_stone(entry: Any, stone: int, state: State, places: Places) -> list[in
     size = 4 if MUD in modes else 3
     listed, complete = [], []
     for player, names in enumerate(_items(entry["sides"], f"'sides' of {where}", 2)):
-        side = places.take(names, place := f"player {player}'s side of {where}", _SIDE_CARDS)
+        side = places.take(names, place := f"{whose[player]} side of {where}", _SIDE_CARDS)
         if len(side) > size:
             raise SchottenError(f"{place} has {len(side)} cards, and there is room for {size}. Take one off.")
         if len(side) == size:
@@ -153,7 +155,7 @@ def _read_tactic_counts(position: Mapping[str, Any], state: State) -> None:
             state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", most)
     spent = sum(card >= JOKER for card in members_of(state["on_table"] | state["discard"]))
     if state["tactics_played"].sum() > most_tactics_played(spent):
-        raise SchottenError(f"tactics_played adds up to more than {most_tactics_played(spent)}. Lower it.")
+        raise SchottenError(f"the tactics played add up to more than {most_tactics_played(spent)}. Lower them.")
 
 
 def _read_turn(position: Mapping[str, Any], states: States) -> None:

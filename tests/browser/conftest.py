@@ -46,7 +46,7 @@ def page(browser, server, errors):
     context.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
     context.on("weberror", lambda error: errors.append(str(error.error)))
     context.on("request", lambda request: request.url.startswith(server.address) or errors.append(request.url))
-    yield context.new_page()
+    yield server.admit(context.new_page())
     context.close()
 
 

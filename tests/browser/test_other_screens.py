@@ -20,7 +20,7 @@ def test_a_review_of_an_uploaded_game(page, server, tmp_path):
     page.goto("#/review")
     page.get_by_label("Open a record").set_input_files(tmp_path / "mine.jsonl")
     page.locator(".games li").nth(1).get_by_text("Review").click()
-    expect(page.locator(".tallies")).to_contain_text(NAMES[1])
+    expect(page.locator(".tally").filter(has_text=NAMES[1])).to_be_visible()
     assert page.locator("main img, main b b").count() == 0
     assert page.locator(".graph .mark").count() == page.locator(".moves .badge").count() == len(marked)
 
@@ -98,7 +98,7 @@ def test_a_table_is_set_up_advised_on_saved_loaded_and_played(page, server, tmp_
 
 def test_slips_in_a_table_are_pointed_out(page):
     page.goto("#/set-up")
-    expect(page.locator(".outcome")).to_contain_text("Your hand has 0 of its 6 cards.")
+    expect(page.locator(".outcome").first).to_contain_text("Your hand has 0 of its 6 cards.")
     expect(page.get_by_role("button", name="Advice")).to_be_disabled()
     page.locator("input[type=file]").set_input_files(DATA / "position-unknown-v1.json")
     for name, where in {"SPY": ("side", 0, 0), "MUD": ("modes", 3)}.items():
@@ -145,7 +145,7 @@ def test_a_phone_plays_by_touch(browser, server, errors):
     write_records(server.folder / "game.jsonl", [Record(Game(7).rules, 7, ("You", "random"), [])])
     with browser.new_context(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True) as phone:
         phone.on("weberror", lambda error: errors.append(str(error.error)))
-        page, name = phone.new_page(), Game(7).to_dict()["hands"][0][-1]
+        page, name = server.admit(phone.new_page()), Game(7).to_dict()["hands"][0][-1]
         page.goto(f"{server.address}#/play/game")
         await_turn(page)
         for part in (".field", ".near .hand", ".status"):

@@ -1,5 +1,5 @@
 import pytest
-from browsing import Server, await_turn, press
+from browsing import Server, await_turn, card, place, press
 from playwright.sync_api import expect
 
 from schotten_env import Rules
@@ -34,3 +34,22 @@ def test_the_lobbies_offer_the_rules_that_an_agent_was_trained_for(page, server)
     press(page, "Deal")
     await_turn(page)
     assert read_record(next(server.folder.glob("*.jsonl"))).rules == SERIES
+
+
+def test_advice_is_only_ever_the_chosen_judges_and_one_for_another_game_gives_way(page):
+    page.goto("#/set-up")
+    card(page, "R7", ".palette").click()
+    place(page, "hand", 0).click()
+    held = []
+    page.route("**/advice*", lambda route: held.append(route), times=1)
+    press(page, "Advice")
+    page.get_by_label("Judge").select_option("agent-2")
+    press(page, "Advice")
+    expect(page.locator(".advice")).to_contain_text("plain sees it")
+    with page.expect_response("**/advice*"):
+        held[0].continue_()
+    page.wait_for_timeout(100)
+    expect(page.locator(".advice")).to_contain_text("plain sees it")
+    page.get_by_label("Tactic cards", exact=True).check()
+    press(page, "Advice")
+    expect(page.locator(".advice")).to_contain_text("Champion sees it")

@@ -74,10 +74,13 @@ def test_hint_and_undo(page, sit, saved):
     play(page, f"{HAND[0]}@5")
     expect(page.locator(".ghost")).to_have_count(0)
     play(page, f"{HAND[1]}@5")
-    page.get_by_role("button", name="Undo").dblclick(delay=150)
+    press(page, "Undo")
     expect(page.locator(".moves li")).to_have_count(2)
     expect(card(page, HAND[1], ".hand")).to_be_visible()
     assert len(saved().moves) == 2
+    press(page, "Redo")
+    expect(page.locator(".moves li")).to_have_count(4)
+    assert saved().moves[2] == f"{HAND[1]}@5"
 
 
 def test_a_card_can_be_dragged_and_glides_unless_motion_is_reduced(page, sit, saved):
@@ -172,6 +175,6 @@ def test_an_opponent_that_fails_can_be_asked_again(page, sit, errors):
     card(page, HAND[0]).click()
     place(page, "side", 0, 0).click()
     expect(page.get_by_role("alert")).to_contain_text("has met a fault")
-    press(page, "Try again")
+    press(page, "Ask again")
     await_turn(page, 1)
     assert "500" in errors.pop()

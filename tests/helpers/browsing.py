@@ -34,7 +34,14 @@ class Server:
             *self.agents,
         ]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.address, self.port = re.search(r"http://127\.0\.0\.1:(\d+)/", self._process.stdout.readline()).group(0, 1)
+        printed = re.search(r"(http://127\.0\.0\.1:(\d+)/)\?token=(\w+)", self._process.stdout.readline())
+        self.address, self.port, self.secret = printed.groups()
+
+    def admit(self, page):
+        """Open the printed address, after which the browser needs the secret no more."""
+        page.goto(f"{self.address}?token={self.secret}")
+        page.locator(".level").first.wait_for()
+        return page
 
     def kill(self):
         self._process.kill()
@@ -74,15 +81,15 @@ def moves_listed(page):
     return page.locator(".moves li").count()
 
 
-def play(page, move):
-    """A move in the notation, by clicks on the board alone, as player 0."""
+def play(page, move, player=0):
+    """A move in the notation, by clicks on the board alone."""
     before = moves_listed(page)
     verb, name, stone = re.fullmatch(r"(?:([a-z]+) )?(\w+)(?:@(\d))?", move).groups()
     if verb == "draw":
         place(page, "deck", name).click()
     else:
         pick(card(page, name))
-        (place(page, "side", 0, int(stone) - 1) if stone else page.locator(".target")).click()
+        (place(page, "side", player, int(stone) - 1) if stone else page.locator(".target")).click()
     await_turn(page, before)
 
 
@@ -90,7 +97,7 @@ def play_anything(page):
     """The first move on offer, or the button that the page waits for."""
     before = moves_listed(page)
     if not page.locator(".target, .prompt .primary").count():
-        pick(page.locator(".board button.card:not(.dimmed)").first)
+        pick(page.locator(".board button.card:not(.dimmed, [aria-disabled])").first)
     page.locator(".target, .prompt .primary").first.click()
     await_turn(page, before)
 

@@ -6,7 +6,11 @@ from schotten_env.records import read_record, write_records
 from training.play.web.agent_registry import AgentRegistry
 from training.play.web.app import create_app
 from training.play.web.game_store import GameStore
+from training.play.web.guard import TOKEN_HEADER
+from training.play.web.secret import Secret
 from training.play.web.state import ServerState
+
+SECRET = "open-sesame"
 
 
 class Client:
@@ -14,7 +18,8 @@ class Client:
 
     def __init__(self, folder, *agents):
         self.folder, self.server = folder, ServerState(AgentRegistry(agents), GameStore(folder))
-        self.http = TestClient(create_app(self.server), base_url="http://127.0.0.1:8754/api/")
+        self.app = app = create_app(self.server, Secret(SECRET))
+        self.http = TestClient(app, base_url="http://127.0.0.1:8754/api/", headers={TOKEN_HEADER: SECRET})
 
     def get(self, path, **query):
         return self.http.get(path, params=query).raise_for_status().json()

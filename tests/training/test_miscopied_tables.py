@@ -31,8 +31,8 @@ def client(tmp_path, monkeypatch):
 def test_a_table_that_leaves_a_guess_gets_no_advice_and_no_game(client, capsys, written):
     Path("table.json").write_text(json.dumps(written))
     checked = client.post("positions/check", position=written)
-    (words,) = checked["warnings"]
-    assert not checked["can_advise"]
+    [(words, stops)] = [(slip["words"], slip["stops"]) for slip in checked["slips"]]
+    assert stops
     assert words in client.refusal("positions/advice", position=written)[1]
     assert words in client.refusal("games", opponent="easy", position=written)[1]
     for command in (["analyse"], ["play", "random", "--from"]):
@@ -47,8 +47,8 @@ def test_a_table_that_leaves_a_guess_gets_no_advice_and_no_game(client, capsys, 
 def test_a_puzzle_is_advised_on_played_and_replayed_with_the_same_remark(client, capsys):
     Path("table.json").write_text(json.dumps(PUZZLE))
     checked = client.post("positions/check", position=PUZZLE)
-    (words,) = checked["warnings"]
-    assert checked["can_advise"]
+    [(words, stops)] = [(slip["words"], slip["stops"]) for slip in checked["slips"]]
+    assert not stops
     for command in ("analyse table.json --effort 0.1", "play random --from table.json", "replay game-1.jsonl"):
         status, _, err = schotten(capsys, *command.split())
         assert (status, err.count(words)) == (0, 1)

@@ -88,11 +88,12 @@ class Judge:
             before = game.copy()
             game.play(move)
             if before.to_move in players:
-                yield self._decision(before, parse_move(game.last_move or ""), number)
+                yield self.decision(before, move, number)
 
     @torch_defaults()
-    def _decision(self, game: Game, action: int, number: int) -> Decision:
-        trials = self._trials(game, _REVIEW_WORLDS)
+    def decision(self, game: Game, move: str, number: int) -> Decision:
+        """Of a legal move, which has that number in its game."""
+        trials, action = self._trials(game, _REVIEW_WORLDS), parse_move(move)
         estimates = trials.estimates(trials.finalists(_REVIEW_STAGES), action)
         best, played = estimates[0], next(each for each in estimates if each.move == MOVE_TEXTS[action])
         chance, error = _rounded(best.chance), _rounded(played.error)

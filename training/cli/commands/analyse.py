@@ -39,7 +39,7 @@ def command(
     if isinstance(saved, Position):
         options.refuse_for_a_position(file, game=game, move=move, first=first)
     elif first is not None:
-        subject = saved.records(range(1, first + 1))
+        subject = [record for _, record in zip(range(first), saved, strict=False)]
     elif (game, move) != (None, None):
         subject = saved.record(1 if game is None else game)
         if move is not None:

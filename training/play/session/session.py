@@ -20,6 +20,7 @@ class Session:
         self.seat, self.opponent_name, self._spell = seat, spell(record.players[1 - seat]), spell
         self._opponent, self.adviser = opponent, Adviser(record.rules, opponent, self.opponent_name)
         self.history = self._replayed(record)
+        self.undone: list[Record] = []  # the game before each undo since the person's last move
 
     @property
     def game(self) -> Game:
@@ -32,7 +33,9 @@ class Session:
     def play(self, move: str) -> Step:
         """Make the person's move. An illegal one raises and changes nothing."""
         self.require_turn()
-        return self.history.play(move)
+        step = self.history.play(move)
+        self.undone.clear()
+        return step
 
     def play_opponent(self) -> Iterator[Step]:
         """Make the opponent's moves, one for each step taken from this, up to the person's next decision or the end."""
@@ -49,13 +52,21 @@ class Session:
 
     def turn_starts(self) -> list[int]:
         """The number of the first move in each of the person's turns."""
-        return [step.number for step in self.history.steps if step.starts_turn and step.player == self.seat]
+        own = (step for step in self.history.steps if step.player == self.seat)
+        return [step.number for step in own if step.starts_turn or step.number == 1]
 
-    def undo(self) -> None:
-        """Go back to the start of the turn in hand, or else of the person's last."""
+    def undo(self, number: int | None = None) -> None:
+        """Go back to before the move of that number, or to the start of the turn in hand, or of the person's last."""
         if not (starts := self.turn_starts()):
             raise SchottenError("There is nothing to undo yet.")
-        self.history = self._replayed(self.history.record.up_to(starts[-1] - 1))
+        earlier = self.history.record.up_to((number or starts[-1]) - 1)
+        self.undone.append(self.history.record)
+        self.history = self._replayed(earlier)
+
+    def redo(self) -> None:
+        if not self.undone:
+            raise SchottenError("There is nothing to redo.")
+        self.history = self._replayed(self.undone.pop())
 
     def require_turn(self) -> None:
         """A refusal or a hint for the opponent's decision would give their hand away."""

@@ -2,28 +2,29 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
 from typing import NamedTuple
 
 from schotten_env.errors import SchottenError, clipped, printable, shown
-from schotten_env.rendering.scene import NAME_LENGTH
+from schotten_env.rendering.scene import Spelling
 from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
-from training.checkpoint import LATEST, SUFFIX, run_checkpoints
+from training.checkpoint import run_checkpoints
 from training.evaluation.names import public_name
 from training.play.session.seats import is_built_in
+from training.play.web.names import checkpoint_title, spelt, told_apart
 from training.play.web.refusals import NotOffered
 
 # By key: the title, the agent and what to expect of it.
 LEVELS = {
     "easy": ("Shepherd", "noisy:0.3:heuristic", "Easy. Knows the game, but is often careless."),
-    "medium": ("Warrior", "heuristic", "Medium. Counts the cards and plays the odds."),
+    "medium": ("Warrior", "heuristic", "Medium. Plays soundly, but can be outwitted."),
     "hard": ("Champion", "champion", "Hard. A network that learnt by playing itself."),
     "hardest": ("Seer", "search:champion", "Hardest. The champion, looking ahead."),
 }
+# `heuristic` seldom plays a tactic card, which would hold the person to one. This is about as strong.
+_IN_THE_TACTIC_GAME = {"heuristic": "noisy:0.2:champion"}
 
 
 class Entry(NamedTuple):
@@ -46,7 +47,7 @@ class AgentRegistry:
 
     def __init__(self, agents: Sequence[str], trust_code: bool = False) -> None:
         self._trust_code = trust_code
-        self._levels = {key: self._entry(*level)._replace(is_level=True) for key, level in LEVELS.items()}
+        self._levels = {key: self._level(*level) for key, level in LEVELS.items()}
         self._named = [self._entry(text, text, "") for text in agents]
         self._titles = {name: level.title for level in self._levels.values() for name in level.names.values()}
 
@@ -76,8 +77,22 @@ class AgentRegistry:
         return find_agent(name, rules)
 
     def spell(self, name: str) -> str:
-        """A player's name as the page shows it."""
-        return self._titles.get(name) or clipped(printable(_without_padding(name)), NAME_LENGTH)
+        """A player's name in full."""
+        return self._titles.get(name) or spelt(name)
+
+    def spelling(self, players: Sequence[str]) -> Spelling:
+        """For the names in one game."""
+        names = [*map(self.spell, players)]
+        if names[0] == names[1] and public_name(players[0]) != public_name(players[1]):
+            names = [printable(clipped(public_name(name), 80)) for name in players]  # with the digits of their paths
+        short = dict(zip(players, told_apart(names), strict=True))
+        return lambda name: short.get(name, name)
+
+    def _level(self, title: str, text: str, about: str) -> Entry:
+        entry = self._entry(title, text, about)._replace(is_level=True)
+        if text in _IN_THE_TACTIC_GAME:
+            entry.names[True] = find_agent(_IN_THE_TACTIC_GAME[text], Rules(tactics=True)).name
+        return entry
 
     def _entry(self, title: str, text: str, about: str) -> Entry:
         def find(rules: Rules) -> AgentSource:
@@ -90,21 +105,10 @@ class AgentRegistry:
         return Entry(printable(title), text, about, names, rules=own.rules if own.brings_rules else None)
 
 
-def _without_padding(name: str) -> str:
-    """A checkpoint's path as its run's name and its own, which is what tells it apart."""
-    name = re.sub(r"#[0-9a-f]{6}$", SUFFIX, name)
-    if not name.endswith(SUFFIX):
-        return name
-    style, _, path = name.rpartition(":")
-    run, file = PurePath(path).parent.name, PurePath(path).stem
-    words = [style, run, "" if f"{file}{SUFFIX}" == LATEST else file.removeprefix("step-").lstrip("0")]
-    return " ".join(filter(None, words)) or name
-
-
 def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:
     yield f"agent-{number}", entry
     for path in reversed(run_checkpoints(entry.text)) if is_run_folder(entry.text) else ():
-        title = f"{entry.title}, step {int(path.stem.partition('-')[2]):,}"
+        title = f"{checkpoint_title(path.stem)} of {entry.title}"
         yield (
             f"agent-{number}-{path.stem}",
             Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path)), rules=entry.rules),

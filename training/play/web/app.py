@@ -12,16 +12,20 @@ from schotten_env.errors import SchottenError, shown
 from training.play.web.guard import guard
 from training.play.web.refusals import refused
 from training.play.web.routes import lobby, play, review, set_up, watch
+from training.play.web.secret import Secret
 from training.play.web.state import ServerState
 
 STATIC = Path(__file__).with_name("static")
+# The system's own table may be wrong, and a browser then ignores the file.
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(server: ServerState) -> FastAPI:
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and a browser then runs no module
+def create_app(server: ServerState, secret: Secret) -> FastAPI:
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     handlers = {SchottenError: _on_refusal, RequestValidationError: _on_bad_request}
     app = FastAPI(openapi_url=None, exception_handlers=handlers)  # type: ignore[arg-type]
-    app.state.server = server
+    app.state.server, app.state.secret = server, secret
     app.middleware("http")(guard)
     for screen in (lobby, play, review, watch, set_up):
         app.include_router(screen.router, prefix="/api")

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from schotten_env.errors import SchottenError, printable
-from schotten_env.records import RecordFile, write_records
+from schotten_env.records import RecordFile, record_line
 from training.play.session.match import Match
 from training.play.session.session import Session
 from training.play.web import views
-from training.play.web.game_store import Saved
+from training.play.web.game_store import GameStore, Saved
 from training.play.web.refusals import Outdated
 from training.play.web.views import Json
 
@@ -21,18 +20,23 @@ Played = TypeVar("Played", Session, Match)
 class LiveGame(Generic[Played]):
     """A page sends the `version` of the view that it acts on. So a second tab or click finds the game changed."""
 
-    def __init__(self, path: Path, seat: Callable[[RecordFile], Played], describe: Callable[[Played], Json]) -> None:
-        self._path, self._lock = path, threading.Lock()
+    def __init__(
+        self, store: GameStore, path: Path, seat: Callable[[RecordFile], Played], describe: Callable[[Played], Json]
+    ) -> None:
+        self._store, self._path, self._lock = store, path, threading.Lock()
         self._seat: Callable[[RecordFile], Played] = seat
         self._describe: Callable[[Played], Json] = describe
         self._saved: Saved | None = None
+        self._text: str | None = None  # of the file that `_game` follows
         self._view: Json = {}
 
     def view(self) -> Json:
         """It does not wait for an agent that is thinking."""
-        if Saved.at(self._path) != self._saved:
-            with self._lock:
+        if self._store.at(self._path) != self._saved and self._lock.acquire(blocking=not self._view):
+            try:
                 self._follow_file()
+            finally:
+                self._lock.release()
         return self._view
 
     @contextlib.contextmanager
@@ -40,7 +44,7 @@ class LiveGame(Generic[Played]):
         with self._lock:
             self._follow_file()
             if version != self._view["version"]:
-                raise Outdated("The game has moved on, perhaps in another tab.")
+                raise Outdated
             yield self._game
 
     def change(self, version: str, act: Callable[[Played], object]) -> Json:
@@ -50,19 +54,15 @@ class LiveGame(Generic[Played]):
             try:
                 act(game)
             finally:  # an agent may fail in the middle of its turn
-                self._view = self._describe(game) | {"unsaved": self._save()}
+                before, after = self._text, record_line(game.history.record)
+                self._text = self._saved = None  # so that the game is read again if the file has changed
+                self._store.replace(self._path, before or "", after)
+                self._text, self._view = after, self._describe(game)
             return self._view | {"frames": [views.frame(step) for step in game.history.steps[known:]]}
 
     def _follow_file(self) -> None:
-        if (saved := Saved.at(self._path)) != self._saved:
-            self._game: Played = self._seat(saved.open())
-            self._view, self._saved = self._describe(self._game), saved
-
-    def _save(self) -> str | None:
-        """A full disk is no reason to stop a game. Returns what to tell the person, if it failed."""
-        try:
-            write_records(self._path, [self._game.history.record])
-        except SchottenError as error:
-            return printable(f"{error} Saving will be tried again at each move.")
-        self._saved = Saved.at(self._path)
-        return None
+        file = (saved := self._store.at(self._path)).open()
+        if file.text != self._text:
+            self._game: Played = self._seat(file)
+            self._view = self._describe(self._game)
+        self._text, self._saved = file.text, saved

@@ -16,6 +16,9 @@ class Outdated(SchottenError):
 
     status = HTTPStatus.CONFLICT
 
+    def __init__(self) -> None:
+        super().__init__("The game has moved on, perhaps in another tab.")
+
 
 def refused(status: int, message: str) -> JSONResponse:
     return JSONResponse({"detail": printable(message)}, status)

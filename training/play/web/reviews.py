@@ -7,7 +7,7 @@ from collections.abc import Container
 from schotten_env.records import Record
 from training.analysis.judge import Judge
 from training.analysis.results import Decision, tally
-from training.play.web import moves
+from training.play.web import views
 from training.play.web.views import Json
 
 _SLICE_SECONDS = 0.3
@@ -15,6 +15,7 @@ _SLICE_SECONDS = 0.3
 
 class Reviewing:
     def __init__(self, record: Record, judge: Judge, players: Container[int]) -> None:
+        self._record, self._shown = record, list[Json]()
         self._waiting = judge.decisions(record, players)
         self._decisions: list[Decision] = []
         self._lock = threading.Lock()
@@ -25,10 +26,10 @@ class Reviewing:
             deadline, done = time.monotonic() + _SLICE_SECONDS, False
             for decision in self._waiting:
                 self._decisions.append(decision)
+                self._shown.append(views.decision(decision, self._record.game(decision["number"] - 1)))
                 if time.monotonic() > deadline:
                     break
             else:
                 done = True
             tallies = [tally([each for each in self._decisions if each["player"] == player]) for player in range(2)]
-            decisions = [{**each, "best": moves.move(each["best"])} for each in self._decisions]
-        return {"done": done, "tallies": tallies, "decisions": decisions}
+            return {"done": done, "tallies": tallies, "decisions": list(self._shown)}

@@ -1,11 +1,12 @@
 """Starting the server."""
 
 import contextlib
+import functools
 import os
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
 import uvicorn
@@ -14,9 +15,11 @@ from schotten_env.errors import SchottenError, printable
 from training.play.web.agent_registry import AgentRegistry
 from training.play.web.app import create_app
 from training.play.web.game_store import GameStore
+from training.play.web.secret import Secret
 from training.play.web.state import ServerState
 
 LOOPBACK = "127.0.0.1"
+_RETRY_SECONDS = 1.0
 
 
 def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_code: bool) -> None:
@@ -29,13 +32,35 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
         raise SchottenError(f"Cannot listen on port {port}: {cause}. Choose another with --port, or 0.") from None
     # Without this, the body of each answer waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server, address = ServerState(registry, GameStore(folder)), f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    server, secret = ServerState(registry, GameStore(folder)), Secret.for_folder(folder)
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token="
     # Uvicorn's own `log_config` would close every logging handler in the process.
-    config = uvicorn.Config(create_app(server), log_config=None, log_level="warning", timeout_graceful_shutdown=2)
+    app = create_app(server, secret)
+    config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=2)
+    app.router.lifespan_context = functools.partial(saving, server.store)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        print(f"Schotten Totten is at {address}", flush=True)
+        print(f"Schotten Totten is at {address}{secret.text}", flush=True)
         print(printable(f"Games are saved in {folder}. Ctrl-C stops the server."), flush=True)
         threading.Thread(target=server.preparation.run, daemon=True).start()
         if browser:  # in a thread, since a browser that runs in the terminal does not return
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(address + secret.ticket(),), daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+@contextlib.asynccontextmanager
+async def saving(store: GameStore, _app: object) -> AsyncIterator[None]:
+    """Keep trying to save what could not be. What is still unsaved at the end is printed."""
+
+    def keep_trying() -> None:
+        while not stopped.wait(_RETRY_SECONDS):
+            store.catch_up()
+
+    stopped = threading.Event()
+    threading.Thread(target=keep_trying, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        store.catch_up()
+        for failure, text in store.unsaved().items():
+            print(f"{failure} To keep the game, put this line in a .jsonl file:\n{text.rstrip()}", flush=True)

@@ -44,10 +44,10 @@ class ServerState:
         return Judge.of(self.registry.source(key, rules).make(0), rules)
 
     def _open_game(self, path: Path) -> LiveGame[Session]:
-        return LiveGame(path, self._session_of, views.game)
+        return LiveGame(self.store, path, self._session_of, views.game)
 
     def _open_match(self, path: Path) -> LiveGame[Match]:
-        return LiveGame(path, self._match_of, views.match)
+        return LiveGame(self.store, path, self._match_of, views.match)
 
     def _open_review(self, saved: Saved, number: int, judge: str) -> Reviewing:
         record = saved.open().record(number)
@@ -59,7 +59,7 @@ class ServerState:
         if (seat := persons_seat(record)) is None:
             raise SchottenError("You have no seat in this game. Review it, and play on from there.")
         opponent = self.registry.source_named(record.players[1 - seat], record.rules).make(record.seed)
-        return Session(record, seat, opponent, self.registry.spell)
+        return Session(record, seat, opponent, self.registry.spelling(record.players))
 
     def _match_of(self, file: RecordFile) -> Match:
         record = _only_record(file)
@@ -67,7 +67,7 @@ class ServerState:
             raise SchottenError("This game is yours to play, and cannot be watched.")
         sources = [self.registry.source_named(name, record.rules) for name in record.players]
         agents = [source.make(record.seed ^ player) for player, source in enumerate(sources)]
-        return Match(record, agents, self.registry.spell)
+        return Match(record, agents, self.registry.spelling(record.players))
 
 
 def guarded_seat(record: Record) -> int | None:

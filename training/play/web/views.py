@@ -6,17 +6,22 @@ A person's game is described from its `History`, which holds only what their sea
 import hashlib
 from typing import Any
 
+from schotten_env.game import Game
 from schotten_env.records import Record
-from schotten_env.rendering.scene import Scene, Spelling, scene_of
+from schotten_env.rendering.scene import Scene, scene_of
 from training.analysis.insight import look_inside
-from training.analysis.results import Advice
+from training.analysis.reasons import reasons
+from training.analysis.results import Advice, Decision
 from training.networks.policy import Policy
 from training.play.session.history import History, Step
 from training.play.session.match import Match
 from training.play.session.session import Session
 from training.play.web import moves
+from training.play.web.agent_registry import AgentRegistry
 
 Json = dict[str, Any]
+
+_LEAST_LOSS = 0.01
 
 
 def scene(seen: Scene) -> Json:
@@ -29,6 +34,7 @@ def entry(step: Step) -> Json:
     is_whole = step.move and not step.move.endswith(" card")
     return {
         "number": step.number,
+        "round": step.scene.round,
         "player": step.player,
         "text": step.move,
         "move": moves.move(step.move) if is_whole else None,
@@ -48,6 +54,7 @@ def game(session: Session) -> Json:
     return _progress(session.history) | {
         "question": moves.question(session.game, session.history.scene()) if is_asked else None,
         "can_undo": bool(session.turn_starts()),
+        "can_redo": bool(session.undone),
     }
 
 
@@ -64,11 +71,18 @@ def advice(found: Advice, adviser: str) -> Json:
     return {**found, "adviser": adviser, "moves": [{**each, **moves.move(each["move"])} for each in found["moves"]]}
 
 
-def summary(record: Record, spell: Spelling) -> Json:
+def decision(found: Decision, before: Game) -> Json:
+    """With the reasons for the better move, if that is enough better to be shown."""
+    better = moves.move(found["best"]) if found["loss"] >= _LEAST_LOSS else None
+    why = reasons(before, found["best"], found["move"]) if better else []
+    return {**found, "move": moves.move(found["move"]), "better": better, "reasons": why}
+
+
+def summary(record: Record, registry: AgentRegistry) -> Json:
     """A line in a list of games."""
-    end = scene_of(record.game(), 0, names=record.players, spell=spell)
-    result = end.status if end.to_move is None else None
-    return {"names": end.names, "rules": record.rules.to_dict(), "moves": len(record.moves), "result": result}
+    end = scene_of(record.game(), 0, names=record.players, spell=registry.spelling(record.players))
+    result, names = end.status if end.to_move is None else None, [*map(registry.spell, record.players)]
+    return {"names": names, "rules": record.rules.to_dict(), "moves": len(record.moves), "result": result}
 
 
 def _progress(history: History) -> Json:
@@ -78,5 +92,4 @@ def _progress(history: History) -> Json:
         "scene": scene(history.scene()),
         "log": [entry(step) for step in history.steps[1:]],
         "winner": history.game.winner,
-        "unsaved": None,
     }

@@ -1,9 +1,13 @@
 """A person's game, through the API."""
 
+import asyncio
+import contextlib
 import errno
+import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from puzzles import position
@@ -11,11 +15,13 @@ from recorded_games import random_record
 from sample_agents import Lowest, write_checkpoint
 from web_client import Client
 
-from schotten_env import Game, Rules
+from schotten_env import Game, Rules, read_records
 from schotten_env.records import Record
-from training import analyse
+from training import analyse, evaluate
 from training.checkpoint import LATEST, numbered_name
 from training.play.web import state
+from training.play.web.refusals import Outdated
+from training.play.web.server import saving
 
 NEW = Record(Rules(), 7, ("You", "heuristic-v1"), [])
 OPENINGS = Game(7).legal_moves()
@@ -125,18 +131,96 @@ def test_a_file_that_changes_or_goes_is_followed(client):
     assert client.refusal("games/game")[0] == 404
 
 
-def test_a_game_goes_on_while_the_disk_is_full(client, monkeypatch):
-    def disk_full(_descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
+@contextlib.contextmanager
+def disk_full():
+    with mock.patch.object(os, "fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        yield
+
+
+def test_a_game_that_ends_while_the_disk_is_full_is_saved_once_it_can_be(client):
+    client.save("game", NEW)
+    view = client.get("games/game")
+    with disk_full():
+        while view["scene"]["to_move"] is not None:
+            view = client.advance("game", view)
+        assert "No space left" in client.get("status")["unsaved"]
+        assert "No space left" in client.refusal("games", opponent="easy")[1]
+        assert (client.get("files/game/1")["is_over"], client.record("game")) == (True, NEW)
+    client.server.store.catch_up()
+    assert (client.get("status")["unsaved"], client.record("game").game().is_over) == (None, True)
+
+
+def test_unsaved_moves_get_a_file_of_their_own_if_theirs_has_changed(client):
+    client.save("game", NEW)
+    with disk_full():
+        client.post("games/game/move", version=client.get("games/game")["version"], move=OPENINGS[0])
+    client.save("game", Record(NEW.rules, 7, NEW.players, OPENINGS[1:2]))
+    client.server.store.catch_up()
+    assert [client.record(key).moves for key in ("game-2", "game")] == [OPENINGS[:1], OPENINGS[1:2]]
+
+
+def test_a_running_server_keeps_trying_to_save_and_prints_what_it_never_could(client, capsys):
+    async def serve(until):
+        async with saving(client.server.store, None):
+            while not until():
+                await asyncio.sleep(0.05)
 
     client.save("game", NEW)
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", disk_full)
-        view = client.advance("game", client.get("games/game"))
-        assert "No space left" in view["unsaved"]
-        assert "No space left" in client.refusal("games", opponent="easy")[1]
-    assert client.advance("game", view)["unsaved"] is None
-    assert (len(client.record("game").moves), len(client.get("files"))) == (2, 1)
+    with disk_full():
+        client.post("games/game/move", version=client.get("games/game")["version"], move=OPENINGS[0])
+        asyncio.run(serve(lambda: True))
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["moves"] == OPENINGS[:1]
+    asyncio.run(asyncio.wait_for(serve(lambda: client.record("game").moves), 60))
+
+
+def test_of_two_servers_on_one_folder_the_one_that_saves_second_is_told(client):
+    other = Client(client.folder)
+    client.save("game", NEW)
+    version = client.get("games/game")["version"]
+
+    def overtaken(session):
+        other.post("games/game/move", version=version, move=OPENINGS[1])
+        session.play(OPENINGS[0])
+
+    with pytest.raises(Outdated):
+        client.server.game("game").change(version, overtaken)
+    assert [each["text"] for each in client.get("games/game")["log"]] == client.record("game").moves == OPENINGS[1:2]
+
+
+def test_a_redo_takes_each_undo_back_until_another_move_is_made(client):
+    record = random_record(7, NEW.players).up_to(6)
+    client.save("game", record)
+    view = client.get("games/game")
+    for verb, moves in (("undo", 4), ("undo", 2), ("redo", 4), ("redo", 6), ("undo", 4)):
+        view = client.post(f"games/game/{verb}", version=view["version"])
+        assert (client.record("game"), view["can_redo"]) == (record.up_to(moves), moves < 6)
+    assert not client.advance("game", view)["can_redo"]
+
+
+@pytest.mark.parametrize(
+    ("players", "opponent"),
+    [(("You", "random"), "random"), (("random", "You"), "random"), (("Ann", "Bob"), "champion-v2")],
+)
+def test_a_moment_is_played_against_its_own_opponent_if_that_can_be_had(client, players, opponent):
+    client.save("old", random_record(2, players))
+    key = client.post("games", seat=0, moment={"file": "old", "game": 1, "move": 4})["key"]
+    assert client.record(key).players == ("You", opponent)
+
+
+def test_every_level_below_search_plays_tactic_cards(client, tmp_path):
+    for level in ("easy", "medium", "hard"):
+        evaluate(
+            client.server.registry.source(level, Rules(tactics=True)).name,
+            "champion",
+            40,
+            record=tmp_path / level,
+            tactics=True,
+        )
+        played = [
+            record.game().to_dict()["tactics_played"][number % 2]
+            for number, record in enumerate(read_records(tmp_path / level))
+        ]
+        assert sum(map(bool, played)) > 20, level
 
 
 def test_a_game_that_was_closed_to_make_room_opens_again(tmp_path, monkeypatch):
@@ -163,9 +247,9 @@ def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path, monkeypat
     client = Client(tmp_path / "games", str(run))
     write_checkpoint(run / numbered_name(5000), steps=5000)
     latest, numbered = (agent for agent in client.get("offer")["agents"] if not agent["is_level"])
-    assert (numbered["title"], numbered["tactics"]) == (f"{run}, step 5,000", [False])
+    assert (numbered["title"], numbered["tactics"]) == (f"step 5,000 of {run}", [False])
     keys = [client.post("games", opponent=agent["key"])["key"] for agent in (latest, numbered)]
-    assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run", "my run 5000"]
+    assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run, latest", "my run, step 5,000"]
     assert "only the base game" in client.refusal("games", opponent=latest["key"], rules={"tactics": True})[1]
     monkeypatch.chdir(tmp_path)
     assert all(Client(client.folder, "my run").get(f"games/{key}")["question"] for key in keys)

@@ -1,7 +1,10 @@
 """What other sites, odd requests and a curious player cannot get."""
 
 import dataclasses
+import itertools
 import json
+import mimetypes
+import os
 import random
 import re
 import socket
@@ -9,11 +12,13 @@ import socket
 import pytest
 from recorded_games import random_record
 from sample_agents import schotten, write_checkpoint
+from web_client import SECRET, Client
 
 from schotten_env import Rules
 from schotten_env.records import Record
 from training.play.web import game_store
-from training.play.web.guard import MAX_BODY_BYTES
+from training.play.web.guard import MAX_BODY_BYTES, TOKEN_HEADER
+from training.play.web.secret import Secret
 
 SEED = 987654321987
 
@@ -30,10 +35,50 @@ SEED = 987654321987
     ],
     ids=str,
 )
-def test_another_site_is_refused(client, headers):
-    assert client.http.post("games", json={"opponent": "easy"}, headers=headers).status_code == 403
-    assert client.http.get("files", headers=headers).status_code == 403
-    assert client.get("files") == []
+def test_another_site_is_refused_even_with_the_printed_address_but_a_proxy_is_not(client, headers):
+    assert client.http.get("files", headers=headers).json() == []
+    del client.http.headers[TOKEN_HEADER]
+    assert client.http.post(f"games?token={SECRET}", json={"opponent": "easy"}, headers=headers).status_code == 403
+    assert client.http.get(f"files?token={SECRET}", headers=headers).status_code == 403
+    assert client.get("files", token=SECRET) == []
+
+
+def test_without_the_secret_every_route_but_the_static_files_is_refused(client):
+    client.save("1", random_record())
+    del client.http.headers[TOKEN_HEADER]
+    routes = [(method, path) for path, methods in client.app.openapi()["paths"].items() for method in methods]
+    assert len(routes) > 20
+    for (method, path), query in itertools.product(routes, ["", "?token=", "?token=open", "?token=é"]):
+        address = "http://127.0.0.1:8754" + re.sub(r"{\w+}", "1", path) + query
+        assert client.http.request(method, address, json={"opponent": "easy"}).status_code == 403
+    assert client.http.get("http://127.0.0.1:8754/js/main.js").status_code == 200
+
+
+def test_a_ticket_buys_the_secret_once_and_nothing_else(client, monkeypatch):
+    def status(path, ticket):
+        return client.http.post(path, headers={TOKEN_HEADER: ticket}).status_code
+
+    ticket = client.app.state.secret.ticket()
+    assert [status("games", ticket), status("secret", ticket), status("secret", ticket)] == [403, 200, 403]
+    monkeypatch.setattr("training.play.web.secret.TICKET_SECONDS", -1)
+    assert status("secret", client.app.state.secret.ticket()) == 403
+
+
+def test_the_secret_lasts_and_is_the_persons_and_the_folders_own(tmp_path, monkeypatch):
+    first = Secret.for_folder(tmp_path).text
+    assert first == Secret.for_folder(tmp_path).text != Secret.for_folder(tmp_path / "other").text
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "theirs"))
+    assert Secret.for_folder(tmp_path).text != first
+    assert os.name != "posix" or (tmp_path / "theirs/schotten/key").stat().st_mode & 0o077 == 0
+
+
+def test_a_wrong_table_of_types_changes_nothing(tmp_path, monkeypatch):
+    mimetypes.init()
+    for suffix in (".css", ".js", ".html", ".svg"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    http, files = Client(tmp_path).http, ["", "css/base.css", "js/main.js", "icon.svg"]
+    kinds = [http.get(f"http://localhost/{file}").headers["content-type"].split(";")[0] for file in files]
+    assert kinds == ["text/html", "text/css", "text/javascript", "image/svg+xml"]
 
 
 def test_the_page_may_be_linked_to_or_tunnelled_but_not_framed(client):
@@ -76,7 +121,8 @@ def test_no_answer_about_an_unfinished_game_holds_a_hidden_card_or_the_seed(clie
     answers += [client.get("files"), client.get("files/game"), client.get("files/game/1", seat=1, reveal=True)]
     while not answers[-1].get("done"):
         answers.append(client.post("files/game/1/analysis"))
-    for refused in ("files/game/1/record", "matches/game"):
+    theirs = next(each["number"] for each in view["log"] if each["player"])
+    for refused in ("files/game/1/record", "matches/game", f"files/game/1/moves/{theirs}"):
         answers.append(client.refusal(refused))
     sent = json.dumps(answers)
     assert (game["phase"] != "over", len(hidden) > 15) == (True, True)
@@ -129,7 +175,7 @@ def test_the_server_listens_on_loopback_alone(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr("training.play.web.preparation.Preparation.run", lambda _: None)
     status, out, _ = schotten(capsys, "serve", "--port", 0, "--no-browser", "--games", tmp_path)
     [(host, port)] = addresses
-    assert (status, host, f"http://127.0.0.1:{port}/" in out) == (0, "127.0.0.1", True)
+    assert (status, host, f"http://127.0.0.1:{port}/?token=" in out) == (0, "127.0.0.1", True)
 
 
 def test_a_server_that_cannot_start_says_why(capsys, tmp_path):

@@ -1,6 +1,7 @@
 """The API of the screens for reviewing, watching and setting up."""
 
 import json
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from moments import stacked
 from recorded_games import random_record
 
 from schotten_env import Game, parse_move
-from schotten_env.records import read_records
+from schotten_env.records import read_records, record_line
 from training import analyse, load_agent
 
 RECORDS, TABLE = DATA / "records-v1.jsonl", DATA / "position-unknown-v1.json"
@@ -17,21 +18,23 @@ RECORDS, TABLE = DATA / "records-v1.jsonl", DATA / "position-unknown-v1.json"
 
 def test_an_upload_is_saved_and_can_be_fetched_again(client):
     uploaded = client.upload("files", RECORDS.read_text("utf-8").encode("utf-16"), "../../elsewhere.jsonl").json()
-    assert uploaded == {"key": "upload", "games": 2}
-    assert list(read_records(client.folder / "upload.jsonl")) == list(read_records(RECORDS))
-    assert client.get("files/upload/2/record") == json.loads(RECORDS.read_text("utf-8").splitlines()[1])
+    assert uploaded == {"key": "elsewhere", "games": 2}
+    assert list(read_records(client.folder / "elsewhere.jsonl")) == list(read_records(RECORDS))
+    assert client.get("files/elsewhere/2/record") == json.loads(RECORDS.read_text("utf-8").splitlines()[1])
 
 
 @pytest.mark.parametrize(
     ("path", "content", "message"),
     [
-        ("files", RECORDS.read_bytes()[:-9], "mine.txt, line 2: not valid JSON"),
-        ("files", b"\x89PNG\0", "mine.txt, line 1: not UTF-8 text"),
+        ("files", RECORDS.read_bytes()[:200], "mine.txt, line 1: not valid JSON"),
+        ("files", b"\x89PNG\0", "mine.txt: not a text file, so no record"),
+        ("files", b'{"step": 1}\n{"step": 2}', "mine.txt is neither a record of games nor a position"),
+        ("files", b"a log\n" * 400_000, "mine.txt is neither a record of games nor a position"),
         ("files", TABLE.read_bytes(), "mine.txt is a position"),
         ("positions/load", RECORDS.read_bytes(), "mine.txt is a record"),
         ("positions/load", TABLE.read_bytes().replace(b"G4", b"R7"), "mine.txt: R7 is in"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_bad_file_gets_the_readers_message_and_is_not_kept(client, path, content, message):
     assert client.upload(path, content).json()["detail"].startswith(message)
@@ -58,7 +61,9 @@ def test_a_review_comes_in_parts_and_ends_as_the_analysis(client, monkeypatch):
     client.save("game", record)
     parts = [client.post("files/game/1/analysis") for _ in range(4)]
     assert [(len(part["decisions"]), part["done"]) for part in parts] == [(1, False), (2, False), (3, False), (3, True)]
-    assert [each | {"best": each["best"]["text"]} for each in parts[-1]["decisions"]] == analyse(record)["decisions"]
+    for shown, decision in zip(parts[-1]["decisions"], analyse(record)["decisions"], strict=True):
+        assert {key: shown[key] for key in decision} | {"move": shown["move"]["text"]} == decision
+        assert client.get(f"files/game/1/moves/{decision['number']}") == shown
 
 
 def test_a_replay_shows_the_other_hand_only_when_asked(client):
@@ -98,3 +103,65 @@ def test_a_real_table_gets_advice_and_a_fresh_deal_each_time_it_is_played(client
     assert first.position["clan_deck"] != second.position["clan_deck"]
     assert "unknown" in client.refusal("positions/advice", position=table | {"to_move": 1})[1]
     assert "again in" in client.post("positions/check", position=table | {"discard": ["R9"]})["problem"]
+
+
+def test_good_games_open_beside_a_broken_line_and_every_player_is_listed(client):
+    lines = [record_line(random_record(seed, ("ours", name))) for seed, name in enumerate(["a", "b", "a"])]
+    assert client.upload("files", "".join([lines[0][:-9] + "\n", *lines, lines[0][:50]])).json()["games"] == 5
+    listed = client.get("files/mine")["games"]
+    assert [each.get("names") for each in listed] == [None, ["ours", "a"], ["ours", "b"], ["ours", "a"], None]
+    assert "mine.jsonl, line 5: not valid JSON" in listed[4]["problem"]
+    assert client.get("files")[0]["players"] == ["ours", "a", "b"]
+    assert client.get("files/mine/3")["is_over"]
+
+
+@pytest.mark.parametrize("name", ["a\u3000b", "a\u00a0b", "a#b%c?"])
+def test_a_file_of_any_name_is_listed_and_opens(client, name):
+    client.save(name, random_record(0, (name, "other")))
+    [listed] = client.get("files")
+    assert (listed["key"], listed["first"]["names"][0]) == (name, name)
+    assert client.get(f"files/{quote(name)}/1")["is_over"]
+
+
+@pytest.mark.parametrize(
+    ("players", "shown"),
+    [
+        (
+            ["quick-20261231-0915/step-000500000#1f0c9e", "quick-20261231-0915/latest#2f0c9e"],
+            ["step 500,000", "latest"],
+        ),
+        (
+            ["quick-20261231-0915/latest#1f0c9e", "quick-20261231-1042/latest#2f0c9e"],
+            ["…0915, latest", "…1042, latest"],
+        ),
+        (["runs/latest#1f0c9e", "runs/latest#2f0c9e"], ["…latest#1f0c9e", "…latest#2f0c9e"]),
+        (["quick-20261231-0915/latest#1f0c9e"] * 2, ["latest #0", "latest #1"]),
+        (["You", "search:a/best#1f0c9e"], ["You", "search: a, best"]),
+    ],
+)
+def test_of_two_names_what_differs_is_what_shows(client, players, shown):
+    client.save("game", random_record(0, tuple(players)))
+    assert client.get("files/game/1")["frames"][0]["scene"]["names"] == shown
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("to_move", [0, 1])
+def test_saving_and_loading_keep_the_sides_when_both_hands_are_known(client, seat, to_move):
+    table = Game(0).to_dict() | {"to_move": to_move}
+    file = client.post("positions/check", position=table, seat=seat)["file"]
+    loaded = client.upload("positions/load", file).json()
+    assert (loaded["seat"], Game.from_dict(loaded["position"]).to_dict()) == (seat, table)
+    assert client.post("positions/check", **loaded)["file"] == file
+
+
+def test_a_tables_faults_are_told_in_a_players_words_with_their_places(client):
+    table = json.loads(TABLE.read_text("utf-8"))
+    table["stones"][5] = {"sides": [[], []], "owner": 1}
+    table["hands"][1].pop()
+    slips = client.post("positions/check", position=table)["slips"]
+    assert [(each["words"][:22], each["stones"], each["player"]) for each in slips] == [
+        ("Their hand has 6 of it", [], 1),
+        ("They hold stone 6, whe", [5], None),
+    ]
+    table["stones"][5] = {"sides": [[], ["P1", "P2", "Y1", "Y2"]]}
+    assert "their side of stone 6 has 4 cards" in client.post("positions/check", position=table)["problem"]

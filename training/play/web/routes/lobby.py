@@ -1,27 +1,38 @@
 """What the server offers."""
 
+import collections
 import contextlib
 import functools
+import time
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from schotten_env.engine.state import BASE_HAND, TACTIC_HAND
 from schotten_env.errors import SchottenError, printable
-from schotten_env.rendering.scene import Spelling, Stone
+from schotten_env.rendering.scene import Stone
 from schotten_env.rules import MAX_ROUNDS
 from training.play.session.seats import persons_seat
 from training.play.web import moves, views
-from training.play.web.game_store import MAX_FILES, Saved
+from training.play.web.agent_registry import AgentRegistry
+from training.play.web.game_store import MAX_FILES, Saved, first_game
 from training.play.web.guard import MAX_BODY_BYTES
 from training.play.web.state import TheServer
 from training.play.web.views import Json
 
 router = APIRouter()
 
+_NAMES_LISTED = 12
+
+
+@router.post("/secret")
+async def secret(request: Request) -> Json:
+    """The guard lets a ticket through to this route alone."""
+    return {"secret": request.app.state.secret.text}
+
 
 @router.get("/status")
 async def status(server: TheServer) -> Json:
-    return {"preparing": server.preparation.progress}
+    return {"preparing": server.preparation.progress, "unsaved": next(iter(server.store.unsaved()), None)}
 
 
 @router.get("/offer")
@@ -54,16 +65,21 @@ def files(server: TheServer) -> list[Json]:
     listed = []
     for key, path in server.store.paths().items():
         with contextlib.suppress(SchottenError):  # it has just been deleted
-            saved = Saved.at(path)
-            listed.append({"key": key, "modified": saved.modified, **_contents(saved, server.registry.spell)})
+            saved = server.store.at(path)
+            listed.append({"key": key, "modified": saved.modified or time.time(), **_contents(saved, server.registry)})
     return sorted(listed, key=lambda each: -each["modified"])
 
 
 @functools.lru_cache(2 * MAX_FILES)
-def _contents(saved: Saved, spell: Spelling) -> Json:
+def _contents(saved: Saved, registry: AgentRegistry) -> Json:
     try:
-        file = saved.open()
-        first, games = file.record(1), len(file)
+        first = first_game(file := saved.open())
     except SchottenError as error:
         return {"problem": printable(str(error))}
-    return {"games": games, "first": views.summary(first, spell), "is_own": persons_seat(first) is not None}
+    names = collections.Counter(name for pair in file.pairings() for name in dict.fromkeys(pair))
+    return {
+        "games": len(file),
+        "first": views.summary(first, registry),
+        "players": [registry.spell(name) for name, _ in names.most_common(_NAMES_LISTED)],
+        "is_own": persons_seat(first) is not None,
+    }

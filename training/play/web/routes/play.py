@@ -1,6 +1,8 @@
 """A person's game."""
 
+import contextlib
 import secrets
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from fastapi import APIRouter
@@ -19,6 +21,8 @@ from training.play.web.views import Json
 
 router = APIRouter(prefix="/games")
 
+_NOBODY = ("", "")
+
 
 class Moment(Body):
     """Of a saved game."""
@@ -31,7 +35,7 @@ class Moment(Body):
 class NewGame(Body):
     """It starts from a deal under `rules`, unless it has a `moment` or a `position`. Player 0 opens a deal."""
 
-    opponent: str
+    opponent: str | None = None  # for a `moment`: the one that the seat had then
     seat: Player | Literal["random"] = 0
     rules: Json = Field(default={})
     moment: Moment | None = None
@@ -42,14 +46,18 @@ class Move(AtVersion):
     move: str
 
 
+class Undo(AtVersion):
+    move: int | None = Field(default=None, ge=1)
+
+
 @router.post("")
 def start(server: TheServer, wanted: NewGame) -> Json:
     seat = secrets.randbelow(2) if wanted.seat == "random" else wanted.seat
-    record = _so_far(server, wanted)
+    record, players = _so_far(server, wanted)
     if record.game().is_over:
         raise SchottenError("The game is over there. Go back a move or more.")
-    opponent = server.registry.source(wanted.opponent, record.rules)
-    return {"key": server.store.add("game", record_line(seated(record, seat, opponent.name)))}
+    record = seated(record, seat, _opponent(server, wanted.opponent, (players[1 - seat], players[seat]), record.rules))
+    return {"key": server.store.add("game", record_line(record)), "moves": len(record.moves)}
 
 
 @router.get("/{key}")
@@ -69,8 +77,13 @@ def reply(server: TheServer, key: str, at: AtVersion) -> Json:
 
 
 @router.post("/{key}/undo")
-def undo(server: TheServer, key: str, at: AtVersion) -> Json:
-    return server.game(key).change(at.version, Session.undo)
+def undo(server: TheServer, key: str, at: Undo) -> Json:
+    return server.game(key).change(at.version, lambda session: session.undo(at.move))
+
+
+@router.post("/{key}/redo")
+def redo(server: TheServer, key: str, at: AtVersion) -> Json:
+    return server.game(key).change(at.version, Session.redo)
 
 
 @router.post("/{key}/hint")
@@ -82,16 +95,25 @@ def hint(server: TheServer, key: str, at: AtVersion) -> Json:
     return views.advice(judge.advise(game), server.registry.spell(judge.name))
 
 
-def _so_far(server: ServerState, wanted: NewGame) -> Record:
+def _opponent(server: ServerState, key: str | None, formers: Sequence[str], rules: Rules) -> str:
+    """The one that is asked for, or else the first of the former players that can be had, or else the champion."""
+    for name in () if key else formers:
+        with contextlib.suppress(SchottenError):
+            return server.registry.source_named(name, rules).name
+    return server.registry.source(key or "hard", rules).name
+
+
+def _so_far(server: ServerState, wanted: NewGame) -> tuple[Record, tuple[str, str]]:
+    """With those who played it."""
     if wanted.position is not None:
         position = Position.read(wanted.position, "This table")
         position.check()
-        return Record.starting_at(position.dealt_by(new_seed()), ("", ""))
+        return Record.starting_at(position.dealt_by(new_seed()), _NOBODY), _NOBODY
     if wanted.moment is None:
-        return Record(Rules.written(wanted.rules), new_seed(), ("", ""), [])
+        return Record(Rules.written(wanted.rules), new_seed(), _NOBODY, []), _NOBODY
     record = server.store.find(wanted.moment.file).open().record(wanted.moment.game)
     so_far, seat = record.up_to(wanted.moment.move), guarded_seat(record)
-    if seat is None:
-        return so_far
-    # Once this game is over its cards can be seen, so they must not be those of one that is still being played.
-    return Record.starting_at(so_far.game().determinize(seat, new_seed()), ("", ""))
+    if seat is not None:
+        # Once this game is over its cards can be seen, so they must not be those of one that is still being played.
+        so_far = Record.starting_at(so_far.game().determinize(seat, new_seed()), _NOBODY)
+    return so_far, record.players

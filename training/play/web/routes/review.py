@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Path, Query, Response
 
-from schotten_env.errors import SchottenError
-from schotten_env.game_files import parse_saved
-from schotten_env.records import RecordFile, record_line
+from schotten_env.errors import SchottenError, printable
+from schotten_env.records import Record, RecordFile, record_line
 from training.play.session.history import History
 from training.play.session.seats import usual_seat
 from training.play.web import views
 from training.play.web.bodies import Uploaded
+from training.play.web.game_store import first_game
 from training.play.web.state import TheServer, guarded_seat
 from training.play.web.views import Json
 
@@ -21,18 +21,20 @@ _PAGE = 50
 
 @router.post("")
 def upload(server: TheServer, file: Uploaded) -> Json:
-    saved = parse_saved(file.text, file.name)
-    if not isinstance(saved, RecordFile):
+    if not isinstance(saved := file.read(), RecordFile):
         raise SchottenError(f"{file.name} is a position, not a record of games. Load it under Set up.")
-    lines = [record_line(record) for record in saved]
-    return {"key": server.store.add("upload", "".join(lines)), "games": len(lines)}
+    first_game(saved)  # the others are checked when they are listed
+    return {"key": server.store.add(file.stem, saved.text), "games": len(saved)}
 
 
 @router.get("/{key}")
 def games(server: TheServer, key: str, page: Annotated[int, Query(ge=1)] = 1) -> Json:
     file, numbers = server.store.find(key).open(), range((page - 1) * _PAGE + 1, page * _PAGE + 1)
-    listed = zip(numbers, file.records(numbers), strict=False)
-    rows = [{"number": number, **views.summary(record, server.registry.spell)} for number, record in listed]
+    rows = [
+        {"number": number}
+        | (views.summary(each, server.registry) if isinstance(each, Record) else {"problem": printable(str(each))})
+        for number, each in file.each(numbers).items()
+    ]
     return {"games": rows, "pages": -(-len(file) // _PAGE)}
 
 
@@ -48,18 +50,30 @@ def replay(
     record = file.record(number)
     is_guarded = guarded_seat(record) is not None
     viewer = usual_seat(file, number) if seat is None or is_guarded else seat
-    history = History(record, viewer, reveal and not is_guarded, server.registry.spell)
+    history = History(record, viewer, reveal and not is_guarded, server.registry.spelling(record.players))
     return {
         "frames": [views.frame(step) for step in history.steps],
         "is_guarded": is_guarded,
         "is_over": history.game.is_over,
         "games": len(file),
+        "page": -(-number // _PAGE),
+        "players": [*map(server.registry.spell, record.players)],
     }
 
 
 @router.post("/{key}/{number}/analysis")
 def analysis(server: TheServer, key: str, number: int, judge: str = "hard") -> Json:
     return server.review(server.store.find(key), number, judge).more()
+
+
+@router.get("/{key}/{number}/moves/{move}")
+def verdict(server: TheServer, key: str, number: int, move: Annotated[int, Path(ge=1)], judge: str = "hard") -> Json:
+    """On one move."""
+    record = server.store.find(key).open().record(number)
+    made, before = record.up_to(move).moves[-1], record.game(move - 1)
+    if guarded_seat(record) not in (None, before.to_move):
+        raise SchottenError("Your opponent's moves are judged only when the game is over.")
+    return views.decision(server.judge(judge, record.rules).decision(before, made, move), before)
 
 
 @router.get("/{key}/{number}/record")

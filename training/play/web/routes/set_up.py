@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 
 from schotten_env.core.position import position_text
+from schotten_env.engine.bits import members_of
 from schotten_env.errors import SchottenError, printable
-from schotten_env.game_files import Position, parse_saved
+from schotten_env.game_files import Position
 from schotten_env.rendering.scene import scene_of
 from training.play.web import views
 from training.play.web.bodies import Body, Player, Uploaded
@@ -22,16 +23,14 @@ class Table(Body):
     judge: str = "hard"
 
     def read(self) -> Position:
-        return Position.read(self.position, "This table")
+        return Position.read(self.position, "This table", self.seat)
 
 
 @router.post("/load")
 def load(file: Uploaded) -> Json:
-    saved = parse_saved(file.text, file.name)
-    if not isinstance(saved, Position):
+    if not isinstance(saved := file.read(), Position):
         raise SchottenError(f"{file.name} is a record of games, not a position. Open it under Review.")
-    seat = saved.game.to_move if saved.authors_seat is None else saved.authors_seat
-    return {"position": saved.tidied(), "seat": seat}
+    return {"position": saved.tidied(), "seat": saved.viewer}
 
 
 @router.post("/check")
@@ -46,9 +45,9 @@ def check(table: Table) -> Json:
     slips, has_hand = position.slips(table.seat), position.known_hands[game.to_move] and scene.hands[game.to_move]
     return {
         "scene": views.scene(scene),
-        "file": position_text(position.tidied()),
-        "warnings": [slip.text for slip in slips] + ["Advice needs the hand of the player to move."] * (not has_hand),
-        "can_advise": bool(has_hand) and not any(slip.stops for slip in slips),
+        "file": position_text(position.seen_by(table.seat)),
+        "slips": [{**slip._asdict(), "stones": members_of(slip.stones)} for slip in slips],
+        "has_hand": bool(has_hand),
     }
 
 

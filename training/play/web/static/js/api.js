@@ -1,20 +1,24 @@
 // Talking to the server.
 
 import { serverIsBack } from "./connection.js";
+import { fetchApi } from "./secret.js";
 import { visitSignal, whileHere } from "./visit.js";
+
+const GATEWAY_FAULTS = [502, 503]; // a proxy's way to say that the server is gone
 
 /** The server's own words for why it said no. */
 export class Refusal extends Error {
   /** @param {string} message @param {number} status */
   constructor(message, status = 400) {
     super(message);
+    this.status = status;
     this.isOutdated = status === 409;
   }
 }
 
 /** @param {(string | number)[]} parts @param {Record<string, any>} query */
-export function address(parts, query = {}) {
-  return `/api/${parts.map(encodeURIComponent).join("/")}?${new URLSearchParams(query)}`;
+function address(parts, query = {}) {
+  return `${parts.map(encodeURIComponent).join("/")}?${new URLSearchParams(query)}`;
 }
 
 /** @param {(string | number)[]} parts @param {Record<string, any>} [query] */
@@ -42,8 +46,8 @@ export async function upload(parts, file, limit) {
  */
 async function request(url, options) {
   const signal = visitSignal();
-  const response = await fetch(url, options).catch(() => null);
-  if (!response) {
+  const response = await fetchApi(url, options).catch(() => null);
+  if (!response || GATEWAY_FAULTS.includes(response.status)) {
     await serverIsBack();
     signal.throwIfAborted();
     return request(url, options);

@@ -1,6 +1,7 @@
-// Saying when the server is still getting ready, or is gone.
+// Saying when the server is still getting ready, cannot save, or is gone.
 
-import { byId, h, redraw } from "./dom.js";
+import { byId, h, render } from "./dom.js";
+import { fetchApi } from "./secret.js";
 import { sleep } from "./visit.js";
 
 const CALM_MS = 2000;
@@ -14,26 +15,26 @@ export function serverIsBack() {
 }
 
 export async function watchServer() {
-  let shown = "";
   while (true) {
-    const status = await fetch("/api/status")
+    const status = await fetchApi("status")
       .then((response) => response.json())
       .catch(() => null);
     if (status) for (const resolve of waiting.splice(0)) resolve();
-    if (JSON.stringify(status) !== shown) redraw(byId("connection"), notice(status)); // each change is read aloud
-    shown = JSON.stringify(status);
+    render(byId("connection"), notice(status));
     await sleep(status && !status.preparing ? CALM_MS : EAGER_MS);
   }
 }
 
-/** @param {{preparing: {part: string, done: number, parts: number} | null} | null} status */
+/** @param {{preparing?: {part: string, done: number, parts: number} | null, unsaved?: string | null} | null} status */
 function notice(status) {
+  const bad = (/** @type {string} */ lead, /** @type {string} */ rest) =>
+    h("p", { class: "notice bad" }, h("b", {}, lead), rest);
   if (!status) {
-    const advice = "Start it again with “schotten serve”, and this page will carry on.";
-    return h("p", { class: "notice bad" }, h("b", {}, "The server is not answering."), advice);
+    return bad("The server is not answering.", "Start it again with “schotten serve”, and this page will carry on.");
   }
+  if (status.unsaved) return bad("Not saved yet.", `${status.unsaved} The server keeps your moves, and keeps trying.`);
   if (!status.preparing) return null;
   const { part, done, parts } = status.preparing;
-  const progress = h("progress", { value: done + 0.5, max: parts, "aria-hidden": "true" });
+  const progress = h("progress", { max: parts, value: done + 0.5, "aria-hidden": "true" });
   return h("p", { class: "notice" }, progress, `Preparing ${part}. The first time on a machine takes up to a minute.`);
 }

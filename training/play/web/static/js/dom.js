@@ -1,28 +1,33 @@
-// Building elements. Text always goes in as text, so no name from a record can become markup.
+// Describing elements, and bringing the page in line with a description. An element that is described again stays
+// the same element, so it keeps its focus and a click that has begun on it. Text always goes in as text, so no name
+// from a record can become markup.
 
-/** @typedef {Node | string | number | false | null | undefined} Child */
-/** @typedef {Record<string, any>} Properties */
+/** They are set as properties, since the attribute is only the field's first value. */
+const LIVE = ["value", "checked"];
+const SVG = "http://www.w3.org/2000/svg";
+export const DRAG_PIXELS = 7;
 
-/** The elements that were given a listener. @type {WeakSet<Node>} */
-const listening = new WeakSet();
+/** What each element was last drawn from. @type {WeakMap<Node, View>} */
+const drawn = new WeakMap();
 
 /**
- * `class` may be a list with gaps, `style` holds CSS properties, and `onclick` and the like are listeners.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Properties} properties @param {(Child | Child[])[]} children
+ * `class` may be a list with gaps, `style` holds CSS properties, and `onclick` and the like are listeners. Among
+ * elements of one tag, one is known by its `key`, or else by its first class, and then by its order.
+ * @param {string} tag @param {Properties} properties @param {Child[]} children @returns {View}
  */
-export function h(tag, properties = {}, ...children) {
-  return fill(document.createElement(tag), properties, children);
+export function h(tag, { key, ...properties } = {}, ...children) {
+  const name = key ?? [properties.class].flat()[0];
+  if (properties.style) properties.style = Object.entries(properties.style).map((pair) => `${pair.join(":")};`);
+  for (const [property, value] of Object.entries(properties)) {
+    if (Array.isArray(value)) properties[property] = value.filter(isShown).join(" ");
+  }
+  return { tag, key: `${tag} ${name}`, properties, children: listed(children) };
 }
 
-/** @param {string} tag @param {Properties} properties @param {(Child | Child[])[]} children */
-export function svg(tag, properties = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
-}
-
-/** @param {string} label @param {() => unknown} run @param {Properties} properties */
-export function button(label, run, properties = {}) {
-  return h("button", { type: "button", "data-focus": label, onclick: run, ...properties }, label);
+/** A disabled one does nothing, but keeps the focus. @param {Child} label @param {(event: MouseEvent) => unknown} run @param {Properties} properties */
+export function button(label, run, { disabled, ...properties } = {}) {
+  const state = { "aria-disabled": Boolean(disabled), onclick: !disabled && run };
+  return h("button", { type: "button", key: typeof label === "string" ? label : null, ...state, ...properties }, label);
 }
 
 /** A listener that lets the second click of a double click go by. @param {() => unknown} run */
@@ -30,26 +35,45 @@ export function once(run) {
   return (/** @type {MouseEvent} */ event) => event.detail < 2 && run();
 }
 
-/**
- * Replace an element's contents. The focus stays on whatever has the same `data-focus`.
- * @param {Element} parent @param {(Child | Child[])[]} children
- */
-export function redraw(parent, ...children) {
-  keepingFocus(parent, () => parent.replaceChildren(...nodes(children)));
+/** Make these an element's contents, changing only what differs. @param {Element} parent @param {Child[]} children */
+export function render(parent, ...children) {
+  const spare = Map.groupBy(parent.childNodes, (node) => drawn.get(node)?.key ?? node.nodeName);
+  const nodes = listed(children).map((child) =>
+    typeof child === "string"
+      ? withText(spare.get("#text")?.shift() ?? new Text(), child)
+      : update(/** @type {HTMLElement} */ (spare.get(child.key)?.shift() ?? create(child.tag, parent)), child),
+  );
+  for (const node of [...spare.values()].flat()) node.remove();
+  for (const [index, node] of nodes.entries()) {
+    if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] ?? null);
+  }
 }
 
-/**
- * As `redraw`, but whatever looks the same and has no listener stays, so the browser need not lay it out again.
- * The children are only a pattern: do not keep them.
- * @param {Element} parent @param {Child[]} children
- */
-export function patch(parent, ...children) {
-  keepingFocus(parent, () => morph(parent, nodes(children)));
+/** A control that moves from under a pointer at rest still gets its click. */
+export function holdClicks() {
+  addEventListener("pointerdown", (down) => {
+    const control = down.target instanceof Element && down.target.closest("button, a");
+    if (!control || down.pointerType !== "mouse") return;
+    control.setPointerCapture(down.pointerId);
+    /** @type {HTMLElement} */ (control).onpointermove = (now) => {
+      if (distance(down, now) >= DRAG_PIXELS) control.releasePointerCapture(now.pointerId);
+    };
+  });
 }
 
-/** @param {ParentNode} parent @param {string} selector */
-export function focusOn(parent, selector) {
-  /** @type {HTMLElement | null} */ (parent.querySelector(selector))?.focus({ preventScroll: true });
+/** @param {PointerEvent} one @param {PointerEvent} other */
+export function distance(one, other) {
+  return Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
+}
+
+/** @param {string} selector @returns {HTMLElement | null} */
+export function find(selector) {
+  return document.querySelector(selector);
+}
+
+/** @param {string} selector */
+export function focusOn(selector) {
+  find(selector)?.focus({ preventScroll: true });
 }
 
 /** @param {string} id */
@@ -57,44 +81,48 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {Element} parent @param {() => void} change */
-function keepingFocus(parent, change) {
-  const focused = parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-focus");
-  change();
-  if (focused) focusOn(parent, `[data-focus="${CSS.escape(focused)}"]`);
+/** Have the browser save a file. @param {string} name @param {string} text */
+export function download(name, text) {
+  const href = `data:application/json,${encodeURIComponent(text)}`;
+  Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-/** @param {Node} parent @param {Node[]} wanted */
-function morph(parent, wanted) {
-  const present = [...parent.childNodes];
-  for (const spare of present.slice(wanted.length)) spare.remove();
-  wanted.forEach((node, index) => {
-    const old = present[index];
-    if (!old) parent.appendChild(node);
-    else if (listening.has(old) || listening.has(node) || !old.cloneNode().isEqualNode(node.cloneNode()))
-      old.replaceWith(node);
-    else morph(old, [...node.childNodes]);
-  });
+/** @param {string} tag @param {Element} parent */
+function create(tag, parent) {
+  return tag === "svg" || parent instanceof SVGElement
+    ? document.createElementNS(SVG, tag)
+    : document.createElement(tag);
 }
 
-/** @template {HTMLElement | SVGElement} E @param {E} element @param {Properties} properties @param {(Child | Child[])[]} children */
-function fill(element, properties, children) {
-  for (const [name, value] of Object.entries(properties)) {
-    if (value === false || value === null || value === undefined) continue;
-    if (name.startsWith("on")) {
-      element.addEventListener(name.slice(2), value);
-      listening.add(element);
-    } else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
-    else element.setAttribute(name, [value].flat().filter(isShown).join(" "));
+/** @param {Node} node @param {string} text */
+function withText(node, text) {
+  if (node.nodeValue !== text) node.nodeValue = text;
+  return node;
+}
+
+/** @param {HTMLElement} element @param {View} view */
+function update(element, view) {
+  const before = drawn.get(element);
+  if (before === view) return element;
+  drawn.set(element, view);
+  render(element, view.children); // first, since a select's value names one of its options
+  for (const name of Object.keys({ ...before?.properties, ...view.properties })) {
+    const value = view.properties[name];
+    if (value === before?.properties[name]) continue;
+    if (name.startsWith("on") || LIVE.includes(name)) Object.assign(element, { [name]: isShown(value) ? value : null });
+    else if (name === "style") element.style.cssText = value ?? "";
+    else if (isShown(value)) element.setAttribute(name, value);
+    else element.removeAttribute(name);
   }
-  element.append(...nodes(children));
   return element;
 }
 
-/** @param {(Child | Child[])[]} children */
-function nodes(children) {
-  const shown = children.flat().filter(isShown);
-  return shown.map((child) => (child instanceof Node ? child : new Text(String(child))));
+/** @param {Child[]} children @returns {(View | string)[]} */
+function listed(children) {
+  const shown = /** @type {(View | string | number)[]} */ (
+    /** @type {any[]} */ (children).flat(Infinity).filter(isShown)
+  );
+  return shown.map((child) => (typeof child === "object" ? child : String(child)));
 }
 
 /** @param {unknown} value */

@@ -2,7 +2,7 @@
 
 import { Refusal } from "./api.js";
 import { watchServer } from "./connection.js";
-import { byId, h, redraw } from "./dom.js";
+import { byId, h, holdClicks, render } from "./dom.js";
 import { showProblem } from "./notices.js";
 import { refreshOffer } from "./offer.js";
 import { showHelp } from "./panels/help.js";
@@ -12,33 +12,43 @@ import { play } from "./screens/play.js";
 import { review } from "./screens/review.js";
 import { setUp } from "./screens/set-up.js";
 import { watch } from "./screens/watch.js";
-import { beginVisit } from "./visit.js";
+import { takeSecret } from "./secret.js";
+import { beginVisit, visitSignal } from "./visit.js";
 
-/** By the first part of the address, and then by how many follow. @type {Record<string, ((root: HTMLElement, ...parts: string[]) => Promise<unknown>)[]>} */
-const SCREENS = {
-  play: [playLobby, play],
-  review: [savedGames, gamesOfFile, review, review],
-  watch: [watchLobby, watch],
-  "set-up": [setUp],
-};
+const FORBIDDEN = 403;
+
+/** The first that fits gets the parts of the address. @type {[RegExp, (show: Show, ...parts: string[]) => Promise<unknown>][]} */
+const SCREENS = [
+  [/^play\/./, play],
+  [/^review\/[^/]+(\/page\/\d+)?$/, (show, key, _, page) => gamesOfFile(show, key, Number(page ?? 1))],
+  [/^review\/./, review],
+  [/^review/, savedGames],
+  [/^watch\/./, watch],
+  [/^watch/, watchLobby],
+  [/^set-up/, setUp],
+];
 
 async function route() {
   beginVisit();
   showProblem(null);
-  const [named, ...parts] = location.hash.slice(2).split("/");
-  const name = Object.hasOwn(SCREENS, named) ? named : "play";
+  const [root, signal, address] = [byId("screen"), visitSignal(), location.hash.slice(2)];
+  const [name, ...parts] = address.split("/");
+  const screen = SCREENS.find(([pattern]) => pattern.test(address))?.[1];
   for (const tab of document.querySelectorAll("nav a")) {
-    tab.ariaCurrent = tab.getAttribute("href") === `#/${name}` ? "page" : null;
+    tab.ariaCurrent = tab.getAttribute("href") === `#/${screen ? name : "play"}` ? "page" : null;
   }
-  const root = byId("screen");
-  redraw(root, h("progress", { class: "loading", "aria-label": "Loading" }));
+  /** @type {Show} */
+  const show = (view) => signal.aborted || render(root, view);
+  show(h("progress", { class: "loading", "aria-label": "Loading" }));
   try {
     await refreshOffer();
-    await (SCREENS[name][parts.length] ?? SCREENS[name][0])(root, ...parts.map(decodeURIComponent));
+    await (screen ?? playLobby)(show, ...parts.map(decodeURIComponent));
   } catch (error) {
     if (!((error instanceof Refusal || error instanceof URIError) && root.querySelector(".loading"))) throw error;
-    const back = h("a", { class: "button", href: "#/review" }, "Saved games");
-    redraw(root, h("div", { class: "page" }, h("h1", {}, "That cannot be opened"), h("p", {}, error.message), back));
+    const isLocked = error instanceof Refusal && error.status === FORBIDDEN;
+    const back = !isLocked && h("a", { class: "button", href: "#/review" }, "Saved games");
+    const title = isLocked ? "This board needs its secret" : "That cannot be opened";
+    show(h("div", { class: "page" }, h("h1", {}, title), h("p", {}, error.message), back));
   }
 }
 
@@ -46,8 +56,12 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refusal) showProblem(event.reason.message);
   if (event.reason instanceof Refusal || event.reason?.name === "AbortError") event.preventDefault();
 });
-addEventListener("hashchange", route);
+// A held Enter would press whatever gets the focus next.
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
 byId("screen").addEventListener("click", () => showProblem(null), { capture: true });
 byId("help").addEventListener("click", showHelp);
+holdClicks();
+await takeSecret();
+addEventListener("hashchange", route);
 watchServer();
 route();

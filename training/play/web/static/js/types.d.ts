@@ -42,6 +42,7 @@ interface Move {
 
 interface Entry {
   number: number;
+  round: number;
   player: number;
   text: string;
   move: Move | null;
@@ -60,7 +61,6 @@ interface Progress {
   scene: Scene;
   log: Entry[];
   winner: number | null;
-  unsaved: string | null;
   frames?: Frame[];
 }
 
@@ -74,6 +74,7 @@ interface Question {
 interface GameView extends Progress {
   question: Question | null;
   can_undo: boolean;
+  can_redo: boolean;
 }
 
 interface Insight {
@@ -97,10 +98,18 @@ interface Advice {
 
 type Mark = "inaccuracy" | "mistake" | "blunder";
 
+interface Side {
+  cards: string[];
+  kinds: string[];
+  total: number | null;
+}
+
 interface Decision {
   number: number;
   player: number;
-  best: Move;
+  move: Move;
+  better: Move | null;
+  reasons: { stone: number; effect: string | null; better: Side[]; played: Side[] }[]; // the mover's side first
   chance: number;
   loss: number;
   mark: Mark | null;
@@ -119,6 +128,8 @@ interface Replay {
   is_guarded: boolean;
   is_over: boolean;
   games: number;
+  page: number;
+  players: string[];
 }
 
 interface Summary {
@@ -134,6 +145,7 @@ interface SavedFile {
   problem?: string;
   games: number;
   first: Summary;
+  players: string[];
   is_own: boolean;
 }
 
@@ -144,8 +156,24 @@ interface Position {
   discard: string[];
   stones: { sides: string[][]; modes: string[]; owner: number | null; first_complete: number | null }[];
   tactics_played?: number[];
+  joker_played?: boolean[];
   rounds_played?: number;
   points?: number[];
+}
+
+interface Slip {
+  words: string;
+  stops: boolean;
+  stones: number[];
+  player: number | null;
+}
+
+interface Checked {
+  problem?: string;
+  scene?: Scene;
+  file?: string;
+  slips?: Slip[];
+  has_hand?: boolean;
 }
 
 interface Offer {

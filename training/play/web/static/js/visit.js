@@ -22,15 +22,18 @@ export function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-/** Keyboard shortcuts, by `KeyboardEvent.key`. Fields and dialogs keep their own keys. @param {Record<string, () => unknown>} keys */
-export function onKeys(keys) {
+/**
+ * Keyboard shortcuts, by `KeyboardEvent.key`. A held key counts once, unless it changes nothing and so `mayRepeat`.
+ * Dialogs and typed fields keep their keys, and a select those that are no shortcut.
+ * @param {Record<string, () => unknown>} keys
+ */
+export function onKeys(keys, { mayRepeat = false } = {}) {
   const listener = (/** @type {KeyboardEvent} */ event) => {
-    const isTaken =
-      event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, dialog");
+    const isTaken = event.target instanceof Element && event.target.closest("input[type=number], dialog");
     const run = keys[event.key] ?? keys[event.key.toLowerCase()];
     if (!run || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    run();
+    if (mayRepeat || !event.repeat) run();
   };
   document.addEventListener("keydown", listener, { signal: visit.signal });
 }

@@ -25,6 +25,16 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {string[]} words @param {string} joiner */
+export function listed(words, joiner) {
+  return words.length > 1 ? `${words.slice(0, -1).join(", ")} ${joiner} ${words.at(-1)}` : words.join("");
+}
+
+/** @param {string} name */
+export function whose(name) {
+  return name === "You" ? "Your" : `${name}’s`;
+}
+
 /** @param {Rules} rules */
 export function rulesTitle({ tactics, expert, rounds }) {
   const parts = [tactics ? "Tactic game" : "Base game", expert && "expert claims", rounds > 1 && `${rounds} rounds`];

@@ -12,7 +12,8 @@ export function bar(pieces, player) {
   const { scene } = pieces;
   /** @type {Place} */
   const place = { zone: "hand", player };
-  const hand = { class: "hand", role: "group", "aria-label": `Hand: ${scene.names[player]}` };
+  const isAmiss = pieces.options.slips?.some((slip) => slip.player === player);
+  const hand = { class: ["hand", isAmiss && "amiss"], role: "group", "aria-label": `Hand: ${scene.names[player]}` };
   return h(
     "div",
     { class: ["bar", endOf(scene, player), scene.to_move === player && "to-move"] },

@@ -1,6 +1,6 @@
 // Pictures of the cards and stones. Each clan has a letter and a shape as well as a colour.
 
-import { h, svg } from "../dom.js";
+import { h } from "../dom.js";
 import { offer } from "../offer.js";
 import { cardTitle } from "../words.js";
 
@@ -30,22 +30,33 @@ const STONE_OUTLINES = [
   "M5 38 11 15 36 4 66 9 78 29 68 49 34 55z",
 ];
 
+/** A description that is the very same as before is not even compared. @type {Map<string, View>} */
+const pictures = new Map();
+
+/** @param {string} card @param {boolean} isBandBelow */
+export function cardPicture(card, isBandBelow = false) {
+  const key = `${card} ${isBandBelow}`;
+  const picture = pictures.get(key) ?? drawCard(card, isBandBelow);
+  pictures.set(key, picture);
+  return picture;
+}
+
 /**
  * The band that names it stays in view when other cards cover it.
  * @param {string} card @param {boolean} isBandBelow
  */
-export function cardPicture(card, isBandBelow = false) {
+function drawCard(card, isBandBelow) {
   const facts = offer.cards[card];
   const box = { x: 3, y: 3, width: 74, height: 102, rx: 5 };
   const [band, middle] = isBandBelow ? [92, 42] : [16, 66];
-  return svg(
+  return h(
     "svg",
     { viewBox: "0 0 80 108", class: ["face", suitOf(card)], "aria-hidden": "true" },
-    svg("rect", { width: 80, height: 108, rx: 8, class: "rim" }),
-    svg("rect", { ...box, class: "cloth" }),
-    svg("rect", { ...box, ...(facts && { y: middle - 38, height: 76 }), fill: "url(#tartan)" }),
-    facts && svg("g", { transform: `translate(0 ${band})`, class: "band" }, bandOf(card)),
-    svg("g", { transform: `translate(40 ${facts ? middle : 54})` }, emblemOf(card)),
+    h("rect", { width: 80, height: 108, rx: 8, class: "rim" }),
+    h("rect", { ...box, class: "cloth" }),
+    h("rect", { ...box, ...(facts && { y: middle - 38, height: 76 }), fill: "url(#tartan)" }),
+    facts && h("g", { transform: `translate(0 ${band})`, class: "band" }, bandOf(card)),
+    h("g", { transform: `translate(40 ${facts ? middle : 54})` }, emblemOf(card)),
   );
 }
 
@@ -56,20 +67,20 @@ export function chip(card) {
 
 /** @param {string} clan its letter */
 export function clanShape(clan) {
-  const shape = svg("path", { d: CLAN_SHAPES[clan] });
-  return svg("svg", { viewBox: "-9 -9 18 18", class: "shape", "aria-hidden": "true" }, shape);
+  const shape = h("path", { d: CLAN_SHAPES[clan] });
+  return h("svg", { viewBox: "-9 -9 18 18", class: "shape", "aria-hidden": "true" }, shape);
 }
 
 /** @param {number} stone */
 export function stonePicture(stone) {
   const d = STONE_OUTLINES[stone % STONE_OUTLINES.length];
-  return svg(
+  return h(
     "svg",
     { viewBox: "0 0 80 58", class: "rock", "aria-hidden": "true" },
-    svg("path", { d, class: "shade" }),
-    svg("path", { d, class: "body", transform: "translate(1.5 .5) scale(.92 .86)" }),
-    svg("path", { d, class: "light", transform: "translate(12 6) scale(.66 .64)" }),
-    svg("text", { x: 39, y: 26 }, stone + 1),
+    h("path", { d, class: "shade" }),
+    h("path", { d, class: "body", transform: "translate(1.5 .5) scale(.92 .86)" }),
+    h("path", { d, class: "light", transform: "translate(12 6) scale(.66 .64)" }),
+    h("text", { x: 39, y: 26 }, stone + 1),
   );
 }
 
@@ -83,22 +94,22 @@ export function suitOf(card) {
 function bandOf(card) {
   if (offer.cards[card].kind !== "clan") {
     const squeezed = card.length > 6 && { textLength: 66, lengthAdjust: "spacingAndGlyphs" };
-    return [svg("text", { x: 40, class: "name", ...squeezed }, card)];
+    return [h("text", { x: 40, class: "name", ...squeezed }, card)];
   }
-  return [svg("text", { x: 24 }, card), svg("path", { d: CLAN_SHAPES[card[0]], transform: "translate(63)" })];
+  return [h("text", { x: 24 }, card), h("path", { d: CLAN_SHAPES[card[0]], transform: "translate(63)" })];
 }
 
 /** @param {string} card */
 function emblemOf(card) {
   if (!offer.cards[card]) {
-    return [svg("path", { d: "M0-33 32 0 0 33-32 0z", class: "seal" }), svg("text", { class: "deck-name" }, card)];
+    return [h("path", { d: "M0-33 32 0 0 33-32 0z", class: "seal" }), h("text", { class: "deck-name" }, card)];
   }
-  const disc = svg("circle", { r: 24, class: "disc" });
-  if (card in EMBLEMS) return [disc, svg("path", { d: EMBLEMS[card], class: "emblem" })];
-  if (!(card in TROOP_VALUES)) return [disc, svg("text", { class: "value" }, card[1])];
+  const disc = h("circle", { r: 24, class: "disc" });
+  if (card in EMBLEMS) return [disc, h("path", { d: EMBLEMS[card], class: "emblem" })];
+  if (!(card in TROOP_VALUES)) return [disc, h("text", { class: "value" }, card[1])];
   const ring = Object.keys(CLAN_SHAPES).map((clan, index) =>
-    svg("circle", { r: 26, pathLength: 6, "stroke-dashoffset": index, class: ["ring", `clan-${clan}`] }),
+    h("circle", { r: 26, pathLength: 6, "stroke-dashoffset": index, class: ["ring", `clan-${clan}`] }),
   );
   const values = TROOP_VALUES[card];
-  return [...ring, disc, svg("text", { class: ["value", values.length > 1 && "range"] }, values)];
+  return [...ring, disc, h("text", { class: ["value", values.length > 1 && "range"] }, values)];
 }

@@ -22,10 +22,16 @@ function column(pieces, stone) {
   const { scene, options } = pieces;
   const { owner, size } = scene.stones[stone];
   const isFresh = options.last?.some((entry) => entry.claimed.includes(stone));
+  const isAmiss = options.slips?.some((slip) => slip.stones.includes(stone));
   return h(
     "div",
     {
-      class: ["column", owner !== null && `claimed claimed-${endOf(scene, owner)}`, isFresh && "fresh"],
+      class: [
+        "column",
+        owner !== null && `claimed claimed-${endOf(scene, owner)}`,
+        isFresh && "fresh",
+        isAmiss && "amiss",
+      ],
       style: { "--size": size },
       role: "group",
       "aria-label": `Stone ${stone + 1}${owner === null ? "" : `, claimed by ${scene.names[owner]}`}`,
@@ -55,7 +61,7 @@ function marker(pieces, stone) {
   const { modes } = pieces.scene.stones[stone];
   const action = pieces.options.onStone?.(stone);
   const properties = { class: "stone", "data-key": `stone-${stone}` };
-  const clicking = action && { type: "button", "data-focus": `stone-${stone}`, "aria-label": action.label };
+  const clicking = action && { type: "button", "aria-label": action.label };
   return h(
     "div",
     { class: ["marker", ...modes.map((mode) => mode.toLowerCase())] },

@@ -14,13 +14,13 @@ export function whereabouts() {
 
 /**
  * A card that was not in view comes from the far hand if it is now on the table, and otherwise from its deck.
- * @param {HTMLElement} board @param {ReturnType<typeof whereabouts>} before
+ * @param {ReturnType<typeof whereabouts>} before
  */
-export function glide(board, before) {
-  if (isStill() || !before.size) return Promise.resolve([]);
-  const glides = [...board.querySelectorAll("[data-key]")].map((piece) => {
+export function glide(before) {
+  if (!before.size) return Promise.resolve([]);
+  const glides = [...document.querySelectorAll(".board [data-key]")].map((piece) => {
     const now = piece.getBoundingClientRect();
-    const then = before.get(piece.getAttribute("data-key")) ?? sourceOf(piece, board)?.getBoundingClientRect() ?? now;
+    const then = before.get(piece.getAttribute("data-key")) ?? sourceOf(piece)?.getBoundingClientRect() ?? now;
     const [x, y] = [then.x + then.width / 2 - now.x - now.width / 2, then.y + then.height / 2 - now.y - now.height / 2];
     if (Math.hypot(x, y) < 1) return null;
     const zIndex = Math.hypot(x, y) > now.height / 2 ? 9 : "auto";
@@ -30,8 +30,8 @@ export function glide(board, before) {
   return Promise.allSettled(glides);
 }
 
-/** @param {Element} piece @param {HTMLElement} board */
-function sourceOf(piece, board) {
-  if (!piece.closest(".hand")) return board.querySelector(".far .hand .card:last-of-type");
-  return board.querySelector(`[data-deck=${piece.querySelector(".tactic, .back-tactic") ? "tactic" : "clan"}]`);
+/** @param {Element} piece */
+function sourceOf(piece) {
+  if (!piece.closest(".hand")) return document.querySelector(".far .hand .card:last-of-type");
+  return document.querySelector(`[data-deck=${piece.querySelector(".tactic, .back-tactic") ? "tactic" : "clan"}]`);
 }

@@ -1,6 +1,6 @@
 // The things on the board that may be clicked: cards, and the places that they can go.
 
-import { h, once } from "../dom.js";
+import { button, h, once } from "../dom.js";
 import { offer } from "../offer.js";
 import { cardTitle } from "../words.js";
 import { cardPicture, chip } from "./cards.js";
@@ -24,7 +24,7 @@ export class Pieces {
   target(place) {
     const action = this.options.onPlace?.(place);
     const name = Object.values(place).join("-");
-    const properties = { type: "button", class: "target", "data-place": name, "data-focus": name };
+    const properties = { type: "button", class: "target", "data-place": name };
     return action && h("button", { ...properties, "aria-label": action.label, onclick: once(action.run) });
   }
 
@@ -33,6 +33,10 @@ export class Pieces {
     const { move, label, player: mover } = this.options.suggestion ?? {};
     if (!move?.card || mover !== player || move.stone !== stone) return null;
     const { sides, size } = this.scene.stones[stone];
+    // It must not cover the card that was played there in its place.
+    if (this.options.last?.some((entry) => entry.player === player && entry.move?.stone === stone)) {
+      return h("div", { class: "ghost aside" }, h("span", { class: "tag" }, `${label}: `, chip(move.card)));
+    }
     return h(
       "div",
       { class: "card ghost", style: { "--index": Math.min(sides[player].length, size - 1) } },
@@ -58,6 +62,7 @@ export class Pieces {
       style: { "--index": index },
       title: details && `${cardTitle(card)}. ${details}`,
       "aria-label": cardTitle(card),
+      key,
       "data-key": key,
       "data-card": card,
     };
@@ -65,8 +70,8 @@ export class Pieces {
       ? chip(card)
       : cardPicture(card, place.zone === "side" && place.player !== this.scene.viewer);
     if (!action) return h("div", { ...properties, role: "img" }, picture);
-    const state = { type: "button", "data-focus": key, "aria-pressed": String(Boolean(action.isSelected)) };
-    return h("button", { ...properties, ...state, onclick: once(action.run) }, picture);
+    const state = { disabled: action.isIdle, "aria-pressed": String(Boolean(action.isSelected)) };
+    return button(picture, once(action.run), { ...properties, ...state });
   }
 
   /** What follows a card from one drawing to the next. Jokers and backs have no name of their own. @param {string} card @param {Place} place */

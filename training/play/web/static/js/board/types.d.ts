@@ -14,6 +14,7 @@ interface Action {
   label?: string;
   isSelected?: boolean;
   isDimmed?: boolean;
+  isIdle?: boolean | null; // it stays a button, but does nothing now
 }
 
 interface BoardOptions {
@@ -23,4 +24,6 @@ interface BoardOptions {
   last?: Entry[]; // the moves that stand out
   suggestion?: { move: Move; player: number; label: string };
   odds?: Advice;
+  slips?: Slip[];
+  hasOneSide?: boolean; // so a card that is dropped anywhere at a stone goes there
 }

@@ -1,7 +1,7 @@
 // The best moves in a position.
 
 import { h } from "../dom.js";
-import { percent, worth } from "../words.js";
+import { percent, whose, worth } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
 const LISTED = 5;
@@ -27,14 +27,15 @@ export class AdviceBox {
     return `Best: ${words} (${worth(chance, this.advice.exact)}).`;
   }
 
-  draw() {
-    const { adviser, exact, horizon, moves } = this.advice;
+  /** @param {string[]} names */
+  draw(names) {
+    const { adviser, player, exact, horizon, moves } = this.advice;
     const rows = moves.slice(0, LISTED).map((move, index) => {
       const onclick = () => {
         this.shown = index;
         this.onChange();
       };
-      const state = { "aria-pressed": String(index === this.shown), "data-focus": `advice-${index}` };
+      const state = { "aria-pressed": String(index === this.shown) };
       return h(
         "button",
         { type: "button", class: "gauge", style: { "--share": percent(move.chance) }, ...state, onclick },
@@ -43,8 +44,8 @@ export class AdviceBox {
       );
     });
     const meaning = exact
-      ? `Exact: the result of the ${horizon} with best play.`
-      : `The chance to win the ${horizon}, as ${adviser} sees it. At each stone: who is likely to take it.`;
+      ? `${whose(names[player])} exact result in the ${horizon}, with best play.`
+      : `${whose(names[player])} chance to win the ${horizon}, as ${adviser} sees it. At each stone: who is likely to take it.`;
     return h("section", { class: "advice", "aria-label": "Best moves" }, rows, h("p", { class: "aside" }, meaning));
   }
 }

@@ -1,14 +1,14 @@
-import { button, h } from "../dom.js";
+import { button, h, render } from "../dom.js";
 import { visitSignal } from "../visit.js";
 
-/** Returns a function that closes it. @param {string} title @param {Node[]} contents */
+/** Returns a function that closes it. @param {string} title @param {Child[]} contents */
 export function openDialog(title, ...contents) {
-  /** @type {() => void} */
+  const dialog = document.body.appendChild(document.createElement("dialog"));
   const close = () => dialog.close();
-  const heading = h("header", {}, h("h2", {}, title), button("×", close, { class: "plain", "aria-label": "Close" }));
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, heading, contents);
+  Object.assign(dialog, { ariaLabel: title, onclose: () => dialog.remove() });
+  const closer = button("×", close, { class: "plain", "aria-label": "Close" });
+  render(dialog, h("header", {}, h("h2", {}, title), closer), contents);
   visitSignal().addEventListener("abort", close);
-  document.body.append(dialog);
   dialog.showModal();
   return close;
 }

@@ -4,7 +4,7 @@ import { chip, clanShape } from "../board/cards.js";
 import { endOf } from "../board/field.js";
 import { h } from "../dom.js";
 import { offer } from "../offer.js";
-import { percent } from "../words.js";
+import { percent, whose } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
 const NINE = [...Array(9).keys()];
@@ -17,7 +17,7 @@ export function insightPanel({ chance, policy, guess }, scene, mover) {
     h(
       "div",
       { class: "gauge", style: { "--share": percent(chance) } },
-      "Its chance to win",
+      h("span", {}, `${whose(scene.names[mover])} chance to win`),
       h("b", {}, percent(chance)),
     ),
     policyMap(policy),
@@ -58,7 +58,7 @@ function guessMap(guess, hand) {
   return h("div", { class: "guess" }, heatMap("Its guess at the other hand. Framed: really there.", rows));
 }
 
-/** @param {string} caption @param {HTMLElement[]} rows */
+/** @param {string} caption @param {View[]} rows */
 function heatMap(caption, rows) {
   const heads = NINE.map((index) => h("th", { scope: "col" }, index + 1));
   return h("table", { class: "heat" }, h("caption", {}, caption), rows.length > 0 && h("tr", {}, h("td"), heads), rows);

@@ -8,7 +8,12 @@ import { offer } from "../offer.js";
 /** The latest first. @param {Entry[]} log @param {Scene} scene */
 export function moveList(log, scene) {
   const lines = log.map((entry) =>
-    h("li", { class: endOf(scene, entry.player) }, h("div", { class: "line" }, moveLine(entry, scene)), notes(entry)),
+    h(
+      "li",
+      { class: endOf(scene, entry.player), key: entry.number },
+      h("div", { class: "line" }, moveLine(entry, scene)),
+      notes(entry),
+    ),
   );
   return h("ol", { class: "moves", reversed: true, tabindex: 0, "aria-label": "Moves" }, lines.reverse());
 }
@@ -17,7 +22,7 @@ export function moveList(log, scene) {
 export function moveLine(entry, scene) {
   return [
     h("span", { class: "number" }, entry.number),
-    h("b", { class: "who" }, scene.names[entry.player]),
+    h("b", { class: "who", title: scene.names[entry.player] }, scene.names[entry.player]),
     entry.move ? moveLabel(entry.move) : h("span", {}, entry.text),
   ];
 }

@@ -4,7 +4,7 @@ import { post } from "../api.js";
 import { h } from "../dom.js";
 import { link } from "../visit.js";
 import { openDialog } from "./dialog.js";
-import { agentSelect, form, labelled, select } from "./fields.js";
+import { agentOptions, form, labelled, select } from "./fields.js";
 
 /** @param {object} start the request's `moment` or `position` @param {Scene} scene @param {boolean} mayChangeSeat */
 export function askToPlayOn(start, { rules, viewer }, mayChangeSeat) {
@@ -14,17 +14,18 @@ export function askToPlayOn(start, { rules, viewer }, mayChangeSeat) {
     [1 - viewer, "The far side"],
   ];
   const submit = async (/** @type {Record<string, string>} */ { opponent, seat }) => {
-    const { key } = await post(["games"], { ...start, opponent, seat: Number(seat ?? viewer) }).finally(close);
-    location.hash = link("play", key);
+    const wanted = { ...start, opponent: opponent || null, seat: Number(seat ?? viewer) };
+    location.hash = link("play", (await post(["games"], wanted).finally(close)).key);
   };
-  const opponents = agentSelect("opponent", (agent) => agent.tactics.includes(rules.tactics), "hard");
+  const opponents = agentOptions((agent) => agent.tactics.includes(rules.tactics));
+  if ("moment" in start) opponents.unshift(["", "The same, or else the Champion"]);
   const close = openDialog(
     "Play from here",
     form(
       { class: "stack" },
       submit,
-      labelled("Opponent", opponents),
-      mayChangeSeat && labelled("You take", select("seat", seats, viewer)),
+      labelled("Opponent", select(opponents, "moment" in start ? "" : "hard", { name: "opponent" })),
+      mayChangeSeat && labelled("You take", select(seats, viewer, { name: "seat" })),
       h("button", { class: "primary" }, "Start"),
     ),
   );

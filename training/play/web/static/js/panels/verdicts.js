@@ -1,37 +1,28 @@
-// What a review says of one move, and of each player.
+// What a judge says of one move. Each figure is its mover's, and says so.
 
-import { endOf } from "../board/field.js";
+import { chip } from "../board/cards.js";
 import { h } from "../dom.js";
-import { MARK_SIGNS, worth } from "../words.js";
-import { moveLabel, moveLine, notes } from "./move-list.js";
+import { counted, listed, MARK_SIGNS, percent, whose } from "../words.js";
+import { moveLabel } from "./move-list.js";
 
-const LEAST_LOSS = 0.01; // for a better move to be worth showing
+/** @type {Record<string, (stone: string) => string>} */
+const EFFECTS = {
+  claims: (stone) => `It wins ${stone}.`,
+  saves: (stone) => `It saves ${stone}, which the move played loses.`,
+  leaves: (stone) => `It leaves ${stone} open, which the move played wins.`,
+  "gives up": (stone) => `It gives up ${stone}.`,
+};
 
-/** @param {Decision | undefined} decision */
-export function betterMove(decision) {
-  return decision && decision.loss >= LEAST_LOSS ? decision.best : null;
+/** In points of winning chance. @param {Decision} decision */
+export function pointsLost({ loss }) {
+  return Math.round(100 * loss);
 }
 
-/** @param {Frame} frame @param {Decision | undefined} decision */
-export function verdict(frame, decision) {
-  if (!frame.number) return [h("p", {}, "The start. Step through with the arrows, or click the graph.")];
-  const line = h("div", { class: ["line", endOf(frame.scene, frame.player)] }, moveLine(frame, frame.scene));
-  if (!decision) return [line, ...notes(frame)];
-  const { chance, loss, mark, exact, horizon } = decision;
-  const better = betterMove(decision);
-  const after = worth(chance - loss, exact);
-  line.append(markBadge(mark) || "");
-  return [
-    line,
-    h(
-      "p",
-      {},
-      mark && h("b", { class: "called" }, `${mark}. `),
-      exact ? `With best play this ${after} the ${horizon}. ` : `This leaves a ${after} chance to win the ${horizon}. `,
-      better && ["Better was ", moveLabel(better), ` (${worth(chance, exact)}).`],
-    ),
-    ...notes(frame),
-  ];
+/** @param {Decision} decision */
+export function lossFigure(decision) {
+  const points = pointsLost(decision);
+  const label = `gives up ${counted(points, "point")}`;
+  return h("span", { class: "figure", role: "img", "aria-label": label, title: label }, points ? `−${points}` : "0");
 }
 
 /** @param {Mark | null | undefined} mark */
@@ -39,20 +30,51 @@ export function markBadge(mark) {
   return mark && h("span", { class: ["badge", mark], role: "img", "aria-label": mark, title: mark }, MARK_SIGNS[mark]);
 }
 
-/** @param {Analysis} analysis @param {Scene} scene */
-export function tallies(analysis, scene) {
-  const marks = /** @type {Mark[]} */ (Object.keys(MARK_SIGNS));
-  const heads = ["Points lost a move", ...marks.map(markBadge)].map((head) => h("th", { scope: "col" }, head));
-  const rows = [scene.viewer, 1 - scene.viewer].map((player) => {
-    const { mean_loss, marks: counts } = analysis.tallies[player];
-    if (mean_loss === null) return null;
-    const cells = [(100 * mean_loss).toFixed(1), ...marks.map((mark) => counts[mark])].map((cell) => h("td", {}, cell));
+/** What the move did to its player's chances. @param {Decision} decision @param {string[]} names */
+export function judgement(decision, names) {
+  const { player, chance, loss, mark, exact, horizon } = decision;
+  const called = mark && h("b", { class: "called" }, `${mark}. `);
+  if (exact) {
+    const result = (/** @type {number} */ worth) => ["a loss", "a draw", "a win"][Math.round(2 * worth)];
+    const change = loss ? `from ${result(chance)} to ${result(chance - loss)}` : `still ${result(chance)}`;
+    return h("p", {}, called, `${whose(names[player])} result in the ${horizon}, with best play: ${change}.`);
+  }
+  const [before, points] = [Math.round(100 * chance), pointsLost(decision)];
+  const change = points ? `falls from ${before}% to ${Math.max(before - points, 0)}%` : `stays at ${percent(chance)}`;
+  return h("p", {}, called, `${whose(names[player])} chance to win the ${horizon} ${change}.`);
+}
+
+/** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision @param {string[]} names */
+export function betterMove({ better, reasons, player }, names) {
+  if (!better) return null;
+  const effects = reasons.map(({ effect, stone }) => effect && ` ${EFFECTS[effect](`stone ${stone + 1}`)}`);
+  const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
+    const rows = (/** @type {string} */ owner, /** @type {Side} */ one, /** @type {Side} */ other) =>
+      JSON.stringify(one.cards) === JSON.stringify(other.cards) && `${one.kinds}` === `${other.kinds}`
+        ? sideLine(`${owner} side`, one)
+        : [sideLine(`${owner} side, better`, one), sideLine("As played", other)];
+    const isEmpty = !theirs.cards.length && !theirsNow.cards.length;
     return h(
-      "tr",
-      { class: endOf(scene, player) },
-      h("th", { scope: "row", class: "who" }, scene.names[player]),
-      cells,
+      "dl",
+      { class: "reason" },
+      h("dt", {}, `Stone ${stone + 1}`),
+      rows(whose(names[player]), mine, mineNow),
+      !isEmpty && rows(whose(names[1 - player]), theirs, theirsNow),
     );
   });
-  return h("table", { class: "tallies" }, h("tr", {}, h("td"), heads), rows);
+  return [h("p", { class: "better" }, "Better was ", moveLabel(better), ".", effects), stones];
+}
+
+/** @param {string} label @param {Side} side */
+function sideLine(label, { cards, kinds, total }) {
+  const names = kinds.map((kind) => kind.replace("_", " "));
+  const some = names.length === 1 ? `can only make ${names[0]}` : `can make ${listed(names.filter(isPattern), "or")}`;
+  const open = names.length === 5 ? "can make anything" : names.length ? some : "cannot be completed";
+  const shown = cards.length ? cards.map((card) => [chip(card), " "]) : "empty, ";
+  return h("dd", {}, h("span", {}, `${label}: `), shown, total === null ? open : `is ${names[0]} ${total}`);
+}
+
+/** Beside others, a mere sum goes without saying. @param {string} kind */
+function isPattern(kind) {
+  return kind !== "sum";
 }

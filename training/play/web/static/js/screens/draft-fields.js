@@ -1,13 +1,13 @@
 // The controls beside a table that is being laid out.
 
 import { chip } from "../board/cards.js";
-import { h } from "../dom.js";
+import { button, h } from "../dom.js";
 import { offer } from "../offer.js";
 import { checkbox, labelled, select } from "../panels/fields.js";
 import { UNKNOWN } from "./draft.js";
 
 /** @typedef {import("./draft.js").Draft} Draft */
-/** @typedef {(change: (position: Position) => unknown) => unknown} Edit */
+/** @typedef {(change: (position: Position, draft: Draft) => unknown) => unknown} Edit */
 
 const MOST = 12; // of anything that is counted here
 
@@ -17,13 +17,9 @@ export function palette(draft, picked, pick) {
     (card) => draft.position.rules.tactics || offer.cards[card].kind === "clan",
   );
   const buttons = cards.map((card) => {
-    const state = { disabled: !draft.spare(card), "aria-pressed": String(card === picked), "data-focus": card };
+    const state = { key: card, "data-card": card, disabled: !draft.spare(card), "aria-pressed": `${card === picked}` };
     const looks = { class: offer.cards[card].kind !== "clan" && "wide", title: offer.cards[card].details };
-    return h(
-      "button",
-      { type: "button", "data-card": card, ...state, ...looks, onclick: () => pick(card) },
-      chip(card),
-    );
+    return button(chip(card), () => pick(card), { ...state, ...looks });
   });
   return h("div", { class: "palette", role: "group", "aria-label": "Cards to lay out" }, buttons);
 }
@@ -31,51 +27,55 @@ export function palette(draft, picked, pick) {
 /** @param {Draft} draft @param {Scene} scene @param {Edit} edit */
 export function draftFields(draft, scene, edit) {
   const { rules, to_move, stones } = draft.position;
-  const [near, far] = [draft.seat, 1 - draft.seat];
-  const toggleTactics = (/** @type {Position} */ position) => {
-    const { base, tactics } = offer.hand_sizes;
-    rules.tactics = !rules.tactics;
-    position.tactics_played = undefined;
-    draft.removeTacticCards();
-    if (draft.unknown("?") === (rules.tactics ? base : tactics)) draft.setUnknown("?", rules.tactics ? tactics : base);
-  };
+  const players = [draft.seat, 1 - draft.seat];
+  const who = (/** @type {number} */ player) => (player === draft.seat ? "you" : "they");
+  const set = (/** @type {Partial<Position>} */ values) => edit((position) => Object.assign(position, values));
   const unknown = (/** @type {string} */ mark) =>
     counter(`Their unseen ${UNKNOWN[mark]} cards`, draft.unknown(mark), (count) =>
-      edit(() => draft.setUnknown(mark, count)),
+      edit((_, changed) => changed.setUnknown(mark, count)),
     );
-  const played = (/** @type {number} */ player) =>
-    counter(`Tactics ${player === near ? "you" : "they"} have played`, scene.tactics_played[player], (count) =>
-      edit((position) => Object.assign(position, { tactics_played: scene.tactics_played.with(player, count) })),
-    );
-  const either = (
-    /** @type {string} */ label,
-    /** @type {number | null} */ chosen,
-    /** @type {(player: number) => unknown} */ choose,
-  ) => {
+  const played = players.map((player) =>
+    counter(`Tactics ${who(player)} have played`, scene.tactics_played[player], (count) =>
+      set({ tactics_played: scene.tactics_played.with(player, count) }),
+    ),
+  );
+  const jokers = players.map((player) => {
+    const spent = draft.jokersPlayed();
+    const onchange = () => set({ joker_played: spent.with(player, !spent[player]) });
+    return checkbox(`${player === draft.seat ? "You" : "They"} have played a Joker`, {
+      checked: spent[player],
+      onchange,
+    });
+  });
+  /** @type {(label: string, chosen: number | null, take: (player: number) => unknown) => View} */
+  const either = (label, chosen, take) => {
     /** @type {[number, string][]} */
-    const players = [near, far].map((player) => [player, scene.names[player]]);
-    const field = select(label, players, chosen, { onchange: () => edit(() => choose(Number(field.value))) });
-    return labelled(label, field);
+    const options = players.map((player) => [player, scene.names[player]]);
+    return labelled(label, select(options, chosen, { choose: (/** @type {string} */ value) => take(Number(value)) }));
   };
   const ties = stones.map((stone, index) => {
     const isContested = stone.owner === null && stone.sides.every((side) => side.length === scene.stones[index].size);
-    const choose = (/** @type {number} */ player) => Object.assign(stone, { first_complete: player });
-    return isContested && either(`Stone ${index + 1}: complete first`, stone.first_complete, choose);
+    const take = (/** @type {number} */ player) =>
+      set({ stones: stones.with(index, { ...stone, first_complete: player }) });
+    return isContested && either(`Stone ${index + 1}: complete first`, stone.first_complete, take);
   });
   return [
     h(
       "div",
       { class: "row" },
-      checkbox("Tactic cards", { checked: rules.tactics, onchange: () => edit(toggleTactics) }),
+      checkbox("Tactic cards", {
+        checked: rules.tactics,
+        onchange: () => edit((_, changed) => changed.toggleTactics()),
+      }),
       checkbox("Expert claims", {
         checked: rules.expert,
-        onchange: () => edit(() => Object.assign(rules, { expert: !rules.expert })),
+        onchange: () => set({ rules: { ...rules, expert: !rules.expert } }),
       }),
     ),
-    either("To move", to_move, (player) => Object.assign(draft.position, { to_move: player })),
+    either("To move", to_move, (player) => set({ to_move: player })),
     unknown("?"),
-    ...(rules.tactics ? [unknown("?T"), played(near), played(far)] : []),
-    ...ties,
+    rules.tactics && [unknown("?T"), played, jokers],
+    ties,
   ];
 }
 
@@ -83,6 +83,5 @@ export function draftFields(draft, scene, edit) {
 function counter(label, value, set) {
   /** @type {[number, string][]} */
   const counts = [...Array(Math.max(MOST, value) + 1).keys()].map((count) => [count, String(count)]);
-  const field = select(label, counts, value, { onchange: () => set(Number(field.value)) });
-  return labelled(label, field);
+  return labelled(label, select(counts, value, { choose: (/** @type {string} */ count) => set(Number(count)) }));
 }

@@ -5,6 +5,9 @@ import { offer } from "../offer.js";
 /** As a position writes them, and as the board draws them. @type {Record<string, string>} */
 export const UNKNOWN = { "?": "clan", "?T": "tactic" };
 
+/** What a loaded file may say of the decks and the turn, which no longer holds once the table changes. */
+const UNTIL_EDITED = ["clan_deck", "tactic_deck", "buried", "phase", "pending", "last_move", "winner", "ending"];
+
 export class Draft {
   /** @param {Position} position @param {number} seat the player at the near side */
   constructor(position, seat) {
@@ -18,25 +21,23 @@ export class Draft {
     return new Draft({ rules: {}, to_move: 0, hands, discard: [], stones }, 0);
   }
 
-  /** The last one in this browser. */
-  static kept() {
-    const kept = JSON.parse(localStorage.getItem("set-up") ?? "null");
-    return kept ? new Draft(kept.position, kept.seat) : Draft.blank();
-  }
-
-  keep() {
-    localStorage.setItem("set-up", JSON.stringify(this));
-  }
-
-  /** A loaded file may say more, such as the order of the decks. That no longer holds once the table changes. @param {(position: Position) => unknown} change */
-  edit(change) {
-    const { rules, to_move, hands, discard, stones, tactics_played, rounds_played, points } = this.position;
-    this.position = { rules, to_move, hands, discard, stones, tactics_played, rounds_played, points };
-    change(this.position);
-    for (const stone of stones) {
+  /** A copy with a change. @param {(position: Position, draft: Draft) => unknown} change */
+  edited(change) {
+    const kept = Object.entries(this.position).filter(([key]) => !UNTIL_EDITED.includes(key));
+    const draft = new Draft(/** @type {Position} */ (structuredClone(Object.fromEntries(kept))), this.seat);
+    change(draft.position, draft);
+    draft.position = structuredClone(draft.position); // the change may have brought in parts of this one
+    for (const stone of draft.position.stones) {
       const full = [0, 1].filter((player) => stone.sides[player].length >= sizeOf(stone));
       if (!full.includes(stone.first_complete ?? -1)) stone.first_complete = full[0] ?? null;
     }
+    return draft;
+  }
+
+  /** By player. One on the table has been played by its side. */
+  jokersPlayed() {
+    const { joker_played, stones } = this.position;
+    return joker_played ?? [0, 1].map((player) => stones.some(({ sides }) => sides[player].includes("JOKER")));
   }
 
   /** @param {Place} place @returns {string[]} */
@@ -64,11 +65,16 @@ export class Draft {
     return offer.cards[card].copies - laid.filter((each) => each === card).length;
   }
 
-  removeTacticCards() {
-    const { hands, discard, stones } = this.position;
+  toggleTactics() {
+    const { rules, hands, discard, stones } = this.position;
+    const { base, tactics } = offer.hand_sizes;
+    const wasFull = this.unknown("?") + this.unknown("?T") === (rules.tactics ? tactics : base);
+    rules.tactics = !rules.tactics;
+    this.position.tactics_played = this.position.joker_played = undefined;
     for (const pile of [...hands, discard, ...stones.flatMap(({ sides, modes }) => [...sides, modes])]) {
       pile.splice(0, pile.length, ...pile.filter((card) => card === "?" || offer.cards[card]?.kind === "clan"));
     }
+    if (wasFull) this.setUnknown("?", rules.tactics ? tactics : base);
   }
 
   /** Of the far hand. @param {string} mark */

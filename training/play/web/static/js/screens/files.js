@@ -1,14 +1,16 @@
 // The lists of saved games.
 
 import { get, upload } from "../api.js";
-import { button, h, redraw } from "../dom.js";
+import { h } from "../dom.js";
 import { offer } from "../offer.js";
 import { fileButton } from "../panels/fields.js";
 import { link } from "../visit.js";
-import { counted, rulesTitle } from "../words.js";
+import { counted, listed, rulesTitle } from "../words.js";
 
-/** @param {HTMLElement} root */
-export async function savedGames(root) {
+const NAMES_SHOWN = 6;
+
+/** @param {Show} show */
+export async function savedGames(show) {
   /** @type {SavedFile[]} */
   const files = await get(["files"]);
   const take = async (/** @type {File} */ file) => {
@@ -16,8 +18,7 @@ export async function savedGames(root) {
   };
   const about = `Or open a file from “schotten play” or “schotten eval --record”, of up to ${offer.max_upload >> 20} MiB.`;
   const none = h("p", { class: "box" }, "No game has been saved yet. ", h("a", { href: link("play") }, "Play one."));
-  redraw(
-    root,
+  show(
     h(
       "div",
       { class: "page" },
@@ -28,37 +29,36 @@ export async function savedGames(root) {
   );
 }
 
-/** @param {HTMLElement} root @param {string} key */
-export async function gamesOfFile(root, key) {
-  const show = async (/** @type {number} */ page) => {
-    /** @type {{games: (Summary & {number: number})[], pages: number}} */
-    const { games, pages } = await get(["files", key], { page });
-    history.replaceState({ page }, "");
-    const lines = games.map((game) =>
-      gameLine(
-        game,
-        `Game ${game.number}`,
-        h("a", { class: "button", href: link("review", key, game.number) }, "Review"),
-      ),
-    );
-    const paging = [
-      button("Previous", () => show(page - 1), { disabled: page === 1 }),
-      h("span", {}, `Page ${page} of ${pages}`),
-      button("Next", () => show(page + 1), { disabled: page === pages }),
-    ];
-    const heading = h("header", {}, h("h1", {}, key), pages > 1 && h("div", { class: "row" }, paging));
-    redraw(root, h("div", { class: "page" }, heading, h("ul", { class: "games" }, lines)));
+/** @param {Show} show @param {string} key @param {number} page */
+export async function gamesOfFile(show, key, page) {
+  /** @type {{games: (Summary & {number: number, problem?: string})[], pages: number}} */
+  const { games, pages } = await get(["files", key], { page });
+  const lines = games.map((game) => {
+    const review = h("a", { class: "button", href: link("review", key, game.number) }, "Review");
+    return game.problem
+      ? problemLine(`Game ${game.number}`, game.problem)
+      : gameLine(game, `Game ${game.number}`, review);
+  });
+  const turn = (/** @type {string} */ label, /** @type {number} */ to) => {
+    const href = to >= 1 && to <= pages && link("review", key, "page", to);
+    return h("a", { class: "button", href, "aria-disabled": !href }, label);
   };
-  await show(history.state?.page ?? 1);
+  const paging = [turn("Previous", page - 1), h("span", {}, `Page ${page} of ${pages}`), turn("Next", page + 1)];
+  const heading = h("header", {}, h("h1", {}, key), pages > 1 && h("div", { class: "row" }, paging));
+  show(h("div", { class: "page" }, heading, h("ul", { class: "games" }, lines)));
 }
 
 /** @param {SavedFile} file */
 export function fileLine(file) {
-  const { key, problem, games, first, is_own, modified } = file;
-  if (problem) return h("li", {}, h("div", {}, h("b", {}, key), h("small", {}, problem)));
+  const { key, problem, games, first, players, is_own, modified } = file;
+  if (problem) return problemLine(key, problem);
   const when = new Date(1000 * modified).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const review = h("a", { class: "button", href: reviewLink(file) }, games > 1 ? "Open" : "Review");
-  if (games > 1) return gameLine({ ...first, result: counted(games, "game"), moves: 0 }, `${key}, ${when}`, review);
+  if (games > 1) {
+    const names = players.length > NAMES_SHOWN ? [...players.slice(0, NAMES_SHOWN), "others"] : players;
+    const all = { ...first, names: names.length > 1 ? names : first.names, result: counted(games, "game") };
+    return gameLine(all, `${key}, ${when}`, review);
+  }
   const goOn = h("a", { class: "button primary", href: link(is_own ? "play" : "watch", key) }, "Continue");
   return gameLine(first, `${key}, ${when}`, !first.result && goOn, review);
 }
@@ -68,9 +68,15 @@ function reviewLink({ key, games }) {
   return games > 1 ? link("review", key) : link("review", key, 1);
 }
 
-/** @param {Summary} game @param {string} place @param {(Node | false)[]} links */
+/** @param {string} name @param {string} problem */
+function problemLine(name, problem) {
+  return h("li", {}, h("div", {}, h("b", {}, name), h("small", {}, problem)));
+}
+
+/** @param {Summary} game @param {string} place @param {Child[]} links */
 function gameLine({ names, rules, moves, result }, place, ...links) {
-  const title = h("b", {}, h("bdi", {}, names[0]), " against ", h("bdi", {}, names[1]));
+  const [one, other] = names.map((name) => h("bdi", {}, name));
+  const title = h("b", {}, names.length > 2 ? listed(names, "and") : [one, " against ", other]);
   return h(
     "li",
     {},

@@ -1,67 +1,63 @@
-// Going through a game, with the judge's verdict on each move.
+// Going through a game: a summary, and then the judge's verdict on each move.
 
-import { address, get, post } from "../api.js";
+import { get, post } from "../api.js";
 import { Board } from "../board/board.js";
 import { endOf } from "../board/field.js";
-import { button, h, redraw } from "../dom.js";
-import { checkbox, judgeField } from "../panels/fields.js";
+import { button, download, find, h } from "../dom.js";
+import { announce } from "../notices.js";
+import { checkbox, judgeField, USUAL_JUDGE } from "../panels/fields.js";
 import { chanceGraph } from "../panels/graph.js";
-import { moveLine } from "../panels/move-list.js";
+import { moveLine, notes } from "../panels/move-list.js";
 import { askToPlayOn } from "../panels/play-on.js";
-import { betterMove, markBadge, tallies, verdict } from "../panels/verdicts.js";
+import { retryButton } from "../panels/retry.js";
+import { summary } from "../panels/summary.js";
+import { betterMove, judgement, lossFigure, markBadge } from "../panels/verdicts.js";
 import { link, onKeys } from "../visit.js";
-import { rulesTitle, worth } from "../words.js";
+import { rulesTitle, told } from "../words.js";
 
-/** @param {HTMLElement} root @param {string} file @param {string} game @param {string} [move] */
-export async function review(root, file, game, move) {
-  const screen = new ReviewScreen(root, file, Number(game), await get(["files", file, game], history.state ?? {}));
+/** @param {Show} show @param {string} file @param {string} game @param {string} [move] */
+export async function review(show, file, game, move) {
+  const { judge = USUAL_JUDGE, ...looking } = history.state ?? {};
+  const screen = new ReviewScreen(show, file, Number(game), await get(["files", file, game], looking));
+  const judging = screen.analyse(judge);
   screen.go(Number(move) || 0);
-  await screen.analyse("hard");
+  await judging;
 }
 
 class ReviewScreen {
-  chart = h("section", { class: "stack" });
-  controls = h("div", { class: "row stepper" });
-  said = h("section", { class: "verdict", "aria-live": "polite" });
-  list = h("ol", { class: "moves rest", "aria-label": "Moves" });
-  options = h("div", { class: "stack" });
   at = 0;
-  judge = "";
-  isRevealed = Boolean(history.state?.reveal);
-  /** @type {Analysis | null} */
-  analysis = null;
+  /** What the chosen judge has found so far. @type {{judge: string, analysis?: Analysis}} */
+  judging = { judge: USUAL_JUDGE };
 
-  /** @param {HTMLElement} root @param {string} file @param {number} game @param {Replay} replay */
-  constructor(root, file, game, replay) {
+  /** @param {Show} show @param {string} file @param {number} game @param {Replay} replay */
+  constructor(show, file, game, replay) {
     this.file = file;
     this.game = game;
     this.replay = replay;
-    this.board = new Board(root, "Review", this.chart, this.controls, this.said, this.list, this.options);
+    this.looking = { seat: replay.frames[0].scene.viewer, reveal: Boolean(history.state?.reveal) };
+    this.board = new Board(show, "Review");
     const steps = { ArrowLeft: () => this.go(this.at - 1), ArrowRight: () => this.go(this.at + 1) };
-    onKeys({ ...steps, Home: () => this.go(0), End: () => this.go(Infinity) });
+    onKeys({ ...steps, Home: () => this.go(0), End: () => this.go(Infinity) }, { mayRepeat: true });
   }
 
   get scene() {
     return this.replay.frames[this.at].scene;
   }
 
-  /** @param {number} number */
-  decision(number) {
-    return this.analysis?.decisions.find((each) => each.number === number);
+  get decisions() {
+    return this.judging.analysis?.decisions ?? [];
   }
 
   /** @param {string} judge */
   async analyse(judge) {
-    this.judge = judge;
-    this.drawOptions();
-    for (let isDone = false; !isDone; ) {
-      /** @type {Analysis} */
-      const analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
-      if (this.judge !== judge) return;
-      const before = JSON.stringify(this.decision(this.at));
-      [this.analysis, isDone] = [analysis, analysis.done];
-      this.drawProgress();
-      if (JSON.stringify(this.decision(this.at)) !== before) this.drawMove();
+    /** @type {ReviewScreen["judging"]} */
+    const judging = { judge };
+    this.judging = judging;
+    history.replaceState({ ...history.state, judge }, "");
+    this.draw();
+    while (this.judging === judging && !judging.analysis?.done) {
+      judging.analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
+      this.draw();
     }
   }
 
@@ -69,88 +65,135 @@ class ReviewScreen {
   go(move) {
     this.at = Math.max(0, Math.min(Math.round(move), this.replay.frames.length - 1));
     history.replaceState(history.state, "", link("review", this.file, this.game, this.at));
-    this.drawMove();
-    this.drawProgress();
-    const line = /** @type {HTMLElement | null} */ (this.list.querySelector("[aria-current]"));
-    this.list.scrollTop = (line?.offsetTop ?? 0) - this.list.clientHeight / 2;
-  }
-
-  /** @param {number} seat @param {boolean} reveal */
-  async lookFrom(seat, reveal) {
-    this.replay = await get(["files", this.file, this.game], { seat, reveal });
-    this.isRevealed = reveal;
-    history.replaceState({ seat, reveal }, "");
-    this.go(this.at);
-    this.drawOptions();
-  }
-
-  drawMove() {
-    const frame = this.replay.frames[this.at];
-    const move = betterMove(this.decision(this.at));
-    const suggestion = move ? { move, player: frame.player, label: "Better" } : undefined;
-    this.board.draw(frame.scene, { last: [frame], suggestion });
-    redraw(this.said, verdict(frame, this.decision(this.at)));
-  }
-
-  drawProgress() {
-    const { analysis, scene, at } = this;
-    const frames = this.replay.frames.slice(1);
-    const decisions = new Map(analysis?.decisions.map((each) => [each.number, each]));
-    const progress = h("progress", { value: analysis?.decisions.at(-1)?.number ?? 0, max: frames.length });
-    const end = frames.at(-1)?.scene;
-    redraw(
-      this.chart,
-      h("p", { class: "aside" }, `${rulesTitle(scene.rules)}. ${end?.to_move === null ? end.status : "Unfinished"}.`),
-      chanceGraph([...decisions.values()], scene, at, frames.length, (move) => this.go(move)),
-      analysis?.done ? tallies(analysis, scene) : h("label", { class: "judging" }, "Judging the moves", progress),
+    const wasInList = document.activeElement?.closest(".rest");
+    this.draw();
+    const [list, current] = [find(".rest"), find(".moves > li:has([aria-current])")];
+    if (!list) return;
+    // Only the list scrolls: on a phone, the page would take the board out of sight.
+    const [top, height] = [current?.offsetTop ?? 0, current?.offsetHeight ?? 0];
+    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + height - list.clientHeight));
+    if (wasInList) find(".moves [aria-current]")?.focus({ preventScroll: true });
+    const { frames } = this.replay;
+    announce(
+      ...(this.at ? [told(frames[this.at], this.scene.names)[0], find(".verdict p")?.textContent ?? ""] : ["Summary."]),
     );
-    const mistake = analysis?.decisions.find((each) => each.mark && each.number > at);
-    redraw(
-      this.controls,
-      button("‹", () => this.go(at - 1), { "aria-label": "Back a move" }),
-      button("›", () => this.go(at + 1), { "aria-label": "On a move" }),
-      button("Next mistake", () => this.go(mistake?.number ?? at), { "aria-disabled": !mistake }),
+  }
+
+  /** @param {Partial<ReviewScreen["looking"]>} change */
+  async look(change) {
+    const looking = { ...this.looking, ...change };
+    this.looking = looking;
+    history.replaceState({ ...history.state, ...looking }, "");
+    this.draw();
+    const replay = await get(["files", this.file, this.game], looking);
+    if (this.looking === looking) Object.assign(this, { replay }).draw();
+  }
+
+  draw() {
+    const { at, scene, decisions } = this;
+    const { frames } = this.replay;
+    const move = decisions.find((each) => each.number === at)?.better;
+    const mistake = () => this.decisions.find((each) => each.mark && each.number > this.at);
+    this.board.draw(
+      scene,
+      { last: [frames[at]], suggestion: move ? { move, player: frames[at].player, label: "Better" } : undefined },
+      h(
+        "div",
+        { class: "row stepper" },
+        button("Summary", () => this.go(0)),
+        button("‹", () => this.go(this.at - 1), { "aria-label": "Back a move" }),
+        button("›", () => this.go(this.at + 1), { "aria-label": "On a move" }),
+        button("Next mistake", () => this.go(mistake()?.number ?? this.at), { disabled: !mistake() }),
+      ),
+      this.heading(),
+      chanceGraph(decisions, frames, at, (move) => this.go(move)),
+      h("div", { class: "rest" }, this.overview(), h("ol", { class: "moves", "aria-label": "Moves" }, this.lines())),
+      this.options(),
     );
-    const { scrollTop } = this.list;
-    const lines = frames.map((frame) => this.line(frame, decisions.get(frame.number)));
-    redraw(this.list, lines);
-    this.list.scrollTop = scrollTop;
   }
 
-  /** @param {Frame} frame @param {Decision | undefined} decision */
-  line(frame, decision) {
-    const isCurrent = frame.number === this.at;
-    const state = { "aria-current": isCurrent, "data-focus": isCurrent && "line", tabindex: isCurrent ? 0 : -1 };
-    const { names, viewer } = frame.scene;
-    const after = decision ? decision.chance - decision.loss : 0;
-    const figure = { class: "figure", title: `The winning chance of ${names[viewer]} after this move` };
-    const chance = decision && h("span", figure, worth(frame.player === viewer ? after : 1 - after, decision.exact));
-    const properties = { type: "button", class: "line", ...state, onclick: () => this.go(frame.number) };
-    const line = h("button", properties, moveLine(frame, frame.scene), markBadge(decision?.mark), chance);
-    return h("li", { class: endOf(frame.scene, frame.player) }, line);
+  heading() {
+    const { games, players, frames } = this.replay;
+    const which = `${this.file}${games > 1 ? `, game ${this.game} of ${games}` : ""}`;
+    const text = `${which}: ${this.scene.names.join(" against ")}`;
+    const { analysis } = this.judging;
+    const progress = {
+      max: frames.length,
+      value: this.decisions.at(-1)?.number ?? 0,
+      "aria-label": "Judging the moves",
+    };
+    return h(
+      "header",
+      { class: "heading" },
+      h("h2", { title: `${which}: ${players.join(" against ")}` }, text),
+      !analysis?.done && h("progress", progress),
+    );
   }
 
-  drawOptions() {
-    const { file, game, isRevealed } = this;
-    const { is_guarded, is_over, games } = this.replay;
-    const { viewer, rules } = this.scene;
-    const playOn = () => askToPlayOn({ moment: { file, game, move: this.at } }, this.scene, !is_guarded);
-    const record = { href: address(["files", file, game, "record"]), download: `${file}-${game}.jsonl` };
-    const reveal = checkbox("Both hands", { checked: isRevealed, onchange: () => this.lookFrom(viewer, !isRevealed) });
-    const turn = button("Turn the board", () => this.lookFrom(1 - viewer, isRevealed));
-    redraw(
-      this.options,
-      is_guarded
-        ? h("p", { class: "aside" }, "The other hand and its moves’ verdicts stay hidden until this game is over.")
-        : h("div", { class: "row" }, reveal, turn),
-      judgeField(rules.tactics, this.judge, (judge) => this.analyse(judge)),
+  overview() {
+    const { file, game, judging, scene } = this;
+    const { frames, players, is_over, is_guarded, games, page } = this.replay;
+    const result = is_over ? frames[frames.length - 1].scene.status : "Unfinished";
+    const save = async () => {
+      download(`${file}-${game}.jsonl`, `${JSON.stringify(await get(["files", file, game, "record"]))}\n`);
+    };
+    const go = this.go.bind(this);
+    return h(
+      "section",
+      { class: "summary stack", "aria-label": "Summary" },
+      h("p", { class: "aside" }, `${rulesTitle(scene.rules)}. ${result}.`),
+      judging.analysis?.done
+        ? summary(judging.analysis, scene, go, (each) => retryButton(file, game, judging.judge, each))
+        : h("p", { class: "judging" }, "The moves are being judged. You can already step through them."),
+      is_guarded && h("p", { class: "aside" }, "The other hand and its verdicts stay hidden until this game is over."),
+      `${players}` !== `${scene.names}` && h("p", { class: "aside" }, `In full: ${players.join(" against ")}.`),
+      judgeField(scene.rules.tactics, judging.judge, (judge) => this.analyse(judge)),
       h(
         "div",
         { class: "row" },
-        button("Play from here", playOn, { class: "primary" }),
-        is_over && h("a", { class: "button", ...record }, "Save"),
-        games > 1 && h("a", { class: "button", href: link("review", file) }, "Games"),
+        is_over && button("Save", save, { class: "small" }),
+        games > 1 && h("a", { class: "button small", href: link("review", file, "page", page) }, "Games"),
       ),
+      h("p", { class: "aside" }, "Each move, and the points of winning chance that its player gave up:"),
+    );
+  }
+
+  lines() {
+    const decisions = new Map(this.decisions.map((each) => [each.number, each]));
+    return this.replay.frames.slice(1).map((frame, index, frames) => {
+      const [decision, isCurrent] = [decisions.get(frame.number), frame.number === this.at];
+      const parts = [moveLine(frame, frame.scene), markBadge(decision?.mark), decision && lossFigure(decision)];
+      const state = { class: "line", "aria-current": isCurrent, tabindex: isCurrent ? 0 : -1 };
+      const isFirst = frame.scene.rules.rounds > 1 && frame.round !== frames[index - 1]?.round;
+      return h(
+        "li",
+        { class: endOf(frame.scene, frame.player), key: frame.number },
+        isFirst && h("h3", {}, `Round ${frame.round}`),
+        button(parts, () => this.go(frame.number), state),
+        isCurrent && this.verdict(frame, decision),
+      );
+    });
+  }
+
+  /** @param {Frame} frame @param {Decision | undefined} decision */
+  verdict(frame, decision) {
+    const { names } = frame.scene;
+    const retry = decision?.better && retryButton(this.file, this.game, this.judging.judge, decision);
+    const said = decision && [retry, judgement(decision, names), betterMove(decision, names)];
+    return h("div", { class: "verdict" }, said, notes(frame));
+  }
+
+  options() {
+    const { file, game, looking } = this;
+    const { is_guarded } = this.replay;
+    const playOn = () => askToPlayOn({ moment: { file, game, move: this.at } }, this.scene, !is_guarded);
+    const reveal = { checked: looking.reveal, onchange: () => this.look({ reveal: !this.looking.reveal }) };
+    const turn = () => this.look({ seat: 1 - this.looking.seat });
+    return h(
+      "div",
+      { class: "row options" },
+      !is_guarded && [checkbox("Both hands", reveal), button("Turn", turn, { "aria-label": "Turn the board" })],
+      button("Play from here", playOn),
     );
   }
 }

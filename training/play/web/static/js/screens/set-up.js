@@ -1,69 +1,78 @@
 // Laying out a table from a real game, to ask for advice or to play on.
 
 import { post, upload } from "../api.js";
-import { Board } from "../board/board.js";
-import { button, focusOn, h, redraw } from "../dom.js";
+import { Board, listenToBoardKeys } from "../board/board.js";
+import { button, download, focusOn, h } from "../dom.js";
 import { announce } from "../notices.js";
 import { offer } from "../offer.js";
 import { AdviceBox } from "../panels/advice.js";
-import { fileButton, judgeField } from "../panels/fields.js";
+import { fileButton, judgeField, judges, USUAL_JUDGE } from "../panels/fields.js";
 import { askToPlayOn } from "../panels/play-on.js";
 import { onKeys } from "../visit.js";
 import { cardTitle } from "../words.js";
 import { Draft } from "./draft.js";
 import { draftFields, palette } from "./draft-fields.js";
+import { DraftHistory } from "./draft-history.js";
 
-/** @param {HTMLElement} root */
-export async function setUp(root) {
-  await new SetUpScreen(root).check();
+/** @param {Show} show */
+export async function setUp(show) {
+  await new SetUpScreen(show).check();
 }
 
 class SetUpScreen {
-  draft = Draft.kept();
-  top = h("section", { class: "stack" });
-  middle = h("div", { class: "rest stack" });
-  bottom = h("div", { class: "stack" });
-  judge = "hard";
-  /** The card that is up, and where it lies unless it is from the palette. @type {{card: string, pile?: string[], index?: number} | null} */
+  history = new DraftHistory();
+  chosenJudge = USUAL_JUDGE;
+  /** The card that is up, and where it lies unless it is from the palette. @type {{card: string, place?: Place, index?: number} | null} */
   picked = null;
-  /** The server's last word on the draft. @type {{scene?: Scene, file?: string, problem?: string, warnings?: string[], can_advise?: boolean}} */
+  /** The server's last word on a draft. @type {Checked} */
   checked = {};
-  /** @type {AdviceBox | "asked" | null} */
+  /** Its word on this one, while that is on its way. @type {Promise<Checked> | null} */
+  checking = null;
+  /** Advice that has been asked for this draft and judge. @type {{box?: AdviceBox} | null} */
   advice = null;
 
-  /** @param {HTMLElement} root */
-  constructor(root) {
-    this.board = new Board(root, "Set up", this.top, this.middle, this.bottom);
-    this.board.listenToKeys();
-    onKeys({ Escape: () => this.pick(null), Delete: () => this.putDown(null) });
+  /** @param {Show} show */
+  constructor(show) {
+    this.board = new Board(show, "Set up");
+    listenToBoardKeys();
+    const [undo, redo] = [() => this.travel("undo"), () => this.travel("redo")];
+    onKeys({ Escape: () => this.pick(null), Delete: () => this.putDown(null), u: undo, r: redo });
   }
 
-  /** The server's answer, or null if the draft has changed meanwhile. @param {string} verb @param {object} [more] */
-  async ask(verb, more) {
-    const { position } = this.draft;
-    const answer = await post(["positions", verb], { position, ...more });
-    return this.draft.position === position ? answer : null;
+  get draft() {
+    return this.history.draft;
+  }
+
+  get judge() {
+    const fits = judges(Boolean(this.draft.position.rules.tactics)).some(([key]) => key === this.chosenJudge);
+    return fits ? this.chosenJudge : USUAL_JUDGE;
   }
 
   async check() {
-    this.picked = this.advice = null;
-    this.checked = { ...this.checked, file: undefined };
-    this.draft.keep();
+    const checking = post(["positions", "check"], this.draft);
+    [this.picked, this.advice, this.checking] = [null, null, checking];
     this.draw();
-    this.checked = (await this.ask("check", { seat: this.draft.seat })) ?? this.checked;
+    const checked = await checking;
+    if (this.checking !== checking) return;
+    [this.checked, this.checking] = [checked, null];
     this.draw();
-    if (this.checked.problem) announce(this.checked.problem);
-  }
-
-  /** @param {(position: Position) => unknown} change */
-  edit(change) {
-    this.draft.edit(change);
-    return this.check();
+    if (checked.problem) announce(checked.problem);
   }
 
   /** @param {Draft} draft */
   replace(draft) {
-    this.draft = draft;
+    this.history.push(draft);
+    return this.check();
+  }
+
+  /** @param {(position: Position, draft: Draft) => unknown} change */
+  edit(change) {
+    return this.replace(this.draft.edited(change));
+  }
+
+  /** @param {"undo" | "redo"} way */
+  travel(way) {
+    this.history[way]();
     return this.check();
   }
 
@@ -71,31 +80,33 @@ class SetUpScreen {
   pick(picked) {
     this.picked = picked;
     this.draw();
-    if (picked) focusOn(this.board.element, ".near .hand .target");
+    if (picked) focusOn(".near .hand .target");
   }
 
-  /** @param {Place | null} place null takes the card off the table */
-  async putDown(place) {
+  /** @param {Place | null} to null takes the card off the table */
+  async putDown(to) {
     if (!this.picked) return;
-    const { card, pile, index = 0 } = this.picked;
-    const checking = this.edit(() => {
-      pile?.splice(index, 1);
-      if (place) this.draft.pile(place).push(card);
+    const { card, place, index = 0 } = this.picked;
+    const checking = this.edit((_, draft) => {
+      if (place) draft.pile(place).splice(index, 1);
+      if (to) draft.pile(to).push(card);
     });
-    focusOn(this.top, ".palette :enabled");
+    focusOn(".palette button:not([aria-disabled])");
     await checking;
   }
 
   async askAdvice() {
     if (this.advice) return;
-    this.advice = "asked";
+    /** @type {SetUpScreen["advice"]} */
+    const advice = {};
+    this.advice = advice;
     this.draw();
     try {
-      const advice = await this.ask("advice", { judge: this.judge });
-      if (advice) this.advice = new AdviceBox(advice, () => this.draw());
-      if (this.advice instanceof AdviceBox) announce(this.advice.inWords());
+      const found = await post(["positions", "advice"], { ...this.draft, judge: this.judge });
+      advice.box = new AdviceBox(found, () => this.draw());
+      if (this.advice === advice) announce(advice.box.inWords());
     } finally {
-      if (this.advice === "asked") this.advice = null;
+      if (this.advice === advice && !advice.box) this.advice = null;
       this.draw();
     }
   }
@@ -103,13 +114,14 @@ class SetUpScreen {
   /** @param {Scene} scene @returns {BoardOptions} */
   controls(scene) {
     const { draft, picked } = this;
-    const { stones } = draft.position;
     return {
       onCard: (_, place, index) => {
-        const pile = draft.pile(place);
-        const isSelected = picked?.pile === pile && picked.index === index;
+        const isSelected = JSON.stringify(picked?.place) === JSON.stringify(place) && picked?.index === index;
         if (picked && !isSelected) return;
-        return { isSelected, run: () => this.pick(isSelected ? null : { card: pile[index], pile, index }) };
+        return {
+          isSelected,
+          run: () => this.pick(isSelected ? null : { card: draft.pile(place)[index], place, index }),
+        };
       },
       onPlace: (place) => {
         if (!picked || !draft.takes(picked.card, place)) return;
@@ -119,60 +131,81 @@ class SetUpScreen {
       },
       onStone: (stone) => {
         const owners = [null, draft.seat, 1 - draft.seat];
-        const owner = owners[(owners.indexOf(stones[stone].owner) + 1) % owners.length];
+        const owner = owners[(owners.indexOf(draft.position.stones[stone].owner) + 1) % owners.length];
         const label = `Give stone ${stone + 1} to ${owner === null ? "nobody" : scene.names[owner]}`;
-        return { label, run: () => this.edit(() => Object.assign(stones[stone], { owner })) };
+        return { label, run: () => this.edit(({ stones }) => Object.assign(stones[stone], { owner })) };
       },
     };
   }
 
   draw() {
     const { draft, picked } = this;
-    const scene = draft.scene(this.checked.scene);
-    const advice = this.advice instanceof AdviceBox ? this.advice : null;
-    this.board.draw(scene, { ...this.controls(scene), ...advice?.onBoard() });
-    const guide = picked?.pile
+    const { problem, slips = [], has_hand = true } = this.checked;
+    const [scene, advice] = [draft.scene(this.checked.scene), this.advice?.box];
+    const guide = picked?.place
       ? [
           `Choose a new place for ${offer.cards[picked.card] ? cardTitle(picked.card) : "it"}, or `,
           button("take it off", () => this.putDown(null), { class: "link" }),
         ]
       : "Pick a card, then its place. Click a stone to give it to a player.";
-    const fromPalette = picked?.pile ? null : (picked?.card ?? null);
-    const pick = (/** @type {string} */ card) => this.pick(card === fromPalette ? null : { card });
-    redraw(this.top, h("p", { class: "guide" }, guide), palette(draft, fromPalette, pick));
-    const setJudge = (/** @type {string} */ judge) => Object.assign(this, { judge }).check();
-    const fields = draftFields(draft, scene, (change) => this.edit(change));
-    redraw(this.middle, advice?.draw(), fields, judgeField(scene.rules.tactics, this.judge, setJudge));
-    redraw(this.bottom, this.actions(scene));
+    const fromPalette = picked?.place ? null : (picked?.card ?? null);
+    const setJudge = (/** @type {string} */ chosenJudge) => Object.assign(this, { chosenJudge, advice: null }).draw();
+    const remarks = [
+      ...slips.map(({ words, stops }) => h("p", { class: ["outcome", stops && "bad"] }, words)),
+      !has_hand && h("p", { class: "outcome" }, "Advice needs the hand of the player to move."),
+      problem && h("p", { class: "outcome bad" }, problem),
+    ];
+    this.board.draw(
+      scene,
+      { ...this.controls(scene), ...advice?.onBoard(), slips },
+      h("p", { class: "guide" }, guide),
+      palette(draft, fromPalette, (card) => this.pick(card === fromPalette ? null : { card })),
+      this.actions(scene),
+      h(
+        "div",
+        { class: "rest stack" },
+        h("div", { class: "remarks" }, remarks),
+        advice?.draw(scene.names),
+        draftFields(draft, scene, (change) => this.edit(change)),
+        judgeField(scene.rules.tactics, this.judge, setJudge),
+      ),
+    );
   }
 
-  /** @param {Scene} scene */
+  /** While the draft is being checked they may all be pressed, and the server says if they cannot be done. @param {Scene} scene */
   actions(scene) {
-    const { file, problem, warnings = [], can_advise } = this.checked;
-    const disabled = Boolean(problem);
+    const { problem, slips = [], has_hand = true } = this.checking ? /** @type {Checked} */ ({}) : this.checked;
+    const isStopped = Boolean(problem) || slips.some((slip) => slip.stops);
     const load = async (/** @type {File} */ chosen) => {
       const { position, seat } = await upload(["positions", "load"], chosen, offer.max_upload);
       await this.replace(new Draft(position, seat));
     };
     const save = async () => {
-      const text = file ?? (await this.ask("check"))?.file;
-      if (text)
-        h("a", { href: `data:application/json,${encodeURIComponent(text)}`, download: "position.json" }).click();
+      const { file } = (await this.checking) ?? this.checked;
+      if (file) download("position.json", file);
     };
-    const advise = button("Advice", () => this.askAdvice(), {
-      class: "primary",
-      disabled: !can_advise,
-      "aria-busy": this.advice === "asked",
-    });
-    const playOn = button("Play from here", () => askToPlayOn({ position: this.draft.position }, scene, false), {
-      disabled: disabled || !scene.hands[scene.viewer].length,
-    });
-    const clear = button("Clear", () => this.replace(Draft.blank()));
+    const playOn = () => askToPlayOn({ position: this.draft.position }, scene, false);
+    const isAsked = Boolean(this.advice && !this.advice.box);
     return [
-      warnings.length > 0 && h("p", { class: "outcome" }, warnings.join(" ")),
-      problem && h("p", { class: "outcome bad" }, problem),
-      h("div", { class: "row" }, advise, playOn),
-      h("div", { class: "row" }, button("Save", save, { disabled }), fileButton("Load…", load), clear),
+      h(
+        "div",
+        { class: "row even" },
+        button("Advice", () => this.askAdvice(), {
+          class: "primary",
+          disabled: isStopped || !has_hand,
+          "aria-busy": isAsked,
+        }),
+        button("Play from here", playOn, { disabled: isStopped || !scene.hands[scene.viewer].length }),
+      ),
+      h(
+        "div",
+        { class: "row tight" },
+        button("Undo", () => this.travel("undo"), { disabled: !this.history.past.length }),
+        button("Redo", () => this.travel("redo"), { disabled: !this.history.future.length }),
+        button("Clear", () => this.replace(Draft.blank())),
+        button("Save", save, { disabled: problem }),
+        fileButton("Load…", load),
+      ),
     ];
   }
 }

@@ -2,10 +2,10 @@
 
 import { get } from "../api.js";
 import { Board } from "../board/board.js";
-import { button, h, redraw } from "../dom.js";
+import { button, h } from "../dom.js";
 import { select } from "../panels/fields.js";
 import { insightPanel } from "../panels/insight.js";
-import { lastTurn, moveList } from "../panels/move-list.js";
+import { moveList } from "../panels/move-list.js";
 import { statusLines } from "../panels/status.js";
 import { link, onKeys, sleep, whileHere } from "../visit.js";
 import { LiveGame } from "./live-game.js";
@@ -18,66 +18,65 @@ const PACES = [
 ];
 const ROUND_END_MS = 2500;
 
-/** @param {HTMLElement} root @param {string} key */
-export async function watch(root, key) {
-  const path = ["matches", key];
-  const game = new LiveGame(path, /** @type {MatchView} */ (await get(path)), showFrame);
-  const pace = select("pace", PACES, PACES[1][0], { "aria-label": "Pace" });
-  const [prompt, buttons, rest] = [
-    h("section", { class: "prompt brief" }),
-    h("div", { class: "row" }),
-    h("div", { class: "rest" }),
-  ];
-  const board = new Board(root, "Watch", prompt, h("div", { class: "row" }, buttons, pace), rest);
+/** @param {Show} show @param {string} key */
+export async function watch(show, key) {
+  const [path, board] = [["matches", key], new Board(show, "Watch")];
+  const game = new LiveGame(path, /** @type {MatchView} */ (await get(path)), draw, dwell);
+  const isOver = () => game.view.scene.to_move === null;
+  let pace = PACES[1][0];
   /** The run of moves in progress, if there is one. @type {object | null} */
   let run = null;
 
   /** @param {Frame} frame */
-  async function showFrame(frame) {
-    board.draw(frame.scene, { last: [frame] });
+  async function dwell(frame) {
     await board.settled();
     if (frame.ends_round) await whileHere(sleep(ROUND_END_MS));
   }
 
-  async function step() {
-    if (game.isBusy || game.view.scene.to_move === null) return;
-    prompt.ariaBusy = "true";
-    await game.change("step").finally(() => prompt.removeAttribute("aria-busy"));
-    draw();
+  function step() {
+    run = null;
+    return game.inTurn(async () => isOver() || game.change("step"));
   }
 
   async function playOrPause() {
     const mine = run ? null : {};
     run = mine;
-    drawButtons();
     try {
-      while (mine && run === mine && game.view.scene.to_move !== null) {
-        await step();
-        await whileHere(sleep(Number(pace.value)));
+      while (mine && run === mine && !isOver()) {
+        await game.inTurn(async () => run !== mine || isOver() || game.change("step"));
+        await whileHere(sleep(pace));
       }
     } finally {
       if (run === mine) run = null;
-      drawButtons();
+      draw();
     }
   }
 
-  function drawButtons() {
-    const review = h("a", { class: "button primary", href: link("review", key, 1) }, "Review this game");
-    const toggle = button(run ? "Pause" : "Play", playOrPause, { class: "primary", "data-focus": "toggle" });
-    redraw(
-      buttons,
-      game.view.scene.to_move === null ? review : [toggle, button("Step", step, { disabled: Boolean(run) })],
-    );
-  }
-
   function draw() {
-    const { scene, log, insight } = game.view;
-    const mover = scene.to_move;
-    board.draw(scene, { last: lastTurn(log) });
-    redraw(prompt, statusLines(scene));
-    drawButtons();
-    const plain = mover !== null && h("p", { class: "aside" }, `${scene.names[mover]} has no network to look into.`);
-    redraw(rest, insight && mover !== null ? insightPanel(insight, scene, mover) : plain, moveList(log, scene));
+    const { scene, log, last, view } = game;
+    const mover = view.scene.to_move;
+    const choose = (/** @type {string} */ value) => {
+      pace = Number(value);
+      draw();
+    };
+    const thoughts = () => {
+      if (mover === null) return h("a", { class: "button primary", href: link("review", key, 1) }, "Review this game");
+      if (view.insight) return insightPanel(view.insight, view.scene, mover);
+      return h("p", { class: "aside" }, `${scene.names[mover]} has no network to look into.`);
+    };
+    board.draw(
+      scene,
+      { last },
+      h(
+        "div",
+        { class: "row even" },
+        button(run ? "Pause" : "Play", playOrPause, { class: "primary", key: "toggle", disabled: isOver() }),
+        button("Step", step, { disabled: isOver() }),
+        select(PACES, pace, { "aria-label": "Pace", choose }),
+      ),
+      h("section", { class: "prompt brief", "aria-busy": game.isBusy }, statusLines(scene)),
+      h("div", { class: "rest stack" }, thoughts(), moveList(log, scene)),
+    );
   }
 
   game.followOtherTabs(draw);

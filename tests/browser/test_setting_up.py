@@ -1,0 +1,88 @@
+"""Set-up loses no work."""
+
+import json
+
+import pytest
+from browsing import card, place, press
+from folders import DATA
+from playwright.sync_api import expect
+
+TABLE = json.loads((DATA / "position-unknown-v1.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def load(page):
+    def load_table(table):
+        file = {"name": "table.json", "mimeType": "text/plain", "buffer": json.dumps(table).encode()}
+        with page.expect_response("**/positions/load*"):
+            page.locator("input[type=file]").set_input_files(file)
+        expect(page.locator(".button[aria-busy]")).to_have_count(0)
+
+    page.goto("#/set-up")
+    return load_table
+
+
+def saved(page):
+    with page.expect_download() as saving:
+        press(page, "Save")
+    return json.loads(saving.value.path().read_text("utf-8"))
+
+
+def test_every_edit_can_be_undone_even_after_a_reload(page, load):
+    load(TABLE)
+    tables = [saved(page)]
+    for edit in (
+        lambda: (card(page, "SPY", ".palette").click(), place(page, "side", 0, 0).click()),
+        lambda: press(page, "Give stone 9 to You"),
+        lambda: page.get_by_label("Tactic cards", exact=True).uncheck(),
+        lambda: press(page, "Clear"),
+    ):
+        edit()
+        tables.append(saved(page))
+    assert len({json.dumps(table) for table in tables}) == 5
+    page.reload()
+    for table in reversed(tables[:-1]):
+        press(page, "Undo")
+        assert saved(page) == table
+    press(page, "Redo")
+    assert saved(page) == tables[1]
+
+
+def test_a_spent_joker_can_be_entered_and_outlasts_an_edit(page, load):
+    load(TABLE | {"discard": ["JOKER"], "tactics_played": [1, 0]})
+    expect(page.locator(".remarks")).to_contain_text("Say who has played one")
+    page.get_by_label("You have played a Joker").check()
+    expect(page.locator(".remarks")).not_to_contain_text("Joker")
+    page.get_by_label("Expert claims").check()
+    assert saved(page)["joker_played"] == [True, False]
+
+
+def test_a_card_that_is_dropped_on_a_full_side_goes_nowhere(page, load):
+    load(TABLE | {"stones": [{"sides": [["P1", "P2", "N9"], []]}, *TABLE["stones"][1:]]})
+    before, side = saved(page), page.locator(".side.near").first.bounding_box()
+    card(page, "N1", ".palette").hover()
+    page.mouse.down()
+    page.mouse.move(side["x"] + 20, side["y"] + 20, steps=4)
+    page.mouse.up()
+    page.keyboard.press("1")
+    expect(place(page, "side", 1, 0)).to_be_visible()
+    assert saved(page) == before
+
+
+@pytest.mark.parametrize(
+    ("stones", "words", "marked"),
+    [
+        ([{"sides": [[], []], "owner": 0}], "You hold stone 1, where your side is not complete", 1),
+        ([{"sides": [["P1", "P2", "N9"], ["Y1", "Y2", "Y3"]], "owner": 0, "first_complete": 0}], "is beaten", 1),
+        ([{"sides": [[], []], "owner": 1}] * 3, "They have already won", 3),
+        ([{"sides": [["JOKER"], []]}] * 2, "You have both Jokers", 2),
+        ([{"sides": [[f"P{value}", f"Y{value}"], []]} for value in range(1, 6)], "10 cards on the table", 1),
+    ],
+    ids=range(5),
+)
+def test_an_impossible_table_is_pointed_out_on_the_board(page, load, stones, words, marked):
+    hands = [["R9", "G4", "G5", "B2", "Y8", "N6", "N7"], TABLE["hands"][1]]
+    load(TABLE | {"hands": hands, "stones": [*stones, *[{"sides": [[], []]}] * 9][:9]})
+    expect(page.locator(".remarks")).to_contain_text(words)
+    expect(page.locator(".amiss")).to_have_count(marked)
+    assert "_" not in page.locator(".remarks").inner_text()
