@@ -2,7 +2,7 @@
 
     python examples/clone_champion.py [--games 2000] [--out runs/clone]
 
-It takes about a minute, and 1 GB of memory.
+It takes about a minute, and 1.5 GB of memory.
 """
 
 import argparse

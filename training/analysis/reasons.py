@@ -15,7 +15,8 @@ from schotten_env.rendering.scene import Scene, scene_of
 class Side(TypedDict):
     cards: list[str]
     kinds: list[str]  # those that it can still become, best first
-    total: int | None  # once it is complete
+    total: int | None  # the highest of the best kind
+    is_complete: bool
 
 
 class Reason(TypedDict):
@@ -66,6 +67,10 @@ def _sides(scene: Scene, index: int, mover: int, hand: Collection[str]) -> list[
     for player, supply in ((mover, left), (1 - mover, [card for card in left if card not in hand])):
         cards, blind = stone.sides[player], "BLIND" in stone.modes
         kinds = sorted(possible_kinds(cards, stone.size, blind, supply), key=KIND_NAMES.index, reverse=True)
-        made = best_completion(cards, stone.size, blind, ()) if len(cards) == stone.size else None
-        sides.append(Side(cards=list(cards), kinds=kinds, total=made.total if made else None))
+        best = best_completion(cards, stone.size, blind, supply)
+        sides.append(
+            Side(
+                cards=list(cards), kinds=kinds, total=best.total if best else None, is_complete=len(cards) == stone.size
+            )
+        )
     return sides

@@ -31,10 +31,15 @@ def test_the_formations_left_go_by_what_the_mover_sees():
     game = position("B1 G3 G6", "R9 Y2", stone_3=("R7 R8", "G4 G5"), stone_9=("R6", ""))
     first, third = reasons(game, "B1@1", "B1@3")
     assert third["better"] == [
-        {"cards": ["R7", "R8"], "kinds": ["colour_run", "same_colour", "run", "sum"], "total": None},
-        {"cards": ["G4", "G5"], "kinds": ["same_colour", "run", "sum"], "total": None},
+        {
+            "cards": ["R7", "R8"],
+            "kinds": ["colour_run", "same_colour", "run", "sum"],
+            "total": 24,
+            "is_complete": False,
+        },
+        {"cards": ["G4", "G5"], "kinds": ["same_colour", "run", "sum"], "total": 18, "is_complete": False},
     ]
-    assert third["played"][0] == {"cards": ["R7", "R8", "B1"], "kinds": ["sum"], "total": 16}
+    assert third["played"][0] == {"cards": ["R7", "R8", "B1"], "kinds": ["sum"], "total": 16, "is_complete": True}
     assert (first["better"][0]["cards"], first["played"][0]["cards"]) == (["B1"], [])
 
 

@@ -11,7 +11,7 @@ from training.checkpoint import LATEST, SUFFIX
 
 _LONGEST = 80
 _SHORT = 14  # a name that fits anywhere
-_PART = re.compile(r".+?(?:[-_/]|[,:] |$)", re.DOTALL)
+_PART = re.compile(r".+?(?:[-_/]|(?<!step) |$)", re.DOTALL)
 
 
 def spelt(name: str) -> str:
@@ -19,7 +19,7 @@ def spelt(name: str) -> str:
     if (path := re.sub(r"#[0-9a-f]{6}$", SUFFIX, name)).endswith(SUFFIX):
         style, _, path = path.rpartition(":")
         run, file = PurePath(path).parent.name, PurePath(path).stem
-        name = f"{style}: " * bool(style) + f"{run}, " * bool(run) + checkpoint_title(file)
+        name = f"{style}: " * bool(style) + f"{run} " * bool(run) + checkpoint_title(file)
     return clipped(printable(name), _LONGEST)
 
 

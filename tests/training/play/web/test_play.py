@@ -249,7 +249,7 @@ def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path, monkeypat
     latest, numbered = (agent for agent in client.get("offer")["agents"] if not agent["is_level"])
     assert (numbered["title"], numbered["tactics"]) == (f"step 5,000 of {run}", [False])
     keys = [client.post("games", opponent=agent["key"])["key"] for agent in (latest, numbered)]
-    assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run, latest", "my run, step 5,000"]
+    assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run latest", "my run step 5,000"]
     assert "only the base game" in client.refusal("games", opponent=latest["key"], rules={"tactics": True})[1]
     monkeypatch.chdir(tmp_path)
     assert all(Client(client.folder, "my run").get(f"games/{key}")["question"] for key in keys)

@@ -132,11 +132,11 @@ def test_a_file_of_any_name_is_listed_and_opens(client, name):
         ),
         (
             ["quick-20261231-0915/latest#1f0c9e", "quick-20261231-1042/latest#2f0c9e"],
-            ["…0915, latest", "…1042, latest"],
+            ["…0915 latest", "…1042 latest"],
         ),
         (["runs/latest#1f0c9e", "runs/latest#2f0c9e"], ["…latest#1f0c9e", "…latest#2f0c9e"]),
         (["quick-20261231-0915/latest#1f0c9e"] * 2, ["latest #0", "latest #1"]),
-        (["You", "search:a/best#1f0c9e"], ["You", "search: a, best"]),
+        (["You", "search:a/best#1f0c9e"], ["You", "search: a best"]),
     ],
 )
 def test_of_two_names_what_differs_is_what_shows(client, players, shown):

@@ -102,6 +102,7 @@ interface Side {
   cards: string[];
   kinds: string[];
   total: number | null;
+  is_complete: boolean;
 }
 
 interface Decision {

@@ -5,6 +5,8 @@ import { counted } from "../words.js";
 import { cardPicture } from "./cards.js";
 import { endOf } from "./field.js";
 
+const LONG_NAME = 16;
+
 /** @typedef {import("./pieces.js").Pieces} Pieces */
 
 /** @param {Pieces} pieces @param {number} player */
@@ -31,7 +33,12 @@ function nameplate({ names, stones, rules, points, tactics_played }, player) {
     rules.tactics && `${counted(tactics_played[player], "tactic")} played`,
   ];
   const lines = facts.map((fact) => fact && h("span", {}, fact));
-  return h("div", { class: "nameplate" }, h("b", { title: names[player] }, names[player]), h("div", {}, lines));
+  return h(
+    "div",
+    { class: "nameplate" },
+    h("b", { class: names[player].length > LONG_NAME && "long", title: names[player] }, names[player]),
+    h("div", {}, lines),
+  );
 }
 
 /** @param {Pieces} pieces */

@@ -64,7 +64,7 @@ export class Retry {
     const result = tried.decision && [
       h("p", {}, "Now ", moveLabel(tried.decision.move), " ", h("b", {}, outcome(tried.decision))),
       judgement(tried.decision, names),
-      this.isAnswerShown && betterMove(tried.decision, names),
+      this.isAnswerShown && betterMove(tried.decision),
     ];
     return h(
       "section",

@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { counted, listed, MARK_SIGNS, percent, whose } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
+const KINDS = 5;
 /** @type {Record<string, (stone: string) => string>} */
 const EFFECTS = {
   claims: (stone) => `It wins ${stone}.`,
@@ -44,37 +45,38 @@ export function judgement(decision, names) {
   return h("p", {}, called, `${whose(names[player])} chance to win the ${horizon} ${change}.`);
 }
 
-/** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision @param {string[]} names */
-export function betterMove({ better, reasons, player }, names) {
+/** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision */
+export function betterMove({ better, reasons }) {
   if (!better) return null;
   const effects = reasons.map(({ effect, stone }) => effect && ` ${EFFECTS[effect](`stone ${stone + 1}`)}`);
   const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
-    const rows = (/** @type {string} */ owner, /** @type {Side} */ one, /** @type {Side} */ other) =>
-      JSON.stringify(one.cards) === JSON.stringify(other.cards) && `${one.kinds}` === `${other.kinds}`
-        ? sideLine(`${owner} side`, one)
-        : [sideLine(`${owner} side, better`, one), sideLine("As played", other)];
-    const isEmpty = !theirs.cards.length && !theirsNow.cards.length;
+    const isOppositeAlike = JSON.stringify(theirs) === JSON.stringify(theirsNow);
     return h(
       "dl",
       { class: "reason" },
       h("dt", {}, `Stone ${stone + 1}`),
-      rows(whose(names[player]), mine, mineNow),
-      !isEmpty && rows(whose(names[1 - player]), theirs, theirsNow),
+      sideLine("Better", mine),
+      sideLine("Played", mineNow),
+      isOppositeAlike
+        ? theirs.cards.length > 0 && sideLine("Opposite", theirs)
+        : [sideLine("Opposite, better", theirs), sideLine("Opposite, played", theirsNow)],
     );
   });
   return [h("p", { class: "better" }, "Better was ", moveLabel(better), ".", effects), stones];
 }
 
 /** @param {string} label @param {Side} side */
-function sideLine(label, { cards, kinds, total }) {
-  const names = kinds.map((kind) => kind.replace("_", " "));
-  const some = names.length === 1 ? `can only make ${names[0]}` : `can make ${listed(names.filter(isPattern), "or")}`;
-  const open = names.length === 5 ? "can make anything" : names.length ? some : "cannot be completed";
-  const shown = cards.length ? cards.map((card) => [chip(card), " "]) : "empty, ";
-  return h("dd", {}, h("span", {}, `${label}: `), shown, total === null ? open : `is ${names[0]} ${total}`);
+function sideLine(label, side) {
+  const shown = side.cards.length ? side.cards.map((card) => [chip(card), " "]) : "an empty side ";
+  return h("dd", {}, h("span", {}, `${label}: `), shown, prospects(side));
 }
 
-/** Beside others, a mere sum goes without saying. @param {string} kind */
-function isPattern(kind) {
-  return kind !== "sum";
+/** @param {Side} side */
+function prospects({ kinds, total, is_complete }) {
+  const [best, ...others] = kinds.map((kind) => kind.replace("_", " "));
+  if (!best) return "cannot be completed";
+  if (is_complete) return `is ${best} ${total}`;
+  if (kinds.length === KINDS) return "can make anything";
+  // Beside others, a mere sum goes without saying.
+  return `can make ${listed([`${best} up to ${total}`, ...others.filter((kind) => kind !== "sum")], "or")}`;
 }

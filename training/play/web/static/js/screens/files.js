@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { offer } from "../offer.js";
 import { fileButton } from "../panels/fields.js";
 import { link } from "../visit.js";
-import { counted, listed, rulesTitle } from "../words.js";
+import { counted, rulesTitle } from "../words.js";
 
 const NAMES_SHOWN = 6;
 
@@ -76,7 +76,7 @@ function problemLine(name, problem) {
 /** @param {Summary} game @param {string} place @param {Child[]} links */
 function gameLine({ names, rules, moves, result }, place, ...links) {
   const [one, other] = names.map((name) => h("bdi", {}, name));
-  const title = h("b", {}, names.length > 2 ? listed(names, "and") : [one, " against ", other]);
+  const title = h("b", {}, names.length > 2 ? names.join(" · ") : [one, " against ", other]);
   return h(
     "li",
     {},

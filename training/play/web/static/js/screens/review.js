@@ -179,7 +179,7 @@ class ReviewScreen {
   verdict(frame, decision) {
     const { names } = frame.scene;
     const retry = decision?.better && retryButton(this.file, this.game, this.judging.judge, decision);
-    const said = decision && [retry, judgement(decision, names), betterMove(decision, names)];
+    const said = decision && [retry, judgement(decision, names), betterMove(decision)];
     return h("div", { class: "verdict" }, said, notes(frame));
   }
 
