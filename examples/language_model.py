@@ -33,8 +33,9 @@ def chat(url: str, model: str, key: str | None, system: str) -> Callable[[str], 
             request.add_unredirected_header("Authorization", f"Bearer {key}")
         reply = patiently(request)
         try:
-            return json.loads(reply)["choices"][0]["message"]["content"] or ""
-        except (ValueError, LookupError, TypeError):
+            choice = json.loads(reply)["choices"][0]
+            return "" if choice.get("finish_reason") == "length" else choice["message"]["content"] or ""
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise OSError(f"that is no chat completion: {reply[:200]!r}") from None
 
     return ask
@@ -49,7 +50,10 @@ def patiently(request: urllib.request.Request) -> bytes:
         except urllib.error.HTTPError as error:
             if error.code not in BUSY or not pauses:
                 raise OSError(f"{error}: {error.read(200)!r}") from None
-            time.sleep(pauses.pop(0))
+        except (ConnectionResetError, TimeoutError):
+            if not pauses:
+                raise
+        time.sleep(pauses.pop(0))
 
 
 def main(arguments: list[str] | None = None) -> None:

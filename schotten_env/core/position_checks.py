@@ -144,7 +144,8 @@ class _Table:
         elif sum(played) != _count(self.face_up & JOKERS) or played[0] < shown[0] or played[1] < shown[1]:
             is_held = any(hand & JOKERS and not hidden for hand, hidden in zip(self.hands, self.is_hidden, strict=True))
             yield Slip(
-                "The Jokers played do not match those on the table and in the discards. Say who has played one.",
+                "The Jokers played do not match those on the table and in the discards. Say who has played one, "
+                "and put any that is spent in the discards.",
                 is_held and not self._is_composed("joker_played"),
                 in_a_file="The key is 'joker_played'.",
             )

@@ -26,7 +26,7 @@ from schotten_env.observations import VIEWS, observation_layout
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import OPTIONS, Rules
 from schotten_env.text.answers import find_move
-from schotten_env.text.spaces import Answers, descriptions
+from schotten_env.text.spaces import Answers, Descriptions
 from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
@@ -74,7 +74,7 @@ class Settings:
 
     def observation_space(self) -> spaces.Space[Any]:
         if self.view == "text":
-            return descriptions()
+            return Descriptions()
         features = spaces.Box(-LIMIT, LIMIT, view_sizes(self.rules.tactics)[:1], np.float32)
         array = features if self.view == "features" else self.array_space(hidden=False)
         vars(array)["rules"] = self.rules.to_dict()  # the spaces are all that a library shows its policy of the game

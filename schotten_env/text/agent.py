@@ -16,7 +16,7 @@ from schotten_env.text.describing import describe
 from schotten_env.type_aliases import Bytes, Integers
 
 _REQUEST = "Choose one of the legal moves. You may think first. End with a line that reads 'Move:' and then your move."
-_QUOTED = 200  # characters from the end of a refused answer, in an error
+_QUOTED = 200  # characters from the end of a refused answer
 
 
 class TextAgent(CheckedAgent):
@@ -68,7 +68,8 @@ class TextAgent(CheckedAgent):
             try:
                 return find_move(answer, obs)
             except IllegalMove as why:
+                refusal = f"{why} That was answer {asked}, which ended {answer[-_QUOTED:]!r}."
                 if asked > self.retries:
-                    raise IllegalMove(f"{why} That was answer {asked}, which ended {answer[-_QUOTED:]!r}.") from None
-                prompt += f"\n\nYour answer was refused. {why} Answer again."
+                    raise IllegalMove(refusal) from None
+                prompt += f"\n\nYour answer was refused. {refusal} Answer again."
         return NO_ACTION  # the error that stopped the asking is raised in its place

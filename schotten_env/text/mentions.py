@@ -32,6 +32,9 @@ _TIDYING = [
         (rf"\b(\d+) (?:of )?({_COLOUR})s?\b", lambda card: _COLOURS[card[2]].lower() + card[1]),
         (r"\b([a-z]\d) \1\b", r"\1"),  # as in "R7 (red 7)"
         (r"\b(?:(shield)[ -]?bearer|(blind)[ -]?man'?s bluff|(mud)[ -]?fight)\b", r"\1\2\3"),
+        (r"\b(joker|spy|shield),? as (?:an? |the )?[a-z]?\d,?", r"\1"),
+        (r"\b(?:on|at) stone (\d),? (i(?:'ll| will)? (?:play|place|put) (?:the |my )?\w+)", r"\2 on stone \1"),
+        (r"\bcard ?: ?(\w+)[ ,\n]+stone ?: ?(\d+)", r"move: \1@\2"),
     )
 ]
 _RUSE = r"recruiter|strategist|banshee|traitor"
@@ -39,21 +42,21 @@ _CARD = r"(?:[a-z]\d+|joker|spy|shield|blind|mud)"
 _STONE = r"(?:(?:my|your) side (?:of|at|on) )?(?:the )?(?:stone ?|s)?(?:number |no\. ?)?"
 _TO = r" ?(?:@|->|→|(?:on ?to|into|to|on|at|in)\b|[,:-](?= ?stone)|(?=stone)) ?"
 _PLACED = (
-    rf"(?P<card>{_CARD})(?: card)?(?:(?: from| on| at| ?@) ?{_STONE}\d+(?= ?(?:to|onto|->|→)(?: stone| my|\W*\d)))?"
+    rf"(?P<card>{_CARD})(?: card)?(?:(?: from| on| at| ?@) ?{_STONE}\d+"
+    r"(?:,? (?:and|then) \w+ it(?= on| at| to)|(?= ?(?:to|onto|->|→)(?: stone| my|\W*\d))))?"
     rf"{_TO}{_STONE}(?P<stone>\d+)"
 )
-_ALONE = rf"(?P<word>{_CARD}|{_RUSE})\b(?! ?@)"
 _DECK = r"(?P<word>clan|tactic)s?(?: deck| cards?| pile)?"
 
 # For each decision: what a mention looks like, and the verbs that spell a card with a stone and a word alone.
 _GRAMMARS = {
-    phase: (re.compile(rf"\b(?:{pattern})\b"), with_stone, alone)
+    phase: (re.compile(rf"\b(?:{pattern})\b", re.ASCII), with_stone, alone)
     for phase, (pattern, with_stone, alone) in {
-        "play": (rf"{_PLACED}|(?P<word>pass|{_RUSE})", "", ""),
+        "play": (rf"{_PLACED}|(?P<word>pass|{_RUSE})(?! ?@)", "", ""),
         "strategist": (rf"{_PLACED}|discard(?:ing)? (?:the |my )?(?P<word>{_CARD})", "move ", "discard "),
         "traitor": (rf"{_PLACED}|(?P<word>pass)", "move ", ""),
-        "banshee": (_ALONE, "", "discard "),
-        "recruiter_return": (rf"(?<!play ){_ALONE}(?!{_TO}{_STONE}\d)", "", "return "),
+        "banshee": (rf"(?P<word>(?<=discard ){_CARD}|{_CARD}\b(?! ?@))(?:@\d)?", "", "discard "),
+        "recruiter_return": (rf"(?<!play )(?P<word>{_CARD}|{_RUSE})\b(?!{_TO}{_STONE}\d)", "", "return "),
         "recruiter_draw": (_DECK, "", "draw "),
         "draw": (_DECK, "", "draw "),
     }.items()

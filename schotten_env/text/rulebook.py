@@ -64,6 +64,7 @@ def reminder(rules: Rules) -> list[str]:
     ]
     if rules.tactics:
         lines += [_TACTIC_LIMIT, *(f"- {code}: {card.brief}." for code, card in TACTIC_CARDS.items())]
+        lines.append("The last four are played by their name alone, and their choices are asked next.")
     return lines + [_series(rules)] * (rules.rounds > 1)
 
 

@@ -1,10 +1,13 @@
 """The spaces of `view="text"`."""
 
+import functools
 import string
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import read_from_shared_memory
 
 from schotten_env.core.notation import MOVE_TEXTS
 from schotten_env.engine.actions import action_count
@@ -33,5 +36,25 @@ class Answers(spaces.Text):
         return isinstance(x, str) and len(x) <= self.max_length
 
 
-def descriptions() -> spaces.Text:
-    return spaces.Text(_LONGEST_DESCRIPTION, charset=string.printable)
+class Descriptions(spaces.Text):
+    def __init__(self) -> None:
+        super().__init__(_LONGEST_DESCRIPTION, charset=string.printable)
+
+
+class _SharedTexts(Sequence[str]):
+    """`AsyncVectorEnv` reads its shared memory once, and takes the result for a view. For a `Text` that is a copy."""
+
+    def __init__(self, space: Descriptions, memory: Any, n: int = 1) -> None:
+        self._read = functools.partial(read_from_shared_memory.dispatch(spaces.Text), space, memory, n)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._read()[index]
+
+    def __len__(self) -> int:
+        return len(self._read())
+
+    def __deepcopy__(self, _memo: object) -> Any:
+        return self._read()
+
+
+read_from_shared_memory.register(Descriptions, _SharedTexts)  # type: ignore[arg-type]

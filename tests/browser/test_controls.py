@@ -1,8 +1,9 @@
 """Clicks and keys, as hands really make them."""
 
 import pytest
-from browsing import await_turn, card, moves_listed, play, press
+from browsing import await_turn, card, moves_listed, place, play, press
 from playwright.sync_api import expect
+from puzzles import position
 from recorded_games import random_record
 
 from schotten_env import Game, Rules
@@ -87,6 +88,17 @@ def test_a_card_and_a_button_can_be_clicked_while_the_opponent_moves(page, sit, 
         page.mouse.up()
         expect(page.locator(outcome).first).to_be_visible()
     assert read_record(server.folder / "game.jsonl").moves[::2] == [f"{first}@1", f"{second}@1"]
+
+
+def test_quick_clicks_on_a_deck_are_a_draw_each(page, sit):
+    sit(Record.starting_at(position("RECRUITER R1", "Y1 Y2", tactic_deck="SPY MUD"), NEW.players))
+    play(page, "RECRUITER")
+    place(page, "deck", "clan").hover()
+    for count in (1, 2, 3):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        await_turn(page, count)
+    expect(page.locator(".prompt")).to_contain_text("under its deck")
 
 
 def test_a_click_counts_even_if_its_control_moves_away(page):

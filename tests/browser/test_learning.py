@@ -40,6 +40,9 @@ def test_a_summary_comes_first_with_each_players_three_worst_moves_a_click_away(
         expect(page.locator(".verdict")).to_be_in_viewport(ratio=0.99)
         expect(page.locator("[aria-current] .figure")).to_have_text(f"\u2212{round(100 * worst[0]['loss'])}")
         press(page, "Summary")
+    write_records(server.folder / "fresh.jsonl", [record])
+    page.goto(f"#/review/fresh/1/{worst[0]['number']}")
+    expect(page.locator(".verdict .better")).to_be_in_viewport()
 
 
 def test_a_verdict_says_whose_result_it_is_and_why_and_hides_no_card(page, thrown):
@@ -59,7 +62,8 @@ def test_try_again_starts_before_the_move_against_the_same_opponent_and_judges_t
     await_turn(page)
     second_try = page.get_by_label("Second try")
     expect(second_try).to_contain_text("B1 → 3 gave up 100 points.")
-    assert read_record(server.folder / "game.jsonl") == thrown.up_to(1)
+    assert read_record(server.folder / "game.jsonl") == Record.starting_at(thrown.game(1), thrown.players)
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     play(page, "B1@3", player=1)
     expect(second_try).to_contain_text("Now B1 → 3 gives up 100 points.")
     assert "R9" not in second_try.inner_text()

@@ -55,6 +55,9 @@ def test_a_spent_joker_can_be_entered_and_outlasts_an_edit(page, load):
     expect(page.locator(".remarks")).not_to_contain_text("Joker")
     page.get_by_label("Expert claims").check()
     assert saved(page)["joker_played"] == [True, False]
+    card(page, "JOKER", ".hand").click()
+    place(page, "side", 1, 0).click()
+    assert (saved(page)["joker_played"], saved(page)["tactics_played"]) == ([True, True], [1, 1])
 
 
 def test_a_card_that_is_dropped_on_a_full_side_goes_nowhere(page, load):

@@ -1,7 +1,7 @@
 """What the rules alone say of two moves: the stones that they decide, and the formations that they leave possible."""
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TypedDict
 
 from schotten_env.core.formations import KIND_NAMES, best_completion, possible_kinds
@@ -26,10 +26,13 @@ class Reason(TypedDict):
     played: list[Side]
 
 
-def reasons(game: Game, better: str, played: str) -> list[Reason]:
-    """For each stone on which the two moves differ, those with an effect first. It uses only what the mover sees."""
+def reasons(game: Game, better: Sequence[str], played: Sequence[str]) -> list[Reason]:
+    """For each stone on which the two moves differ, those with an effect first. A ruse comes with its choice.
+
+    It uses only what the mover sees, and counts on no tactic card that is still to be played.
+    """
     mover, before = game.to_move, scene_of(game, game.to_move)
-    (one, ones_due), (other, others_due) = (_after(game, move) for move in (better, played))
+    (one, ones_due), (other, others_due) = (_after(game, moves) for moves in (better, played))
     found = []
     for stone in range(STONES):
         effect = _effect(ones_due[stone], others_due[stone], mover)
@@ -39,10 +42,11 @@ def reasons(game: Game, better: str, played: str) -> list[Reason]:
     return sorted(found, key=lambda reason: reason["effect"] is None)
 
 
-def _after(game: Game, move: str) -> tuple[Scene, list[int | None]]:
+def _after(game: Game, moves: Sequence[str]) -> tuple[Scene, list[int | None]]:
     """The table, and for each stone the player who holds it or whose it is proved to be."""
     after = game.round_alone()
-    after.play(move)
+    for move in moves:
+        after.play(move)
     scene = scene_of(after, game.to_move)
     due = [stone.owner for stone in scene.stones]
     for player in range(2):

@@ -1,3 +1,4 @@
+import contextlib
 import pickle
 
 import gymnasium as gym
@@ -62,6 +63,14 @@ def test_the_native_vector_gives_what_gymnasiums_does(mode):
         answers = [native.single_action_space.sample(mask) for mask in ours[-1]["action_mask"]]
         answers[0] = answers[0] if turn % 7 else "?"
         ours, theirs = native.step(answers), sync.step(answers)
+
+
+def test_gymnasiums_async_vector_gives_the_texts_through_shared_memory():
+    native, apart = gym.make_vec(ID, 2, view="text"), gym.make_vec(ID, 2, "async", view="text")
+    with contextlib.closing(apart):
+        assert apart.reset(seed=0)[0] == native.reset(seed=0)[0]
+        moves = [env.game.legal_moves()[0] for env in native.envs]
+        assert apart.step(moves)[0] == native.step(moves)[0]
 
 
 def test_a_batch_has_no_text_view():

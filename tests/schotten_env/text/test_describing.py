@@ -9,7 +9,7 @@ from moments import MAIN_RULES, TACTIC_PHASES, moments, plain, rules_id, with_hi
 from schotten_env import Game, IllegalMove, SchottenError, describe, env, rules_text
 from schotten_env.core.worlds import visible_position
 from schotten_env.text.answers import find_move
-from schotten_env.text.spaces import descriptions
+from schotten_env.text.spaces import Descriptions
 
 SEATS = {"you": 0, "opponent": 1, None: None}
 DECISIONS = {
@@ -90,7 +90,7 @@ def read(text):
 
 @pytest.mark.parametrize("tactics", [False, True])
 def test_the_text_and_the_visible_position_each_give_the_observation_back_in_a_thousand_positions(tactics):
-    dice, phases, texts, space = random.Random(0), [], [], descriptions()
+    dice, phases, texts, space = random.Random(0), [], [], Descriptions()
     while len(phases) < 1000:
         game = Game(len(phases), **dice.choice(MAIN_RULES) | {"tactics": tactics})
         while not game.is_over:

@@ -11,7 +11,7 @@ from training.analysis.reasons import reasons
 
 
 def effects(game, better, played):
-    return [(each["stone"] + 1, each["effect"]) for each in reasons(game, better, played)]
+    return [(each["stone"] + 1, each["effect"]) for each in reasons(game, [better], [played])]
 
 
 @pytest.mark.parametrize("expert", [False, True])
@@ -29,7 +29,7 @@ def test_a_move_saves_a_stone_or_gives_it_up():
 
 def test_the_formations_left_go_by_what_the_mover_sees():
     game = position("B1 G3 G6", "R9 Y2", stone_3=("R7 R8", "G4 G5"), stone_9=("R6", ""))
-    first, third = reasons(game, "B1@1", "B1@3")
+    first, third = reasons(game, ["B1@1"], ["B1@3"])
     assert third["better"] == [
         {
             "cards": ["R7", "R8"],

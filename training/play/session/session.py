@@ -55,11 +55,11 @@ class Session:
         own = (step for step in self.history.steps if step.player == self.seat)
         return [step.number for step in own if step.starts_turn or step.number == 1]
 
-    def undo(self, number: int | None = None) -> None:
-        """Go back to before the move of that number, or to the start of the turn in hand, or of the person's last."""
+    def undo(self, everything: bool = False) -> None:
+        """Go back to the start of the turn in hand, or else of the person's last. With `everything`, of their first."""
         if not (starts := self.turn_starts()):
             raise SchottenError("There is nothing to undo yet.")
-        earlier = self.history.record.up_to((number or starts[-1]) - 1)
+        earlier = self.history.record.up_to(starts[0 if everything else -1] - 1)
         self.undone.append(self.history.record)
         self.history = self._replayed(earlier)
 

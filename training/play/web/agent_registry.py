@@ -86,7 +86,8 @@ class AgentRegistry:
         if names[0] == names[1] and public_name(players[0]) != public_name(players[1]):
             names = [printable(clipped(public_name(name), 80)) for name in players]  # with the digits of their paths
         short = dict(zip(players, told_apart(names), strict=True))
-        return lambda name: short.get(name, name)
+        twins = {f"{name} #{player}": f"{name} {'AB'[player]}" for name in short.values() for player in range(2)}
+        return lambda name: (twins | short).get(name, name)
 
     def _level(self, title: str, text: str, about: str) -> Entry:
         entry = self._entry(title, text, about)._replace(is_level=True)
@@ -108,7 +109,7 @@ class AgentRegistry:
 def _with_checkpoints(number: int, entry: Entry) -> Iterator[tuple[str, Entry]]:
     yield f"agent-{number}", entry
     for path in reversed(run_checkpoints(entry.text)) if is_run_folder(entry.text) else ():
-        title = f"{checkpoint_title(path.stem)} of {entry.title}"
+        title = f"{checkpoint_title(path.stem)} of {printable(path.absolute().parent.name)}"
         yield (
             f"agent-{number}-{path.stem}",
             Entry(title, str(path), "", dict.fromkeys(entry.names, os.path.abspath(path)), rules=entry.rules),

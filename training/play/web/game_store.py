@@ -45,6 +45,7 @@ class GameStore:
         with writing(folder):
             self._folder.mkdir(parents=True, exist_ok=True)
         self._unsaved: dict[Path, _Change] = {}
+        self.set_aside: str | None = None  # the key of the latest such change that needed a file of its own
         self._lock = threading.RLock()
 
     def paths(self) -> dict[str, Path]:
@@ -82,7 +83,7 @@ class GameStore:
             except Outdated:
                 raise
             except SchottenError as error:
-                self._unsaved[path] = _Change(before, after, printable(str(error)))
+                self._unsaved[path] = _Change(before, after, printable(str(error)).rpartition(". ")[0] + ".")
 
     def catch_up(self) -> None:
         """Try the changes that wait. One whose file has changed meanwhile gets a file of its own."""
@@ -92,7 +93,7 @@ class GameStore:
                     try:
                         self._write(path, change)
                     except Outdated:
-                        save_new(change.after.encode(), numbered(path))
+                        self.set_aside = _key(save_new(change.after.encode(), numbered(path)))
                     del self._unsaved[path]
 
     def unsaved(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ _SLICE_SECONDS = 0.3
 
 class Reviewing:
     def __init__(self, record: Record, judge: Judge, players: Container[int]) -> None:
-        self._record, self._shown = record, list[Json]()
+        self._record, self._judge, self._shown = record, judge, list[Json]()
         self._waiting = judge.decisions(record, players)
         self._decisions: list[Decision] = []
         self._lock = threading.Lock()
@@ -26,7 +26,7 @@ class Reviewing:
             deadline, done = time.monotonic() + _SLICE_SECONDS, False
             for decision in self._waiting:
                 self._decisions.append(decision)
-                self._shown.append(views.decision(decision, self._record.game(decision["number"] - 1)))
+                self._shown.append(views.decision(decision, self._record, self._judge))
                 if time.monotonic() > deadline:
                     break
             else:

@@ -6,10 +6,10 @@ A person's game is described from its `History`, which holds only what their sea
 import hashlib
 from typing import Any
 
-from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rendering.scene import Scene, scene_of
 from training.analysis.insight import look_inside
+from training.analysis.judge import Judge
 from training.analysis.reasons import reasons
 from training.analysis.results import Advice, Decision
 from training.networks.policy import Policy
@@ -22,6 +22,7 @@ from training.play.web.agent_registry import AgentRegistry
 Json = dict[str, Any]
 
 _LEAST_LOSS = 0.01
+_TARGETED_RUSES = ("STRATEGIST", "BANSHEE", "TRAITOR")
 
 
 def scene(seen: Scene) -> Json:
@@ -71,11 +72,17 @@ def advice(found: Advice, adviser: str) -> Json:
     return {**found, "adviser": adviser, "moves": [{**each, **moves.move(each["move"])} for each in found["moves"]]}
 
 
-def decision(found: Decision, before: Game) -> Json:
-    """With the reasons for the better move, if that is enough better to be shown."""
-    better = moves.move(found["best"]) if found["loss"] >= _LEAST_LOSS else None
-    why = reasons(before, found["best"], found["move"]) if better else []
-    return {**found, "move": moves.move(found["move"]), "better": better, "reasons": why}
+def decision(found: Decision, record: Record, judge: Judge) -> Json:
+    """With the better move and its reasons, if it is enough better to be shown."""
+    shown = {**found, "move": moves.move(found["move"]), "better": None, "choice": None, "reasons": []}
+    if found["loss"] < _LEAST_LOSS:
+        return shown
+    before, better = record.game(made := found["number"] - 1), [found["best"]]
+    if found["best"] in _TARGETED_RUSES:
+        (after := before.copy()).play(found["best"])
+        better.append(judge.advise(after)["moves"][0]["move"])
+    why = reasons(before, better, record.moves[made : made + 1 + (found["move"] in _TARGETED_RUSES)])
+    return shown | dict(zip(("better", "choice"), map(moves.move, better), strict=False)) | {"reasons": why}
 
 
 def summary(record: Record, registry: AgentRegistry) -> Json:

@@ -157,6 +157,7 @@ def test_unsaved_moves_get_a_file_of_their_own_if_theirs_has_changed(client):
     client.save("game", Record(NEW.rules, 7, NEW.players, OPENINGS[1:2]))
     client.server.store.catch_up()
     assert [client.record(key).moves for key in ("game-2", "game")] == [OPENINGS[:1], OPENINGS[1:2]]
+    assert client.get("status")["set_aside"] == "game-2"
 
 
 def test_a_running_server_keeps_trying_to_save_and_prints_what_it_never_could(client, capsys):
@@ -247,7 +248,7 @@ def test_a_runs_folder_offers_its_checkpoints_as_they_appear(tmp_path, monkeypat
     client = Client(tmp_path / "games", str(run))
     write_checkpoint(run / numbered_name(5000), steps=5000)
     latest, numbered = (agent for agent in client.get("offer")["agents"] if not agent["is_level"])
-    assert (numbered["title"], numbered["tactics"]) == (f"step 5,000 of {run}", [False])
+    assert (numbered["title"], numbered["tactics"]) == ("step 5,000 of my run", [False])
     keys = [client.post("games", opponent=agent["key"])["key"] for agent in (latest, numbered)]
     assert [client.get(f"games/{key}")["scene"]["names"][1] for key in keys] == ["my run latest", "my run step 5,000"]
     assert "only the base game" in client.refusal("games", opponent=latest["key"], rules={"tactics": True})[1]

@@ -1,5 +1,6 @@
 """The API of the screens for reviewing, watching and setting up."""
 
+import dataclasses
 import json
 from urllib.parse import quote
 
@@ -7,10 +8,11 @@ import numpy as np
 import pytest
 from folders import DATA
 from moments import stacked
+from puzzles import position
 from recorded_games import random_record
 
 from schotten_env import Game, parse_move
-from schotten_env.records import read_records, record_line
+from schotten_env.records import Record, read_records, record_line
 from training import analyse, load_agent
 
 RECORDS, TABLE = DATA / "records-v1.jsonl", DATA / "position-unknown-v1.json"
@@ -135,7 +137,7 @@ def test_a_file_of_any_name_is_listed_and_opens(client, name):
             ["…0915 latest", "…1042 latest"],
         ),
         (["runs/latest#1f0c9e", "runs/latest#2f0c9e"], ["…latest#1f0c9e", "…latest#2f0c9e"]),
-        (["quick-20261231-0915/latest#1f0c9e"] * 2, ["latest #0", "latest #1"]),
+        (["quick-20261231-0915/latest#1f0c9e"] * 2, ["latest A", "latest B"]),
         (["You", "search:a/best#1f0c9e"], ["You", "search: a best"]),
     ],
 )
@@ -165,3 +167,13 @@ def test_a_tables_faults_are_told_in_a_players_words_with_their_places(client):
     ]
     table["stones"][5] = {"sides": [[], ["P1", "P2", "Y1", "Y2"]]}
     assert "their side of stone 6 has 4 cards" in client.post("positions/check", position=table)["problem"]
+
+
+def test_a_better_ruse_comes_with_its_choice_and_the_stone_that_it_wins(client):
+    sides = {"stone_1": ("P7 P8 P9", ""), "stone_2": ("N7 N8 N9", ""), "stone_3": ("R7 R8", "G5 B5 Y5")}
+    sides |= {"stone_4": ("", "G7 G8 G9"), "stone_5": ("", "B7 B8 B9"), "stone_9": ("", "R9")}
+    game = position("TRAITOR B1", "G1", clan_deck="", owners={1: 0, 2: 0, 4: 1, 5: 1}, **sides)
+    client.save("game", dataclasses.replace(Record.starting_at(game, ("a", "b")), moves=["B1@3"]))
+    verdict = client.get("files/game/1/moves/1")
+    assert (verdict["better"]["text"], verdict["choice"]["text"]) == ("TRAITOR", "move R9@3")
+    assert (verdict["reasons"][0]["stone"], verdict["reasons"][0]["effect"]) == (2, "claims")

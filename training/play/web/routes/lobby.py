@@ -32,7 +32,8 @@ async def secret(request: Request) -> Json:
 
 @router.get("/status")
 async def status(server: TheServer) -> Json:
-    return {"preparing": server.preparation.progress, "unsaved": next(iter(server.store.unsaved()), None)}
+    unsaved = next(iter(server.store.unsaved()), None)
+    return {"preparing": server.preparation.progress, "unsaved": unsaved, "set_aside": server.store.set_aside}
 
 
 @router.get("/offer")

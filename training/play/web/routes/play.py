@@ -30,6 +30,7 @@ class Moment(Body):
     file: str
     game: int
     move: int
+    alone: bool = False  # without the moves before it, so that they cannot be undone
 
 
 class NewGame(Body):
@@ -47,7 +48,7 @@ class Move(AtVersion):
 
 
 class Undo(AtVersion):
-    move: int | None = Field(default=None, ge=1)
+    everything: bool = False
 
 
 @router.post("")
@@ -57,7 +58,7 @@ def start(server: TheServer, wanted: NewGame) -> Json:
     if record.game().is_over:
         raise SchottenError("The game is over there. Go back a move or more.")
     record = seated(record, seat, _opponent(server, wanted.opponent, (players[1 - seat], players[seat]), record.rules))
-    return {"key": server.store.add("game", record_line(record)), "moves": len(record.moves)}
+    return {"key": server.store.add("game", record_line(record))}
 
 
 @router.get("/{key}")
@@ -78,7 +79,7 @@ def reply(server: TheServer, key: str, at: AtVersion) -> Json:
 
 @router.post("/{key}/undo")
 def undo(server: TheServer, key: str, at: Undo) -> Json:
-    return server.game(key).change(at.version, lambda session: session.undo(at.move))
+    return server.game(key).change(at.version, lambda session: session.undo(at.everything))
 
 
 @router.post("/{key}/redo")
@@ -116,4 +117,4 @@ def _so_far(server: ServerState, wanted: NewGame) -> tuple[Record, tuple[str, st
     if seat is not None:
         # Once this game is over its cards can be seen, so they must not be those of one that is still being played.
         so_far = Record.starting_at(so_far.game().determinize(seat, new_seed()), _NOBODY)
-    return so_far, record.players
+    return Record.starting_at(so_far.game(), _NOBODY) if wanted.moment.alone else so_far, record.players

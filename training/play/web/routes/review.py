@@ -73,7 +73,8 @@ def verdict(server: TheServer, key: str, number: int, move: Annotated[int, Path(
     made, before = record.up_to(move).moves[-1], record.game(move - 1)
     if guarded_seat(record) not in (None, before.to_move):
         raise SchottenError("Your opponent's moves are judged only when the game is over.")
-    return views.decision(server.judge(judge, record.rules).decision(before, made, move), before)
+    chosen = server.judge(judge, record.rules)
+    return views.decision(chosen.decision(before, made, move), record, chosen)
 
 
 @router.get("/{key}/{number}/record")

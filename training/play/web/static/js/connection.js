@@ -1,6 +1,7 @@
 // Saying when the server is still getting ready, cannot save, or is gone.
 
 import { byId, h, render } from "./dom.js";
+import { showProblem } from "./notices.js";
 import { fetchApi } from "./secret.js";
 import { sleep } from "./visit.js";
 
@@ -15,11 +16,17 @@ export function serverIsBack() {
 }
 
 export async function watchServer() {
+  let wasUnsaved = false;
+  let setAside = null;
   while (true) {
     const status = await fetchApi("status")
       .then((response) => response.json())
       .catch(() => null);
     if (status) for (const resolve of waiting.splice(0)) resolve();
+    if (wasUnsaved && status && status.set_aside !== setAside) {
+      showProblem(`The game was changed elsewhere. Your unsaved moves are under Review, as “${status.set_aside}”.`);
+    }
+    if (status) [wasUnsaved, setAside] = [Boolean(status.unsaved), status.set_aside];
     render(byId("connection"), notice(status));
     await sleep(status && !status.preparing ? CALM_MS : EAGER_MS);
   }

@@ -30,9 +30,18 @@ export function button(label, run, { disabled, ...properties } = {}) {
   return h("button", { type: "button", key: typeof label === "string" ? label : null, ...state, ...properties }, label);
 }
 
-/** A listener that lets the second click of a double click go by. @param {() => unknown} run */
-export function once(run) {
-  return (/** @type {MouseEvent} */ event) => event.detail < 2 && run();
+/** @type {string | null} */
+let lastClicked = null;
+
+/** A listener that lets the second click of a double click go by, unless it `isRepeatable` and got the first too. @param {() => unknown} run */
+export function once(run, isRepeatable = false) {
+  return (/** @type {MouseEvent} */ event) => {
+    const { ariaLabel, textContent } = /** @type {Element} */ (event.currentTarget);
+    const name = ariaLabel ?? textContent;
+    if (event.detail > 1 && !(isRepeatable && name === lastClicked)) return;
+    lastClicked = name;
+    run();
+  };
 }
 
 /** Make these an element's contents, changing only what differs. @param {Element} parent @param {Child[]} children */

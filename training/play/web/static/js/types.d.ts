@@ -110,6 +110,7 @@ interface Decision {
   player: number;
   move: Move;
   better: Move | null;
+  choice: Move | null; // of the better move, if that is a ruse
   reasons: { stone: number; effect: string | null; better: Side[]; played: Side[] }[]; // the mover's side first
   chance: number;
   loss: number;

@@ -24,12 +24,14 @@ export function sleep(milliseconds) {
 
 /**
  * Keyboard shortcuts, by `KeyboardEvent.key`. A held key counts once, unless it changes nothing and so `mayRepeat`.
- * Dialogs and typed fields keep their keys, and a select those that are no shortcut.
+ * Dialogs and typed fields keep their keys, and a select its digits.
  * @param {Record<string, () => unknown>} keys
  */
 export function onKeys(keys, { mayRepeat = false } = {}) {
   const listener = (/** @type {KeyboardEvent} */ event) => {
-    const isTaken = event.target instanceof Element && event.target.closest("input[type=number], dialog");
+    const isTaken =
+      event.target instanceof Element &&
+      event.target.closest(`input[type=number], dialog${/\d/.test(event.key) ? ", select" : ""}`);
     const run = keys[event.key] ?? keys[event.key.toLowerCase()];
     if (!run || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,7 +1,7 @@
 // The board, with a panel beside it. It draws what it is given, and knows no rule.
 
 import { find, h } from "../dom.js";
-import { onKeys, whileHere } from "../visit.js";
+import { onKeys } from "../visit.js";
 import { bar } from "./bars.js";
 import { startDragging } from "./dragging.js";
 import { field } from "./field.js";
@@ -9,8 +9,6 @@ import { glide, isStill, whereabouts } from "./motion.js";
 import { Pieces } from "./pieces.js";
 
 export class Board {
-  /** @type {Promise<unknown>} */
-  #gliding = Promise.resolve();
   /** @type {Scene | null} */
   #scene = null;
 
@@ -36,12 +34,7 @@ export class Board {
         h("aside", { class: "panel" }, panel),
       ),
     );
-    if (before) this.#gliding = glide(before);
-  }
-
-  /** Until the cards have come to rest. */
-  settled() {
-    return whileHere(this.#gliding);
+    if (before) glide(before);
   }
 }
 

@@ -1,5 +1,7 @@
 // Cards that move between two drawings of the board glide there.
 
+import { whileHere } from "../visit.js";
+
 const GLIDE = { duration: 320, easing: "cubic-bezier(.25, .8, .3, 1)" };
 
 export function isStill() {
@@ -17,17 +19,21 @@ export function whereabouts() {
  * @param {ReturnType<typeof whereabouts>} before
  */
 export function glide(before) {
-  if (!before.size) return Promise.resolve([]);
-  const glides = [...document.querySelectorAll(".board [data-key]")].map((piece) => {
+  for (const piece of before.size ? document.querySelectorAll(".board [data-key]") : []) {
     const now = piece.getBoundingClientRect();
     const then = before.get(piece.getAttribute("data-key")) ?? sourceOf(piece)?.getBoundingClientRect() ?? now;
     const [x, y] = [then.x + then.width / 2 - now.x - now.width / 2, then.y + then.height / 2 - now.y - now.height / 2];
-    if (Math.hypot(x, y) < 1) return null;
+    if (Math.hypot(x, y) < 1) continue;
     const zIndex = Math.hypot(x, y) > now.height / 2 ? 9 : "auto";
     const from = { translate: `${x}px ${y}px`, scale: Math.min(then.width / now.width, 1.5), zIndex };
-    return piece.animate([from, { translate: "0 0", scale: 1, zIndex }], GLIDE).finished;
-  });
-  return Promise.allSettled(glides);
+    piece.animate([from, { translate: "0 0", scale: 1, zIndex }], GLIDE);
+  }
+}
+
+/** Until the cards have come to rest. */
+export function settled() {
+  const glides = isStill() ? [] : (document.querySelector(".board")?.getAnimations({ subtree: true }) ?? []);
+  return whileHere(Promise.allSettled(glides.map((each) => each.finished)));
 }
 
 /** @param {Element} piece */

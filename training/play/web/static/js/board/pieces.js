@@ -25,7 +25,7 @@ export class Pieces {
     const action = this.options.onPlace?.(place);
     const name = Object.values(place).join("-");
     const properties = { type: "button", class: "target", "data-place": name };
-    return action && h("button", { ...properties, "aria-label": action.label, onclick: once(action.run) });
+    return action && h("button", { ...properties, "aria-label": action.label, onclick: once(action.run, true) });
   }
 
   /** The suggested card, where it would land. @param {number} player @param {number} stone */

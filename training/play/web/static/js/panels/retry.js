@@ -12,8 +12,8 @@ import { betterMove, judgement, pointsLost } from "./verdicts.js";
 /** It starts a game before that move, against the same opponent. @param {string} file @param {number} game @param {string} judge @param {Decision} decision */
 export function retryButton(file, game, judge, { number, player }) {
   const start = async () => {
-    const { key, moves } = await post(["games"], { seat: player, moment: { file, game, move: number - 1 } });
-    location.hash = link("play", key, moves + 1, file, game, number, judge);
+    const { key } = await post(["games"], { seat: player, moment: { file, game, move: number - 1, alone: true } });
+    location.hash = link("play", key, file, game, number, judge);
   };
   const run = (/** @type {MouseEvent} */ event) => working(/** @type {Element} */ (event.currentTarget), start);
   return button("Try again", run, { class: "button small", "aria-label": `Try again: move ${number}` });
@@ -27,9 +27,8 @@ export class Retry {
   isAnswerShown = false;
 
   /** @param {string} key of the new game @param {string[]} parts of the address @param {() => unknown} draw */
-  constructor(key, [number, file, game, move, judge], draw) {
-    this.path = ["files", key, 1, "moves", number];
-    this.number = Number(number);
+  constructor(key, [file, game, move, judge], draw) {
+    this.path = ["files", key, 1, "moves", 1];
     this.judge = judge;
     this.review = link("review", file, game, move);
     this.draw = draw;
@@ -39,9 +38,9 @@ export class Retry {
     });
   }
 
-  /** @param {GameView} view */
-  async follow({ log, scene }) {
-    const text = log.find(({ number, player }) => number === this.number && player === scene.viewer)?.text;
+  /** @param {Entry[]} log */
+  async follow(log) {
+    const text = log[0]?.text;
     if (text === this.tried.text) return;
     /** @type {Retry["tried"]} */
     const tried = { text };
@@ -53,8 +52,8 @@ export class Retry {
     this.draw();
   }
 
-  /** @param {string[]} names @param {() => unknown} takeBack */
-  view(names, takeBack) {
+  /** @param {Scene} scene @param {() => unknown} takeBack */
+  view({ names, rules }, takeBack) {
     const { first, tried } = this;
     const points = (/** @type {Decision} */ decision) => counted(pointsLost(decision), "point");
     const reveal = () => {
@@ -64,7 +63,6 @@ export class Retry {
     const result = tried.decision && [
       h("p", {}, "Now ", moveLabel(tried.decision.move), " ", h("b", {}, outcome(tried.decision))),
       judgement(tried.decision, names),
-      this.isAnswerShown && betterMove(tried.decision),
     ];
     return h(
       "section",
@@ -76,8 +74,9 @@ export class Retry {
         button("Show the answer", reveal, { class: "small", disabled: !tried.decision?.better }),
         h("a", { class: "button small", href: this.review }, "Review"),
       ),
-      first && h("p", {}, "In the game, ", moveLabel(first.move), ` gave up ${points(first)}.`),
       result ?? h("p", {}, tried.text ? "Judging your move…" : "Find a better move."),
+      first && h("p", {}, "In the game, ", moveLabel(first.move), ` gave up ${points(first)}.`),
+      this.isAnswerShown && tried.decision && betterMove(tried.decision, rules),
     );
   }
 }

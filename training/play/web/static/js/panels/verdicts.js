@@ -45,8 +45,8 @@ export function judgement(decision, names) {
   return h("p", {}, called, `${whose(names[player])} chance to win the ${horizon} ${change}.`);
 }
 
-/** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision */
-export function betterMove({ better, reasons }) {
+/** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision @param {Rules} rules */
+export function betterMove({ better, choice, reasons }, { tactics }) {
   if (!better) return null;
   const effects = reasons.map(({ effect, stone }) => effect && ` ${EFFECTS[effect](`stone ${stone + 1}`)}`);
   const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
@@ -62,7 +62,10 @@ export function betterMove({ better, reasons }) {
         : [sideLine("Opposite, better", theirs), sideLine("Opposite, played", theirsNow)],
     );
   });
-  return [h("p", { class: "better" }, "Better was ", moveLabel(better), ".", effects), stones];
+  const then = choice && [", then ", moveLabel(choice)];
+  const caveat =
+    tactics && stones.length > 0 && h("p", { class: "aside" }, "Tactic cards still to come may change that.");
+  return [h("p", { class: "better" }, "Better was ", moveLabel(better), then, ".", effects), stones, caveat];
 }
 
 /** @param {string} label @param {Side} side */

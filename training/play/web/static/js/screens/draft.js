@@ -27,6 +27,13 @@ export class Draft {
     const draft = new Draft(/** @type {Position} */ (structuredClone(Object.fromEntries(kept))), this.seat);
     change(draft.position, draft);
     draft.position = structuredClone(draft.position); // the change may have brought in parts of this one
+    // Counts that have been given by hand go on following the troops that are laid.
+    const { tactics_played, joker_played } = draft.position;
+    for (const player of [0, 1]) {
+      const [before, now] = [this, draft].map((each) => each.troops(player));
+      if (tactics_played) tactics_played[player] += Math.max(now.length - before.length, 0);
+      if (joker_played && now.includes("JOKER") && !before.includes("JOKER")) joker_played[player] = true;
+    }
     for (const stone of draft.position.stones) {
       const full = [0, 1].filter((player) => stone.sides[player].length >= sizeOf(stone));
       if (!full.includes(stone.first_complete ?? -1)) stone.first_complete = full[0] ?? null;
@@ -36,8 +43,14 @@ export class Draft {
 
   /** By player. One on the table has been played by its side. */
   jokersPlayed() {
-    const { joker_played, stones } = this.position;
-    return joker_played ?? [0, 1].map((player) => stones.some(({ sides }) => sides[player].includes("JOKER")));
+    return this.position.joker_played ?? [0, 1].map((player) => this.troops(player).includes("JOKER"));
+  }
+
+  /** @param {number} player */
+  troops(player) {
+    return this.position.stones
+      .flatMap(({ sides }) => sides[player])
+      .filter((card) => offer.cards[card].kind === "troop");
   }
 
   /** @param {Place} place @returns {string[]} */

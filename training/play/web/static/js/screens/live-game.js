@@ -1,6 +1,7 @@
 // A game on the server, as one page follows it.
 
 import { get, post, Refusal } from "../api.js";
+import { settled } from "../board/motion.js";
 import { announce, showProblem } from "../notices.js";
 import { lastTurn } from "../panels/move-list.js";
 import { visitSignal } from "../visit.js";
@@ -24,6 +25,11 @@ export class LiveGame {
 
   get isBusy() {
     return this.#waiting > 0;
+  }
+
+  /** Whether something else waits for what is being done. */
+  get isAwaited() {
+    return this.#waiting > 1;
   }
 
   get scene() {
@@ -58,6 +64,7 @@ export class LiveGame {
       /** @type {State} */
       const next = await post([...this.path, verb], { version: this.view.version, ...body });
       for (const frame of next.frames ?? []) {
+        await settled();
         announce(...told(frame, frame.scene.names));
         this.#frames.push(frame);
         this.draw();

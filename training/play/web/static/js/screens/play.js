@@ -49,7 +49,6 @@ class PlayScreen {
     this.selected = this.hint = null;
     await game.inTurn(async () => {
       await first?.();
-      this.retry?.follow(game.view);
       while (!game.view.question && game.view.scene.to_move !== null) await game.change("reply");
       this.hint = null;
       const { choices = [], reasons = {}, prompt = game.view.scene.status } = game.view.question ?? {};
@@ -66,14 +65,14 @@ class PlayScreen {
 
   /** @param {"undo" | "redo"} verb @param {object} [body] */
   travel(verb, body) {
+    if (!this.game.isBusy && !this.game.view[`can_${verb}`]) return;
     this.deal?.();
     return this.change(() => this.game.view[`can_${verb}`] && this.game.change(verb, body));
   }
 
   /** @param {Frame} frame */
   async dwell(frame) {
-    await this.board.settled();
-    if (!frame.ends_round) return;
+    if (!frame.ends_round || this.game.isAwaited) return;
     const dealt = new Promise((resolve) => Object.assign(this, { deal: resolve }).draw());
     focusOn(".prompt .primary");
     await whileHere(dealt);
@@ -115,6 +114,7 @@ class PlayScreen {
 
   draw() {
     const { scene, log, last, view, isBusy } = this.game;
+    this.retry?.follow(log);
     const advice = this.hint instanceof AdviceBox ? this.hint : null;
     const [select, play] = [this.select.bind(this), this.play.bind(this)];
     const controls = scene.to_move !== null && answering(this.question, scene.viewer, this.selected, select, play);
@@ -132,7 +132,7 @@ class PlayScreen {
       h(
         "div",
         { class: "rest stack" },
-        this.retry?.view(scene.names, () => this.travel("undo", { move: this.retry?.number })),
+        this.retry?.view(scene, () => this.travel("undo", { everything: true })),
         advice?.draw(scene.names),
         moveList(log, scene),
       ),
@@ -153,7 +153,7 @@ class PlayScreen {
       const buttons = others.map((move) =>
         button(
           move.words,
-          once(() => this.play(move)),
+          once(() => this.play(move), true),
           { class: "primary" },
         ),
       );

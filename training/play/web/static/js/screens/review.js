@@ -56,8 +56,11 @@ class ReviewScreen {
     history.replaceState({ ...history.state, judge }, "");
     this.draw();
     while (this.judging === judging && !judging.analysis?.done) {
-      judging.analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
+      const analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
+      const wasJudged = this.decisions.some((each) => each.number === this.at);
+      judging.analysis = analysis;
       this.draw();
+      if (this.at && !wasJudged) scrollToVerdict();
     }
   }
 
@@ -67,11 +70,7 @@ class ReviewScreen {
     history.replaceState(history.state, "", link("review", this.file, this.game, this.at));
     const wasInList = document.activeElement?.closest(".rest");
     this.draw();
-    const [list, current] = [find(".rest"), find(".moves > li:has([aria-current])")];
-    if (!list) return;
-    // Only the list scrolls: on a phone, the page would take the board out of sight.
-    const [top, height] = [current?.offsetTop ?? 0, current?.offsetHeight ?? 0];
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + height - list.clientHeight));
+    scrollToVerdict();
     if (wasInList) find(".moves [aria-current]")?.focus({ preventScroll: true });
     const { frames } = this.replay;
     announce(
@@ -179,7 +178,7 @@ class ReviewScreen {
   verdict(frame, decision) {
     const { names } = frame.scene;
     const retry = decision?.better && retryButton(this.file, this.game, this.judging.judge, decision);
-    const said = decision && [retry, judgement(decision, names), betterMove(decision)];
+    const said = decision && [retry, judgement(decision, names), betterMove(decision, frame.scene.rules)];
     return h("div", { class: "verdict" }, said, notes(frame));
   }
 
@@ -196,4 +195,12 @@ class ReviewScreen {
       button("Play from here", playOn),
     );
   }
+}
+
+/** Only the list scrolls: on a phone the page would take the board out of sight, and only the list's top is in view. */
+function scrollToVerdict() {
+  const [list, current] = [find(".rest"), find(".moves > li:has([aria-current])")];
+  const [top, height] = [current?.offsetTop ?? 0, current?.offsetHeight ?? 0];
+  const room = (list && Math.min(list.clientHeight, innerHeight - list.getBoundingClientRect().top)) ?? 0;
+  list?.scrollTo({ top: Math.min(top, Math.max(list.scrollTop, top + height - room)) });
 }

@@ -29,7 +29,6 @@ export async function watch(show, key) {
 
   /** @param {Frame} frame */
   async function dwell(frame) {
-    await board.settled();
     if (frame.ends_round) await whileHere(sleep(ROUND_END_MS));
   }
 
