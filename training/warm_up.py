@@ -1,5 +1,6 @@
 """Using every compiled function once, with every type of argument, so that the machine code is in the cache."""
 
+import contextlib
 from typing import Any
 
 import gymnasium as gym
@@ -34,6 +35,9 @@ def use_environments() -> None:
         game.legal_actions()
         game.claimable(0)
         schotten_env.make_bot("random").act(game.observe(0))
+    schotten_env.FeatureAgent(lambda obs: obs["action_mask"].argmax(1)).act(schotten_env.Game(0).observe(0))
+    with contextlib.closing(schotten_env.BatchEnv(2048, seed=0, threads=2)) as wide:
+        wide.step(wide.reset()["action_mask"].argmax(1))
     schotten_env.formation(["R1", "R2", "R3"])
 
 

@@ -9,8 +9,8 @@ from schotten_env.bots.base import CheckedAgent, IllegalAnswers, action_array
 from schotten_env.core.observations import Observation
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError, shown
-from schotten_env.features.numbering import NONE
-from schotten_env.features.view import engine_actions, feature_view
+from schotten_env.features.numbering import NONE, actions_in_observations
+from schotten_env.features.view import feature_view
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 
@@ -31,7 +31,7 @@ class FeatureAgent(CheckedAgent):
         while len(games):  # twice for some ruses
             asked = observations[games], masks[games], lifted[games]
             chosen = action_array(self._choose(feature_view(*asked)), len(games), "FeatureAgent")
-            actions[games], lifted[games] = engine_actions(*asked, chosen)
+            actions[games], lifted[games] = actions_in_observations(*asked, chosen)
             failed = (actions[games] == NONE) & (lifted[games] == NONE)
             illegal |= dict(zip(games[failed], chosen[failed], strict=True))
             games = games[lifted[games] != NONE]

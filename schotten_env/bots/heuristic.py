@@ -26,6 +26,7 @@ from schotten_env.odds.effects import appraise, survey_without_hand
 from schotten_env.odds.forecasts import outs
 from schotten_env.odds.outlook import expect_cards, survey
 from schotten_env.odds.workspace import Scratch, Workspace, own_scratch
+from schotten_env.threads import GAMES_FOR_A_THREAD, in_parts
 from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 # A move's merit is in units of the chance of an average stone.
@@ -49,7 +50,12 @@ class HeuristicBot(CheckedAgent):
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
         chosen = np.zeros(len(masks), np.int64)
-        _choose(observations, masks, chosen, own_scratch(), np.empty((CARDS, STONES)), np.empty(masks.shape[1]))
+
+        def choose(rows: slice) -> None:
+            fits, scores = np.empty((CARDS, STONES)), np.empty(masks.shape[1])
+            _choose(observations[rows], masks[rows], chosen[rows], own_scratch(), fits, scores)
+
+        in_parts(choose, len(masks), GAMES_FOR_A_THREAD)
         return chosen
 
 

@@ -55,6 +55,12 @@ def step_games(states: States, actions: Integers, forfeit_illegal: bool) -> int:
 
 
 @compiled
+def first_illegal(states: States, actions: Integers) -> int:
+    """The game that `step_games` would refuse, or `ALL_LEGAL`."""
+    return _screen_actions(states, actions, False, np.empty(MAX_MOVES, np.int64))
+
+
+@compiled
 def observe_games(states: States, player: int, observations: Bytes, masks: Bytes) -> None:
     """Fill rows with what `player`, or the `MOVER`, knows and may do in each game. They need not be zeros."""
     scratch = np.empty(MAX_MOVES, np.int64)

@@ -18,7 +18,7 @@ from schotten_env.core.states import (
     results_of,
 )
 from schotten_env.engine.actions import NO_ACTION
-from schotten_env.engine.calls import ALL_LEGAL, start_games, step_and_observe
+from schotten_env.engine.calls import ALL_LEGAL, first_illegal, start_games, step_and_observe
 from schotten_env.engine.state import FORFEIT, UNFINISHED
 from schotten_env.envs.settings import (
     RENDER_FPS,
@@ -31,9 +31,11 @@ from schotten_env.envs.settings import (
 from schotten_env.envs.stepping import CountsForfeits, in_view, take_actions
 from schotten_env.errors import whole_number
 from schotten_env.game import Game
+from schotten_env.threads import Threads, in_parts, with_own_threads
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers, Seeds
 
 _WHERE = " in game {}".format
+_PLAIN_GAMES_FOR_A_THREAD = 1024
 
 
 class BatchEnv(CountsForfeits, HasSettings):
@@ -41,6 +43,7 @@ class BatchEnv(CountsForfeits, HasSettings):
 
     Batches with different seeds share no deals. With a list of seeds, game `i` starts as `Game(seed=seed[i])`.
     Observations and actions have a leading axis of games, and are those of the player in `to_move`.
+    `threads` share the work of a step, with the same results for any number.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - as in the libraries
@@ -57,10 +60,12 @@ class BatchEnv(CountsForfeits, HasSettings):
         reveal: bool = False,
         view: str = "cards",
         reward: str = "win",
+        threads: int = 1,
         **rules: Any,
     ) -> None:
         self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self._settings.refuse_text("A BatchEnv")
+        self._threads = Threads(threads)
         self.num_envs = checked_games(num_envs)
         self.render_mode = render_mode
         self.single_observation_space = self._settings.observation_space()
@@ -75,6 +80,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         """The player whose decision it is, in each game."""
         return self.states["to_move"].astype(np.int64)
 
+    @with_own_threads
     def reset(self, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None) -> Observation:
         """Start every game: from `seed`, else the constructor's seed at first, else each from the seed that follows."""
         if seed is not None:
@@ -88,6 +94,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         self._lifted = self._settings.nothing_lifted(self.num_envs)
         return self._present(self.observe())
 
+    @with_own_threads
     def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
         """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
 
@@ -102,6 +109,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         self._last_actions = np.where(done, NO_ACTION, made)
         return self._present(obs), results.rewards, done, {**results.info(), "points": results.points}
 
+    @with_own_threads
     def observe(self) -> Observation:
         """The current observations again, in fresh arrays."""
         return in_view(observe_movers(self.states, self.rules.tactics), self._lifted)
@@ -120,6 +128,10 @@ class BatchEnv(CountsForfeits, HasSettings):
         games = map(self.game, range(self.num_envs))
         return tuple(self._settings.render(game, game.to_move, self.render_mode) for game in games)
 
+    def close(self) -> None:
+        """End its threads. Another step would start them again."""
+        self._threads.close()
+
     def _seeds(self) -> Seeds:
         seeds = self.states["seed"].copy()
         for game, seed in (self._own_seeds or {}).items():
@@ -129,7 +141,15 @@ class BatchEnv(CountsForfeits, HasSettings):
     def _step_plainly(self, actions: Integers) -> tuple[Observation, Results, Integers]:
         obs, results = blank_observations(self.num_envs, self.rules.tactics), blank_results(self.num_envs)
         forfeits, start = self._settings.forfeits, start_of(self._settings.rules)
-        game = step_and_observe(self.states, actions, forfeits, start, (*results,), *obs.values())
+
+        def step_part(rows: slice) -> int:
+            own, seen = tuple(array[rows] for array in results), (array[rows] for array in obs.values())
+            return step_and_observe(self.states[rows], actions[rows], forfeits, start, own, *seen)
+
+        if self._threads.count == 1 or self.num_envs < 2 * _PLAIN_GAMES_FOR_A_THREAD:
+            game = step_and_observe(self.states, actions, forfeits, start, (*results,), *obs.values())
+        elif (game := ALL_LEGAL if forfeits else first_illegal(self.states, actions)) == ALL_LEGAL:
+            in_parts(step_part, self.num_envs, _PLAIN_GAMES_FOR_A_THREAD)
         if game != ALL_LEGAL:
             raise refusal(self.states[game:], int(actions[game]), _WHERE(game))
         return obs, results, actions

@@ -123,6 +123,13 @@ class Duels(CountsForfeits, OwnsArrays):
         self.play(one_action(self.settings, states, action), slice(game, game + 1))
         return bool(self.over()[game])
 
+    def exchange(self, game: int, action: int) -> Observation | None:
+        """`play_one` and the learner's observation, if the opponent can give them in one call. Else nothing is done."""
+        settings = self.settings
+        if self.begun and self.bonus is None and settings.view == "cards" and 0 <= action < TACTIC_ACTIONS:
+            return self.opponent.exchange(self.states, game, action, self.last_actions, settings.rules.tactics)
+        return None
+
     def over(self) -> Flags:
         return self.states["phase"] == OVER
 

@@ -14,15 +14,17 @@ from schotten_env.bots import is_bot_name, make_bot, resolve_bot_name
 from schotten_env.bots.base import act_unchecked, remembers, waits
 from schotten_env.bots.noisy import split_noisy
 from schotten_env.compiling import compiled, kernel
-from schotten_env.core.observations import observe_first, observe_movers
+from schotten_env.core.observations import Observation, observe_first, observe_movers, sizes
 from schotten_env.core.states import OwnsArrays, take_states
-from schotten_env.engine.legality import MAX_MOVES, list_moves
+from schotten_env.engine.legality import MAX_MOVES, is_legal, list_moves
+from schotten_env.engine.observing import write_mask, write_observation
 from schotten_env.engine.rng import Key, fold_in, randint
-from schotten_env.engine.state import State, States
+from schotten_env.engine.state import OVER, State, States, mover
+from schotten_env.engine.turns import apply
 from schotten_env.envs.settings import checked_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Integers, Seeds
+from schotten_env.type_aliases import Bytes, Integers, Seeds
 
 DEFAULT_OPPONENT = "heuristic-v1"
 LOADERS = "schotten_env.opponents"  # the entry point through which `training` adds its agents
@@ -34,6 +36,7 @@ _OPPONENT_COUNTER = 103
 _MEMBER_COUNTER = 104
 _NOISE_COUNTER = 105
 SAMPLING_COUNTER = 106
+_INT8 = np.dtype(np.int8)
 
 
 class Opponent(OwnsArrays, abc.ABC):
@@ -72,6 +75,12 @@ class Opponent(OwnsArrays, abc.ABC):
     def action(self, game: int, states: States) -> int:
         """The same for one game."""
         return int(self.actions(np.array([game]), states)[0])
+
+    def exchange(
+        self, states: States, game: int, action: int, last_actions: Integers, tactics: bool
+    ) -> Observation | None:
+        """If it can in one call: the learner's legal action, its own answers, and what the learner then sees."""
+        return None
 
 
 def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> Opponent:
@@ -127,6 +136,14 @@ class _Random(Counting):
     def action(self, game: int, states: States) -> int:
         return _draw_action(states, game, self.seeds, self.moves_made)
 
+    def exchange(
+        self, states: States, game: int, action: int, last_actions: Integers, tactics: bool
+    ) -> Observation | None:
+        size, actions = sizes(tactics)
+        observation, mask = np.zeros(size, _INT8), np.zeros(actions, _INT8)
+        is_made = _exchange(states, game, action, self.seeds, self.moves_made, last_actions, observation, mask)
+        return {"observation": observation, "action_mask": mask} if is_made else None
+
 
 class _Noisy(_Random):
     def __init__(self, inner: Opponent, share: float, games: int) -> None:
@@ -141,7 +158,7 @@ class _Noisy(_Random):
         slips = self.uniform(games, _NOISE_COUNTER) < self.share
         return np.where(slips, super().choose(games, states), self.inner.actions(games, states))
 
-    action = Opponent.action
+    action, exchange = Opponent.action, Opponent.exchange
 
     def _parts(self) -> Iterable[Opponent]:
         return [self.inner]
@@ -285,6 +302,32 @@ def _draw_actions(states: States, games: Integers, seeds: Seeds, moves_made: Int
 @compiled
 def _draw_action(states: States, game: int, seeds: Seeds, moves_made: Integers) -> int:
     return _next_draw(states[0], game, seeds, moves_made, np.empty(MAX_MOVES, np.int64))
+
+
+@compiled
+def _exchange(
+    states: States,
+    game: int,
+    action: int,
+    seeds: Seeds,
+    moves_made: Integers,
+    last_actions: Integers,
+    observation: Bytes,
+    mask: Bytes,
+) -> bool:
+    state, moves = states[game], np.empty(MAX_MOVES, np.int64)
+    if not is_legal(state, action, moves):
+        return False
+    learner = mover(state)
+    while True:
+        apply(state, action)
+        if state.phase == OVER or state.to_move == learner:
+            break
+        action = _next_draw(state, game, seeds, moves_made, moves)
+    last_actions[game] = action
+    write_observation(state, learner, observation)
+    write_mask(state, learner, mask, moves)
+    return True
 
 
 @kernel

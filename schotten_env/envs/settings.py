@@ -27,6 +27,7 @@ from schotten_env.rendering.text import render_text
 from schotten_env.rules import OPTIONS, Rules
 from schotten_env.text.answers import find_move
 from schotten_env.text.spaces import Answers, Descriptions
+from schotten_env.threads import ONE_THREAD
 from schotten_env.type_aliases import Integers, Seeds
 
 MAX_GAMES = 1 << 20
@@ -172,6 +173,7 @@ class HasSettings(OwnsArrays):
     """The base of every environment."""
 
     _settings: Settings
+    _threads = ONE_THREAD
     rules, illegal_action, reveal, view, reward = (_Fixed("_settings") for _ in range(5))
     tactics, expert, rounds, scoring, first_player, start = (_Fixed("_settings.rules") for _ in range(6))
 

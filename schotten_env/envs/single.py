@@ -7,6 +7,7 @@ import numpy as np
 
 from schotten_env.core.notation import action_number
 from schotten_env.core.states import results_of, seeds_from
+from schotten_env.engine.layout import AT
 from schotten_env.engine.state import NOBODY, UNFINISHED
 from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
@@ -82,7 +83,12 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Any, Any]):
         duels, index, reward = self._duels, self._index, 0.0
         if self._settings.view == "text":
             action = self._settings.action_in(action, duels.observe_one(index))
-        over = duels.play_one(index, action if type(action) is int else action_number(action))
+        if type(action) is not int:
+            action = action_number(action)
+        obs = duels.exchange(index, action) if self.render_mode != "human" else None
+        if obs and not obs["observation"].item(AT.game_over):  # the usual step
+            return obs, 0.0, False, False, self._info(False)
+        over = bool(obs) or duels.play_one(index, action)
         if over or duels.bonus is not None:
             reward = duels.collect_rewards(slice(index, index + 1)).item()
         self._playing = not over

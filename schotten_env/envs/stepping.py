@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from schotten_env.core.observations import Observation, observe_movers
+from schotten_env.core.observations import Observation
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import put_states, take_states
 from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
@@ -16,8 +16,8 @@ from schotten_env.engine.calls import ALL_LEGAL, count_claims, step_games
 from schotten_env.engine.state import OVER, States
 from schotten_env.envs.settings import Settings
 from schotten_env.errors import IllegalMove, shown, warn
-from schotten_env.features.numbering import NONE
-from schotten_env.features.view import engine_actions, feature_view
+from schotten_env.features.numbering import NONE, actions_in_games
+from schotten_env.features.view import feature_view
 from schotten_env.type_aliases import Floats, Integers
 
 STONE_REWARD = 0.25  # for a claim under `reward="stones"`; the opponent loses as much
@@ -61,8 +61,10 @@ def take_actions(
     """Take an action in each game that is not over. Unless illegal ones forfeit, one raises and changes no game."""
     if lifted is None:
         return Stepped(actions, take_card_actions(settings, states, actions, settings.forfeits, where))
-    obs = observe_movers(states, settings.rules.tactics)
-    made, now_lifted = engine_actions(obs["observation"], obs["action_mask"], lifted, actions)
+    made, now_lifted = actions_in_games(states, lifted, actions)
+    if made.min() != NONE:  # as nearly always
+        lifted[:] = NONE
+        return Stepped(made, take_card_actions(settings, states, made, False, where))
     illegal = (made == NONE) & (now_lifted == NONE) & (states["phase"] != OVER)
     for game in () if settings.forfeits else np.flatnonzero(illegal).tolist():
         raise illegal_number(int(actions[game]), where(game))

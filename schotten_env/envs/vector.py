@@ -18,6 +18,7 @@ from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, check
 from schotten_env.envs.single import SchottenTottenEnv
 from schotten_env.errors import IllegalMove, SchottenError, one_of, shown, whole_number
 from schotten_env.text.describing import describe
+from schotten_env.threads import Threads, with_own_threads
 from schotten_env.type_aliases import Bytes, Integers, Seeds
 
 Array: TypeAlias = NDArray[Any]
@@ -29,6 +30,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
     """Gives what `num_envs` one-learner environments would under Gymnasium's `SyncVectorEnv`, much faster.
 
     By default a game that has ended restarts on the next step, which ignores its action.
+    `threads` share the work of a step, with the same results for any number.
     `copy` and `disable_env_checker` are Gymnasium's, and change nothing: arrays are always fresh, and no checker runs.
     """
 
@@ -52,6 +54,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         view: str = "cards",
         reward: str = "win",
         trust_code: bool = False,
+        threads: int = 1,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         copy: bool = True,
@@ -60,6 +63,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
     ) -> None:
         settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
         self.autoreset_mode = autoreset_mode
+        self._threads = Threads(threads)
         self.num_envs = checked_games(num_envs)
         self._duels = Duels(self.num_envs, opponent, seat, settings, trust_code)
         self._ended = np.zeros(self.num_envs, bool)
@@ -112,6 +116,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         """Give every game another opponent from its next start on. A checkpoint is read now."""
         self._duels.set_opponents(dict.fromkeys(range(self.num_envs), opponent))
 
+    @with_own_threads
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
@@ -123,6 +128,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         self._begin_episodes(games)
         return self._present(), self._info(starting)
 
+    @with_own_threads
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels, idle = self._duels, self._ended
         if self.autoreset_mode == AutoresetMode.DISABLED and idle.any():
@@ -152,6 +158,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         info = self._info(np.ones(self.num_envs, bool)) | info
         return self._present(), rewards, terminated, truncated, info
 
+    @with_own_threads
     def action_masks(self) -> Bytes:
         """The current masks, a row for each game."""
         return self._duels.observe()["action_mask"]
@@ -162,6 +169,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
 
     def close_extras(self, **_options: Any) -> None:
         self._duels.opponent.close()
+        self._threads.close()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method of each game's environment, or read an attribute."""

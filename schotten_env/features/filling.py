@@ -27,11 +27,12 @@ from schotten_env.odds.effects import Effect, appraise, changed_forecast, survey
 from schotten_env.odds.forecasts import Forecast, chance_below, outs
 from schotten_env.odds.outlook import Outlook, expect_cards, survey
 from schotten_env.odds.workspace import Scratch, Workspace, own_scratch
+from schotten_env.threads import GAMES_FOR_A_THREAD, in_parts
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 CARD_GROUPS = (6, 10)  # in the base game and the tactic game; moves with the same card share a group
 
-_NOTES = np.dtype(
+NOTES = np.dtype(
     [
         ("outs", np.int64, (2, STONES)),  # of each side, for a colour run or one value
         ("wanted", np.int64, STONES),  # the outs of my other sides
@@ -47,7 +48,13 @@ _NOTES = np.dtype(
 def fill(observations: Bytes, counts: Integers, actions: Integers, *arrays: Any) -> None:
     """Fill the arrays of a `Features`. `actions` lists the legal moves, `counts` for each game in turn."""
     games, stones, moves, links = arrays
-    _describe(observations, counts, actions, games, stones, moves, links, own_scratch(), np.empty(1, _NOTES))
+
+    def fill_part(rows: slice) -> None:
+        own = slice(counts[: rows.start].sum() if rows.start else 0, None)
+        arrays = games[rows], stones[rows], moves[own], links[own]
+        _describe(observations[rows], counts[rows], actions[own], *arrays, own_scratch(), np.empty(1, NOTES))
+
+    in_parts(fill_part, len(counts), GAMES_FOR_A_THREAD)
 
 
 @compiled_kernel
@@ -62,25 +69,31 @@ def _describe(
     scratch: Scratch,
     notebook: Any,
 ) -> None:
-    state, outlook, forecasts, _ = workspace = scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]
-    notes, stop = notebook[0], 0
+    workspace, stop = (scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]), 0
     for game in range(len(observations)):
-        read_observation(observations[game], state)
-        expect_cards(outlook, state)
-        survey(outlook, forecasts, state)
-        survey_without_hand(outlook, forecasts, state)
-        _take_notes(notes, state)
-        clear(games[game])
-        _describe_game(games[game], state, outlook)
-        for stone in range(STONES):
-            clear(stones[game, stone])
-            _describe_stone(stones[game, stone], state, outlook, forecasts, notes, stone)
+        describe_position(games[game], stones[game], observations[game], workspace, notebook[0])
         start, stop = stop, stop + counts[game]
-        _describe_moves(moves[start:stop], links[start:stop], actions[start:stop], workspace, notes)
+        describe_moves(moves[start:stop], links[start:stop], actions[start:stop], workspace, notebook[0])
 
 
 @kernel
-def _describe_moves(moves: Floats, links: Integers, actions: Integers, workspace: Workspace, notes: Any) -> None:
+def describe_position(game: Floats, stones: Floats, observation: Bytes, workspace: Workspace, notes: Any) -> None:
+    """It leaves the workspace and the notes as `describe_moves` needs them."""
+    state, outlook, forecasts, _ = workspace
+    read_observation(observation, state)
+    expect_cards(outlook, state)
+    survey(outlook, forecasts, state)
+    survey_without_hand(outlook, forecasts, state)
+    _take_notes(notes, state)
+    clear(game)
+    _describe_game(game, state, outlook)
+    for stone in range(STONES):
+        clear(stones[stone])
+        _describe_stone(stones[stone], state, outlook, forecasts, notes, stone)
+
+
+@kernel
+def describe_moves(moves: Floats, links: Integers, actions: Integers, workspace: Workspace, notes: Any) -> None:
     """Moves that open an empty side with the same card are twins: they differ only in the chances."""
     state, outlook, forecasts, effect = workspace
     twin = twins_side = twins_from_hand = 0

@@ -4,19 +4,23 @@
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from schotten_env.compiling import compiled
-from schotten_env.core.observations import Observation, list_masked
+from schotten_env.compiling import compiled, kernel
+from schotten_env.core.observations import Observation
+from schotten_env.engine.calls import clear
 from schotten_env.engine.layout import BASE_SIZE
-from schotten_env.engine.state import STONES
+from schotten_env.engine.legality import MAX_MOVES
+from schotten_env.engine.state import STONES, State
 from schotten_env.errors import SchottenError
 from schotten_env.features.columns import GAME_COLUMNS, MOVE, MOVE_COLUMNS, STONE_COLUMNS
-from schotten_env.features.numbering import BASE_NUMBERS, NONE, TACTIC_NUMBERS, number_moves
+from schotten_env.features.filling import NOTES, describe_moves, describe_position
+from schotten_env.features.numbering import BASE_NUMBERS, NONE, TACTIC_NUMBERS, list_allowed, number_moves, numbers_of
 from schotten_env.features.table import Column
-from schotten_env.features.versions import FEATURE_SETS
+from schotten_env.odds.workspace import Scratch, own_scratch
+from schotten_env.threads import GAMES_FOR_A_THREAD, in_parts
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 LIMIT = 32.0  # no feature is larger, even in a puzzle; in play nearly all lie between -3 and 3
@@ -40,17 +44,6 @@ class FeaturePart(NamedTuple):
     meanings: tuple[str, ...]
 
 
-class Moves(NamedTuple):
-    """A batch's features with a row for each legal move, before they are laid out by number."""
-
-    game: Floats  # [games, width], without `card_lifted`
-    stones: Floats  # [games, stones, width]
-    rows: Floats  # [moves, width]
-    counts: Integers  # [games]
-    numbers: Integers  # [moves, 2]
-    tactics: bool
-
-
 def _layout(tactics: bool) -> dict[str, FeaturePart]:
     tables = {
         "game": ((), [*GAME_COLUMNS.columns(tactics), *[LIFTED_COLUMN] * tactics]),
@@ -72,43 +65,31 @@ def view_sizes(tactics: bool) -> tuple[int, int]:
     return LAYOUTS[tactics]["moves"].slice.stop, LAYOUTS[tactics]["moves"].shape[0]
 
 
-def describe_moves(observations: Bytes, masks: Bytes) -> Moves:
-    counts, _, actions = list_masked(masks)
-    game, stones, moves, links = FEATURE_SETS[1].compute(observations, counts, actions)
-    rows = np.ones((len(actions), _LINKS + moves.shape[1]), np.float32)
-    rows[:, 1:_LINKS], rows[:, _LINKS:] = (links + np.array([1, 0])) / LINK_SCALE, moves
-    numbers = _checked_numbers(observations, counts, actions)
-    return Moves(game, stones, rows, counts, numbers, observations.shape[1] > BASE_SIZE)
-
-
 def feature_view(observations: Bytes, masks: Bytes, lifted: Integers) -> Observation:
     """Stacked observations and masks of the card view, in the feature view."""
-    return laid_out(describe_moves(observations, masks), lifted)
+    tactics = observations.shape[1] > BASE_SIZE
+    (size, numbers), layout = view_sizes(tactics), LAYOUTS[tactics]
+    out, allowed = np.empty((len(masks), size), np.float32), np.empty((len(masks), numbers), np.int8)
 
+    def fill_part(rows: slice) -> bool:
+        tables = (
+            np.empty(layout["stones"].shape, np.float32),
+            np.empty((MAX_MOVES, layout["moves"].shape[1] - _LINKS), np.float32),
+        )
+        return _fill(
+            observations[rows],
+            masks[rows],
+            lifted[rows],
+            out[rows],
+            allowed[rows],
+            *tables,
+            own_scratch(),
+            np.empty(1, NOTES),
+        )
 
-def laid_out(moves: Moves, lifted: Integers) -> Observation:
-    games, tactics = len(moves.counts), moves.tactics
-    layout, (size, actions) = LAYOUTS[tactics], view_sizes(tactics)
-    observation, mask = np.zeros((games, size), np.float32), np.zeros((games, actions), np.int8)
-    observation[:, : moves.game.shape[1]] = moves.game
-    observation[:, layout["stones"].slice] = moves.stones.reshape(games, STONES * moves.stones.shape[2])
-    if tactics:
-        observation[:, layout["game"].slice.stop - 1] = (lifted != NONE) & (moves.counts > 0)
-    _lay_out(moves.rows, moves.counts, moves.numbers, lifted, observation, mask)
-    return {"observation": observation, "action_mask": mask}
-
-
-def engine_actions(observations: Bytes, masks: Bytes, lifted: Integers, chosen: Integers) -> tuple[Integers, Integers]:
-    """For a number in each game: the card view's action, and the card that it lifts. An illegal one has neither."""
-    counts, games, actions = list_masked(masks)
-    first, second = _checked_numbers(observations, counts, actions).T
-    holding, wanted = lifted[games], chosen[games]
-    lifts = (holding == NONE) & (second != NONE)
-    matches = np.where(holding == NONE, first == wanted, (first == holding) & (second == wanted))
-    made, now_lifted = np.full((2, len(masks)), NONE)
-    made[games[matches & ~lifts]] = actions[matches & ~lifts]
-    now_lifted[games[matches & lifts]] = first[matches & lifts]
-    return made, now_lifted
+    if not all(in_parts(fill_part, len(masks), GAMES_FOR_A_THREAD)):
+        raise hand_too_large()
+    return {"observation": out, "action_mask": allowed}
 
 
 def view_steps(observations: Bytes, actions: Integers) -> tuple[Integers, Integers, Integers]:
@@ -130,16 +111,72 @@ def hand_too_large() -> SchottenError:
 
 
 @compiled
-def _lay_out(rows: Floats, counts: Integers, numbers: Integers, lifted: Integers, out: Floats, masks: Bytes) -> None:
-    """A card that is yet to be lifted gets the row of its most promising move."""
-    width, gain, stop = rows.shape[1], _LINKS + MOVE.round_gain, 0
-    for game in range(len(counts)):
-        start, stop = stop, stop + counts[game]
-        for move in range(start, stop):
-            if lifted[game] == NONE or lifted[game] == numbers[move, 0]:
-                number = numbers[move, 0 if lifted[game] == NONE else 1]
-                at = out.shape[1] - (masks.shape[1] - number) * width
-                if not masks[game, number] or rows[move, gain] > out[game, at + gain]:
-                    masks[game, number] = 1
-                    for column in range(width):
-                        out[game, at + column] = rows[move, column]
+def _fill(
+    observations: Bytes,
+    masks: Bytes,
+    lifted: Integers,
+    out: Floats,
+    allowed: Bytes,
+    stones: Floats,
+    moves: Floats,
+    scratch: Scratch,
+    notebook: Any,
+) -> bool:
+    """Each game goes from its observation to its row while it is in the cache. Returns whether all have numbers."""
+    actions, links = np.empty(MAX_MOVES, np.int64), np.empty((MAX_MOVES, 2), np.int64)
+    return _fill_rows(observations, masks, lifted, out, allowed, (stones, moves, links, actions), scratch, notebook[0])
+
+
+@kernel
+def _fill_rows(
+    observations: Bytes,
+    masks: Bytes,
+    lifted: Integers,
+    out: Floats,
+    allowed: Bytes,
+    tables: Any,
+    scratch: Scratch,
+    notes: Any,
+) -> bool:
+    stones, moves, links, actions = tables
+    workspace, tactics = (scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]), observations.shape[1] > BASE_SIZE
+    moves_at = out.shape[1] - allowed.shape[1] * (_LINKS + moves.shape[1])
+    stones_at = moves_at - stones.size
+    for game in range(len(masks)):
+        row, count = out[game], list_allowed(masks[game], actions)
+        describe_position(row[:stones_at], stones, observations[game], workspace, notes)
+        describe_moves(moves, links, actions[:count], workspace, notes)
+        if tactics:
+            row[stones_at - 1] = lifted[game] != NONE and count > 0
+        for stone in range(STONES):
+            _copy(row[stones_at + stone * stones.shape[1] :], stones[stone])
+        if not _lay_out(row[moves_at:], allowed[game], moves, links, actions[:count], workspace[0], lifted[game]):
+            return False
+    return True
+
+
+@kernel
+def _lay_out(
+    out: Floats, mask: Bytes, moves: Floats, links: Integers, actions: Integers, state: State, lifted: int
+) -> bool:
+    """Put each move's row at its number. A card that is yet to be lifted gets the row of its most promising move."""
+    clear(out)
+    clear(mask)
+    for move in range(len(actions)):
+        first, second = numbers_of(state, actions[move])
+        if first == NONE:
+            return False
+        if lifted in (NONE, first):
+            number = first if lifted == NONE else second
+            row = out[number * (_LINKS + moves.shape[1]) :]
+            if not mask[number] or moves[move, MOVE.round_gain] > row[_LINKS + MOVE.round_gain]:
+                mask[number] = row[0] = 1
+                row[1], row[2] = (links[move, 0] + 1) / LINK_SCALE, links[move, 1] / LINK_SCALE
+                _copy(row[_LINKS:], moves[move])
+    return True
+
+
+@kernel
+def _copy(out: Floats, row: Floats) -> None:
+    for column in range(len(row)):
+        out[column] = row[column]

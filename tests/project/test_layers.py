@@ -13,7 +13,7 @@ from folders import ROOT
 LAYERS = {
     "schotten_env": [
         "errors type_aliases",
-        "files notices",
+        "files notices threads",
         "atomic",
         "starts",
         "rules",

@@ -36,7 +36,8 @@ def test_a_table_that_leaves_a_guess_gets_no_advice_and_no_game(client, capsys, 
     assert words in client.refusal("positions/advice", position=written)[1]
     assert words in client.refusal("games", opponent="easy", position=written)[1]
     for command in (["analyse"], ["play", "random", "--from"]):
-        assert schotten(capsys, *command, "table.json") == (2, "", f"Error: table.json: {words}\n")
+        status, out, error = schotten(capsys, *command, "table.json")
+        assert (status, out, error.startswith(f"Error: table.json: {words} ")) == (2, "", True)
     for given in (written, "table.json", Game.load("table.json")):
         with pytest.raises(SchottenError) as refusal:
             analyse(given)

@@ -5,10 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from schotten_env.core.observations import sizes
+from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.errors import SchottenError
-from schotten_env.features.numbering import NONE
-from schotten_env.features.view import LAYOUTS, describe_moves, laid_out, view_sizes
-from schotten_env.type_aliases import Bytes
+from schotten_env.features.numbering import NONE, number_moves
+from schotten_env.features.view import LAYOUTS, feature_view, view_sizes
+from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
@@ -72,11 +73,25 @@ class CustomPolicy(Policy):
 
 
 def _add_feature_view(inputs: Inputs, observations: Bytes, masks: Bytes) -> None:
-    moves = describe_moves(observations, masks)
-    inputs.per_game["observations"] = torch.from_numpy(laid_out(moves, np.full(len(masks), NONE))["observation"])
-    inputs.per_move["numbers"] = torch.from_numpy(moves.numbers)
-    if moves.tactics:
-        inputs.per_move["rows"] = torch.from_numpy(moves.rows)
+    view = feature_view(observations, masks, np.full(len(masks), NONE))
+    numbers = number_moves(observations, inputs.counts, inputs.per_move["actions"].numpy())
+    inputs.per_game["observations"] = torch.from_numpy(view["observation"])
+    inputs.per_move["numbers"] = torch.from_numpy(numbers)
+    if observations.shape[1] > BASE_SIZE:
+        inputs.per_move["rows"] = torch.from_numpy(
+            _second_rows(observations, masks, inputs.game_of_move.numpy(), numbers)
+        )
+
+
+def _second_rows(observations: Bytes, masks: Bytes, game_of_move: Integers, numbers: Integers) -> Floats:
+    """[moves, width]: for a move that takes two steps, its row in the view of the second. Else zeros."""
+    part, moves = LAYOUTS[True]["moves"], np.flatnonzero(numbers[:, 1] != NONE)
+    pairs = np.column_stack([game_of_move, numbers[:, 0]])[moves]
+    lifts, lift_of_move = np.unique(pairs, axis=0, return_inverse=True)
+    view = feature_view(observations[lifts[:, 0]], masks[lifts[:, 0]], lifts[:, 1].copy())["observation"]
+    rows = np.zeros((len(numbers), part.shape[1]), np.float32)
+    rows[moves] = view[:, part.slice].reshape(-1, *part.shape)[lift_of_move.ravel(), numbers[moves, 1]]
+    return rows
 
 
 def _pick(logits: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

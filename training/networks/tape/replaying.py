@@ -42,10 +42,12 @@ class _Chunk(NamedTuple):
 
 
 @compiled
-def forwards(batch: Batch, arrays: tuple[Floats, ...]) -> None:
-    """From the inputs among the flat `arrays`, fill the outputs."""
+def forwards(batch: Batch, arrays: tuple[Floats, ...], first_chunk: int, chunks: int) -> None:
+    """From the inputs among the flat `arrays`, fill the outputs, for so many chunks of `GAMES` games."""
     chunk = _Chunk(0, 0, 0, 0)
-    for _ in range(0, len(batch.counts), GAMES):
+    for _ in range(first_chunk):
+        chunk = _lay_out_next(batch, chunk)
+    for _ in range(chunks):
         chunk = _lay_out_next(batch, chunk)
         for step in batch.steps:
             if step.operation == STORE:

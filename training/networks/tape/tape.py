@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from schotten_env.threads import in_parts
 from training.networks.inputs import Inputs
 from training.networks.tape.recording import Recorder
 from training.networks.tape.replaying import GAMES, Batch, backwards, forwards
@@ -55,7 +56,18 @@ class Tape:
         games = len(batch.counts)
         rows = {MOVES: (len(batch.links),), 1: (games,)}
         outputs = [np.empty((*rows.get(tokens, (games, tokens)), width), np.float32) for tokens, width in self._outputs]
-        forwards(batch, _flat(*map(Tensor.numpy, inputs), *outputs))
+        arrays = _flat(*map(Tensor.numpy, inputs), *outputs)
+
+        def replay(chunks: slice) -> None:
+            own = batch
+            if chunks.start:  # in another thread
+                own = batch._replace(
+                    memory=torch.from_numpy(batch.memory).new_empty(len(batch.memory)).numpy(),
+                    starts=batch.starts.copy(),
+                )
+            forwards(own, arrays, chunks.start, chunks.stop - chunks.start)
+
+        in_parts(replay, -(-games // GAMES), least=1)
         return tuple(map(torch.from_numpy, outputs))
 
     def _backwards(self, batch: Batch, inputs: Sequence[Tensor], given: Sequence[Tensor]) -> list[Tensor]:
