@@ -7,7 +7,7 @@ pays for choosing them. Each builds an observation and a mask at every step, and
 """
 
 import argparse
-import operator
+import functools
 import os
 import subprocess
 import sys
@@ -15,7 +15,6 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import gymnasium as gym
@@ -28,6 +27,7 @@ import schotten_env
 AEC_STEPS = GYM_STEPS = 1000
 BATCH_GAMES = 1024
 BATCH_STEPS = 150  # more than two whole games
+VECTOR_STEPS = 30  # more than a whole game
 SCALING_GAMES = (100, 1000, 10_000)
 FIRST_STEP = """
 import schotten_env
@@ -166,27 +166,35 @@ def compare_opponents(seconds: float) -> None:
     print_table(["Opponent in `gym.make`", "Steps a second", "CartPole-v1's", "Ratio"], rows)
 
 
+def vector_runner(games: int, **options: Any) -> Callable[[], int]:
+    generator, envs = np.random.default_rng(0), gym.make_vec("SchottenTotten-v0", games, **options)
+    obs, script = envs.reset(seed=0)[0], []
+    for _ in range(VECTOR_STEPS):
+        script.append(random_actions(obs["action_mask"], generator))
+        obs = envs.step(script[-1])[0]
+
+    def run() -> int:
+        envs.reset(seed=0)
+        for actions in script:
+            envs.step(actions)
+        return games * len(script)
+
+    return run
+
+
 def show_threads(seconds: float) -> None:
-    import training
-
-    def champion_runner() -> Callable[[], int]:
-        agent, obs = training.load_agent("champion"), positions(BATCH_GAMES)
-        return lambda: len(agent.act_batch(obs))
-
-    works = {
-        "`BatchEnv`": lambda: batch_runner(BATCH_GAMES),
-        "`BatchEnv`, feature view": lambda: batch_runner(BATCH_GAMES // 8, view="features"),
-        "The champion's moves": champion_runner,
+    works: dict[str, Callable[..., Callable[[], int]]] = {
+        "`BatchEnv`, 256 games, feature view": functools.partial(batch_runner, 256, view="features"),
+        "`BatchEnv`, 16,384 games": functools.partial(batch_runner, 16_384),
+        "`gym.make_vec`, 256 games against `champion`": functools.partial(vector_runner, 256, opponent="champion"),
+        "`gym.make_vec`, 256 games against `heuristic`": functools.partial(vector_runner, 256, opponent="heuristic"),
     }
     rows = []
-    with all_cores(), ThreadPoolExecutor(2) as pool:
+    with all_cores():
         for name, make in works.items():
-            pair = make(), make()
-            speeds = race({"one": pair[0], "two": lambda pair=pair: sum(pool.map(operator.call, pair))}, seconds)
-            rows.append(
-                [name, f"{speeds['one']:,.0f}", f"{speeds['two']:,.0f}", f"{speeds['two'] / speeds['one']:.2f}x"]
-            )
-    print_table(["A batch for each thread", "A second, one thread", "Two threads", "Ratio"], rows)
+            one, two = race({"one": make(threads=1), "two": make(threads=2)}, seconds).values()
+            rows.append([name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"])
+    print_table(["Environment", "Steps a second", "With `threads=2`", "Ratio"], rows)
 
 
 def show_scaling(seconds: float) -> None:

@@ -28,8 +28,9 @@ from schotten_env.envs.settings import (
     checked_actions,
     checked_games,
 )
-from schotten_env.envs.stepping import CountsForfeits, in_view, take_actions
+from schotten_env.envs.stepping import CountsForfeits, take_actions
 from schotten_env.errors import whole_number
+from schotten_env.features.view import movers_view
 from schotten_env.game import Game
 from schotten_env.threads import Threads, in_parts, with_own_threads
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers, Seeds
@@ -112,7 +113,9 @@ class BatchEnv(CountsForfeits, HasSettings):
     @with_own_threads
     def observe(self) -> Observation:
         """The current observations again, in fresh arrays."""
-        return in_view(observe_movers(self.states, self.rules.tactics), self._lifted)
+        if self._lifted is None:
+            return observe_movers(self.states, self.rules.tactics)
+        return movers_view(self.states, self._lifted, self.rules.tactics)
 
     def state(self) -> Bytes:
         """For critics: each mover's observation array, and then the hidden cards."""

@@ -7,7 +7,7 @@ goes. Every move has a *first* number, and such a move also has a *second*.
 import numpy as np
 
 from schotten_env.compiling import compiled, kernel
-from schotten_env.engine.actions import DISCARDING, DRAWING, MOVING, PASSING, RETURNING, split
+from schotten_env.engine.actions import DISCARDING, DRAWING, MOVING, PASS, PASSING, RETURNING, split
 from schotten_env.engine.bits import count, pop_lowest
 from schotten_env.engine.cards import faces
 from schotten_env.engine.determinize import read_observation
@@ -76,6 +76,8 @@ def list_allowed(mask: Bytes, moves: Integers) -> int:
 @kernel
 def _action_of(state: State, legal: Integers, lifted: int, chosen: int) -> tuple[int, int]:
     for action in legal:
+        if action < PASS and action % STONES != chosen % STONES:  # both numberings end in a clan card's stone
+            continue
         first, second = numbers_of(state, action)
         if lifted == NONE and first == chosen:
             return (action, NONE) if second == NONE else (NONE, first)

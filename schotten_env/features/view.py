@@ -4,16 +4,17 @@
 """
 
 import math
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from schotten_env.compiling import compiled, kernel
-from schotten_env.core.observations import Observation
+from schotten_env.compiling import compiled_kernel, kernel
+from schotten_env.core.observations import Observation, observe_movers
 from schotten_env.engine.calls import clear
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES
-from schotten_env.engine.state import STONES, State
+from schotten_env.engine.state import STONES, State, States
 from schotten_env.errors import SchottenError
 from schotten_env.features.columns import GAME_COLUMNS, MOVE, MOVE_COLUMNS, STONE_COLUMNS
 from schotten_env.features.filling import NOTES, describe_moves, describe_position
@@ -67,27 +68,30 @@ def view_sizes(tactics: bool) -> tuple[int, int]:
 
 def feature_view(observations: Bytes, masks: Bytes, lifted: Integers) -> Observation:
     """Stacked observations and masks of the card view, in the feature view."""
-    tactics = observations.shape[1] > BASE_SIZE
+    return _view(lambda rows: (observations[rows], masks[rows]), lifted, observations.shape[1] > BASE_SIZE)
+
+
+def movers_view(states: States, lifted: Integers, tactics: bool) -> Observation:
+    """The same for the player to move in each game. Each thread observes its own games."""
+    return _view(lambda rows: observe_movers(states[rows], tactics).values(), lifted, tactics)
+
+
+def _view(cards: Callable[[slice], Iterable[Bytes]], lifted: Integers, tactics: bool) -> Observation:
     (size, numbers), layout = view_sizes(tactics), LAYOUTS[tactics]
-    out, allowed = np.empty((len(masks), size), np.float32), np.empty((len(masks), numbers), np.int8)
+    out, allowed = np.empty((len(lifted), size), np.float32), np.empty((len(lifted), numbers), np.int8)
 
     def fill_part(rows: slice) -> bool:
         tables = (
             np.empty(layout["stones"].shape, np.float32),
             np.empty((MAX_MOVES, layout["moves"].shape[1] - _LINKS), np.float32),
+            np.empty((MAX_MOVES, 2), np.int64),
+            np.empty(MAX_MOVES, np.int64),
         )
-        return _fill(
-            observations[rows],
-            masks[rows],
-            lifted[rows],
-            out[rows],
-            allowed[rows],
-            *tables,
-            own_scratch(),
-            np.empty(1, NOTES),
-        )
+        observations, masks = cards(rows)
+        notes = np.empty(1, NOTES)
+        return _fill(observations, masks, lifted[rows], out[rows], allowed[rows], tables, own_scratch(), notes)
 
-    if not all(in_parts(fill_part, len(masks), GAMES_FOR_A_THREAD)):
+    if not all(in_parts(fill_part, len(lifted), GAMES_FOR_A_THREAD)):
         raise hand_too_large()
     return {"observation": out, "action_mask": allowed}
 
@@ -110,34 +114,19 @@ def hand_too_large() -> SchottenError:
     return SchottenError("The feature view has no numbers for a hand that is larger than a full one. Use view='cards'.")
 
 
-@compiled
+@compiled_kernel
 def _fill(
     observations: Bytes,
     masks: Bytes,
     lifted: Integers,
     out: Floats,
     allowed: Bytes,
-    stones: Floats,
-    moves: Floats,
+    tables: tuple[Floats, Floats, Integers, Integers],
     scratch: Scratch,
     notebook: Any,
 ) -> bool:
     """Each game goes from its observation to its row while it is in the cache. Returns whether all have numbers."""
-    actions, links = np.empty(MAX_MOVES, np.int64), np.empty((MAX_MOVES, 2), np.int64)
-    return _fill_rows(observations, masks, lifted, out, allowed, (stones, moves, links, actions), scratch, notebook[0])
-
-
-@kernel
-def _fill_rows(
-    observations: Bytes,
-    masks: Bytes,
-    lifted: Integers,
-    out: Floats,
-    allowed: Bytes,
-    tables: Any,
-    scratch: Scratch,
-    notes: Any,
-) -> bool:
+    notes = notebook[0]
     stones, moves, links, actions = tables
     workspace, tactics = (scratch[0][0], scratch[1][0], scratch[2], scratch[3][0]), observations.shape[1] > BASE_SIZE
     moves_at = out.shape[1] - allowed.shape[1] * (_LINKS + moves.shape[1])

@@ -11,6 +11,7 @@ from schotten_env.engine.actions import (
     FIRST_MOVE,
     MOVING,
     NO_STONE,
+    PASS,
     PLACING,
     PLAYING_RUSE,
     split,
@@ -49,7 +50,13 @@ def appraise(effect: Effect, outlook: Outlook, forecasts: Any, state: State, act
 
     To play a ruse has the effect of its most promising choice.
     """
-    kind, card, _ = split(action)
+    kind, card, stone = split(action)
+    if action < PASS:  # a clan card from the hand, as most moves are
+        effect.stone, effect.source, effect.source_gain, effect.gain = stone, NO_STONE, 0.0, 0.0
+        effect.mine, effect.theirs = state.sides[ME, stone] | 1 << card, state.sides[THEM, stone]
+        effect.size, effect.blind = side_size(state, stone), has(state.blind, stone)
+        _weigh(effect, outlook, forecasts, state, False)
+        return
     ruse, choices = ruse_in_play(state), 0
     if kind == PLAYING_RUSE and card != RECRUITER:
         ruse, choices = card, faces(ruse_targets(state, card))

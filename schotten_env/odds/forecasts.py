@@ -38,7 +38,6 @@ from schotten_env.engine.formations import (
     run_total,
     total,
 )
-from schotten_env.engine.simd import find_above
 
 Supply: TypeAlias = Any  # one record of `SUPPLY`
 Forecast: TypeAlias = Any  # one record of `FORECAST`
@@ -46,6 +45,7 @@ Forecast: TypeAlias = Any  # one record of `FORECAST`
 _MOST_COUNTED = 24
 _NEGLIGIBLE = 0.01
 _MOST_ENTRIES = 48  # with room to spare
+_WORDS = 4  # of 64 bits: one for each strength, from `IMPOSSIBLE` up
 
 SUPPLY = np.dtype(
     [
@@ -59,11 +59,14 @@ FORECAST = np.dtype(
         ("length", np.int64),
         ("mean", np.float64),  # strength
         ("below", np.float32, KINDS),  # the chance of ending under each kind
-        ("strengths", np.int16, 64),
+        ("strengths", np.int16, _MOST_ENTRIES),
         ("chances", np.float32, _MOST_ENTRIES),
         # Set by `accumulate`: the chance of the entries before each, and what that leaves of 1.
         ("above", np.float64, _MOST_ENTRIES),
         ("left", np.float64, _MOST_ENTRIES),
+        # And the set of its strengths in several words, with how many entries lie in the words above each.
+        ("listed", np.int64, _WORDS),
+        ("stronger", np.int64, _WORDS),
     ]
 )
 
@@ -99,9 +102,16 @@ def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Suppl
         while rest and left > _NEGLIGIBLE:
             low = highest(rest)
             rest ^= 1 << low
+            length = forecast.length
             for colour in range(first, stop):
                 gaps = of_colour(ONES * _gaps(side, size, low), colour)
-                left -= _add(forecast, _run(COLOUR_RUN, low, size), left * _chance(supply, sure, gaps, missing))
+                chance = left * _chance(supply, sure, gaps, missing)
+                if forecast.length > length:  # the same run in another colour
+                    forecast.mean += chance * _run(COLOUR_RUN, low, size)
+                    forecast.chances[length] += chance
+                else:
+                    _add(forecast, _run(COLOUR_RUN, low, size), chance)
+                left -= chance
         forecast.below[COLOUR_RUN] = left
         held = fixed_values(side)
         values = held if count(held) == 1 else 0 if held else ALL_VALUES
@@ -128,12 +138,18 @@ def predict(forecast: Forecast, side: int, size: int, blind: bool, supply: Suppl
 @kernel
 def accumulate(forecast: Forecast) -> None:
     """Make a forecast ready to be compared against."""
-    above, left = 0.0, 1.0
+    above, left, stronger = 0.0, 1.0, 0
+    for word in range(_WORDS):
+        forecast.listed[word] = 0
     for entry in range(forecast.length):
         forecast.above[entry], forecast.left[entry] = above, left
         above, left = above + forecast.chances[entry], left - forecast.chances[entry]
+        word, bit = _place(forecast.strengths[entry] + 0)
+        forecast.listed[word] |= 1 << bit
     forecast.above[forecast.length], forecast.left[forecast.length] = above, left
-    forecast.strengths[forecast.length] = IMPOSSIBLE
+    forecast.chances[forecast.length] = 0
+    for word in range(_WORDS - 1, -1, -1):
+        forecast.stronger[word], stronger = stronger, stronger + count(forecast.listed[word])
 
 
 @kernel
@@ -141,8 +157,8 @@ def chance_to_beat(mine: Forecast, theirs: Forecast, tie: float) -> float:
     """The chance that one forecast ends above another, which is accumulated. `tie` is what an equal strength counts."""
     won = 0.0
     for entry in range(mine.length):
-        index = count(find_above(theirs.strengths, 0, theirs.length, mine.strengths[entry]))
-        equal = theirs.strengths[index] == mine.strengths[entry]
+        at_least, equal = _rank(theirs, mine.strengths[entry] + 0)
+        index = np.uint64(at_least - equal)
         won += mine.chances[entry] * (1 - theirs.above[index] - (1 - tie) * theirs.chances[index] * equal)
     return won
 
@@ -150,7 +166,20 @@ def chance_to_beat(mine: Forecast, theirs: Forecast, tie: float) -> float:
 @kernel
 def chance_below(forecast: Forecast, strength: int) -> float:
     """The chance that an accumulated forecast ends under a given strength."""
-    return forecast.left[count(find_above(forecast.strengths, 0, forecast.length, strength - 1))]
+    return forecast.left[np.uint64(_rank(forecast, strength)[0])]
+
+
+@kernel
+def _rank(forecast: Forecast, strength: int) -> tuple[int, int]:
+    """How many entries of an accumulated forecast are at least so strong, and how many just so: 0 or 1."""
+    word, bit = _place(strength)
+    from_there = forecast.listed[word] & -1 << bit
+    return forecast.stronger[word] + count(from_there), from_there >> bit & 1
+
+
+@kernel
+def _place(strength: int) -> tuple[int, int]:
+    return (strength - IMPOSSIBLE) >> 6 & _WORDS - 1, (strength - IMPOSSIBLE) & 63
 
 
 @kernel
@@ -224,11 +253,9 @@ def _add_totals(
 
 @kernel
 def _add(forecast: Forecast, strength: int, chance: float) -> float:
-    last = forecast.length - 1
+    """List a strength below all so far. One without a chance is written too, but not counted: that needs no branch."""
+    entry = np.uint64(forecast.length)
     forecast.mean += chance * strength
-    if last >= 0 and forecast.strengths[last] == strength:
-        forecast.chances[last] += chance
-    elif chance > 0:
-        forecast.strengths[last + 1], forecast.chances[last + 1] = strength, chance
-        forecast.length += 1
+    forecast.strengths[entry], forecast.chances[entry] = strength, chance
+    forecast.length += chance > 0
     return chance
