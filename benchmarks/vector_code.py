@@ -72,7 +72,7 @@ def keep_if_above(memory: Any, offsets: Any, length: int, least: float) -> None:
 
 
 ENGINE, TAPE = "schotten_env.engine.simd", "training.networks.tape.simd"
-SPREADS = {"spread_cards": spread(64), "spread_clan_cards": spread(54), "spread_stones": spread(9)}
+SPREADS = {"spread_cards": spread(64), "spread_stones": spread(9)}
 ROWS = {"fill": fill, "add": add, "raise_to": raise_to, "keep_if_above": keep_if_above}
 # For each piece: the work that it speeds up, its module, and the plain loops.
 PIECES = {

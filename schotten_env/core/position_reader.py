@@ -155,7 +155,7 @@ def _read_tactic_counts(position: Mapping[str, Any], state: State) -> None:
             state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", most)
     spent = sum(card >= JOKER for card in members_of(state["on_table"] | state["discard"]))
     if state["tactics_played"].sum() > most_tactics_played(spent):
-        raise SchottenError(f"the tactics played add up to more than {most_tactics_played(spent)}. Lower them.")
+        raise SchottenError(f"the tactics played ('tactics_played') add up to more than {most_tactics_played(spent)}.")
 
 
 def _read_turn(position: Mapping[str, Any], states: States) -> None:

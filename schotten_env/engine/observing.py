@@ -21,28 +21,30 @@ from schotten_env.engine.cards import (
 )
 from schotten_env.engine.layout import AT, TROOP_COLUMNS
 from schotten_env.engine.legality import list_moves, may_pass, playable_cards, plays_of
-from schotten_env.engine.simd import spread_cards, spread_clan_cards, spread_stones
+from schotten_env.engine.simd import spread_cards, spread_stones
 from schotten_env.engine.state import OVER, PLAY, STONES, State, stones_with_room
 from schotten_env.type_aliases import Bytes, Integers
 
 
 @kernel
 def write_observation(state: State, me: int, out: Bytes) -> None:
-    """Every entry of the base parts is set, so only the tactic parts need to start as zeros."""
-    spread_clan_cards(out, AT.hand, state.hands[me])
+    """Every entry of the base parts is set, so only the tactic parts need to start as zeros.
+
+    A whole word is faster to write than part of one. The bytes too many belong to parts that are written later.
+    """
+    spread_cards(out, AT.hand, state.hands[me])
     for side in range(2):
+        sides = state.sides[me ^ side]
         for stone in range(STONES):
-            # A whole word is faster than 54 bits of it. The ten bytes too many are the next to be written.
-            spread_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, state.sides[me ^ side, stone])
-    for card in range(CLAN_CARDS):
+            spread_cards(out, AT.table + (side * STONES + stone) * CLAN_CARDS, sides[stone])
+    for card in range(CARDS):
         out[AT.play_order + card] = state.play_order[card]
-    spread_clan_cards(out, AT.discard, state.discard)
+    owners, firsts = _side_by_side(state.owned, me), _side_by_side(state.completed_first, me)
+    spread_cards(out, AT.owner, owners | firsts << 2 * STONES)
+    spread_cards(out, AT.discard, state.discard)
     for side in range(2):
-        player = me ^ side
-        spread_stones(out, AT.owner + side * STONES, state.owned[player])
-        spread_stones(out, AT.first_complete + side * STONES, state.completed_first[player])
-        out[AT.points + 2 * side] = state.points[player] // 10
-        out[AT.points + 2 * side + 1] = state.points[player] % 10
+        out[AT.points + 2 * side] = state.points[me ^ side] // 10
+        out[AT.points + 2 * side + 1] = state.points[me ^ side] % 10
     out[AT.clan_deck_size] = state.deck_sizes[CLAN_DECK]
     out[AT.their_clan_cards] = count(state.hands[1 - me] & CLAN)
     out[AT.my_turn] = state.to_move == me and state.phase != OVER
@@ -56,6 +58,12 @@ def write_observation(state: State, me: int, out: Bytes) -> None:
     out[AT.rounds_left] = state.rounds - state.rounds_played
     if state.tactics:
         _write_tactics(state, me, out)
+
+
+@kernel
+def _side_by_side(stones: Integers, me: int) -> int:
+    """My set of stones, and after it theirs."""
+    return stones[me] | stones[1 - me] << STONES
 
 
 @kernel
@@ -111,8 +119,9 @@ def _write_tactics(state: State, me: int, out: Bytes) -> None:
         spread_stones(out, AT.modes + mode * STONES, state.mud if mode else state.blind)
         out[AT.mode_order + mode] = state.play_order[BLIND + mode]
     for deck in range(2):
-        for place in range(state.buried[me, deck]):
-            out[AT.buried + place * FACES + face(state.decks[deck, place] + 0)] = 1
+        for place in range(2):  # without a branch, which could not be predicted
+            card = face(state.decks[deck, place] & CARDS - 1)
+            out[AT.buried + place * FACES + card] |= place < state.buried[me, deck]
         out[AT.their_buried + deck] = state.buried[1 - me, deck]
     out[AT.tactic_deck_size] = state.deck_sizes[TACTIC_DECK]
     out[AT.their_tactic_cards] = count(state.hands[1 - me] & TACTICS)

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from schotten_env.engine.cards import CARDS, CLAN_CARDS
+from schotten_env.engine.cards import CARDS
 from schotten_env.engine.state import STONES
 
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
@@ -40,7 +40,6 @@ def _spreader(length: int) -> Any:
 
 
 spread_cards = _spreader(CARDS)
-spread_clan_cards = _spreader(CLAN_CARDS)
 spread_stones = _spreader(STONES)
 
 

@@ -142,12 +142,12 @@ class BatchEnv(CountsForfeits, HasSettings):
         return seeds
 
     def _step_plainly(self, actions: Integers) -> tuple[Observation, Results, Integers]:
-        obs, results = blank_observations(self.num_envs, self.rules.tactics), blank_results(self.num_envs)
+        obs, results = blank_observations(self.num_envs, self._settings.rules.tactics), blank_results(self.num_envs)
         forfeits, start = self._settings.forfeits, start_of(self._settings.rules)
 
         def step_part(rows: slice) -> int:
-            own, seen = tuple(array[rows] for array in results), (array[rows] for array in obs.values())
-            return step_and_observe(self.states[rows], actions[rows], forfeits, start, own, *seen)
+            own, seen = Results._make(array[rows] for array in results), (array[rows] for array in obs.values())
+            return step_and_observe(self.states[rows], actions[rows], forfeits, start, (*own,), *seen)
 
         if self._threads.count == 1 or self.num_envs < 2 * _PLAIN_GAMES_FOR_A_THREAD:
             game = step_and_observe(self.states, actions, forfeits, start, (*results,), *obs.values())
