@@ -107,7 +107,7 @@ class BatchEnv(CountsForfeits, HasSettings):
         if self._settings.forfeits and FORFEIT in results.endings:
             self._count_forfeit()
         done = results.endings != UNFINISHED
-        self._last_actions = np.where(done, NO_ACTION, made)
+        made[done], self._last_actions = NO_ACTION, made
         return self._present(obs), results.rewards, done, {**results.info(), "points": results.points}
 
     @with_own_threads
