@@ -1,6 +1,7 @@
 """MaskablePPO through `training.sb3`."""
 
 import pickle
+import threading
 from functools import partial
 
 import gymnasium as gym
@@ -299,3 +300,12 @@ def test_the_vec_env_follows_changes_made_from_outside():
         "reset", options={"position": next(game for game in moments({})[1:] if not game.is_over)}, indices=0
     )
     assert np.array_equal(get_action_masks(envs)[0], obs["action_mask"])
+
+
+def test_the_vec_env_takes_threads_and_ends_them():
+    one, two = (sb3.make_vec_env(64, 0, threads=threads) for threads in (1, 2))
+    before = threading.active_count()
+    assert np.array_equal(one.reset(), two.reset())
+    assert threading.active_count() == before + 1
+    two.close()
+    assert threading.active_count() == before
