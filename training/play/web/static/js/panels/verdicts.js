@@ -50,13 +50,12 @@ export function betterMove({ better, choice, reasons }, { tactics }) {
   if (!better) return null;
   const effects = reasons.map(({ effect, stone }) => effect && ` ${EFFECTS[effect](`stone ${stone + 1}`)}`);
   const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
-    const isOppositeAlike = JSON.stringify(theirs) === JSON.stringify(theirsNow);
+    const [isAlike, isOppositeAlike] = [areAlike(mine, mineNow), areAlike(theirs, theirsNow)];
     return h(
       "dl",
       { class: "reason" },
       h("dt", {}, `Stone ${stone + 1}`),
-      sideLine("Better", mine),
-      sideLine("Played", mineNow),
+      isAlike ? sideLine("Either way", mine) : [sideLine("Better", mine), sideLine("Played", mineNow)],
       isOppositeAlike
         ? theirs.cards.length > 0 && sideLine("Opposite", theirs)
         : [sideLine("Opposite, better", theirs), sideLine("Opposite, played", theirsNow)],
@@ -66,6 +65,11 @@ export function betterMove({ better, choice, reasons }, { tactics }) {
   const caveat =
     tactics && stones.length > 0 && h("p", { class: "aside" }, "Tactic cards still to come may change that.");
   return [h("p", { class: "better" }, "Better was ", moveLabel(better), then, ".", effects), stones, caveat];
+}
+
+/** @param {Side} one @param {Side} other */
+function areAlike(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
 }
 
 /** @param {string} label @param {Side} side */
