@@ -78,7 +78,7 @@ ROWS = {"fill": fill, "add": add, "raise_to": raise_to, "keep_if_above": keep_if
 PIECES = {
     "Writing a set as bytes": ("`BatchEnv`", ENGINE, SPREADS),
     "Prefetching the next rows": ("`BatchEnv`", ENGINE, {"prefetch": prefetch}),
-    "Reading numbers as a set": ("Features", ENGINE, {"find_above": find_above}),
+    "Reading numbers as a set": ("Checking observations", ENGINE, {"find_above": find_above}),
     "Matrix products": ("The network", TAPE, {"multiply": multiply}),
     "Sums, maxima and ReLU": ("The network", TAPE, ROWS),
 }
@@ -102,13 +102,14 @@ def make_runner(work: str) -> Callable[[], int]:
     from environments import batch_runner, positions
 
     import training
+    from schotten_env.bots.base import real_positions
     from training.networks.tape import run_policy
 
     if work == "`BatchEnv`":
         return batch_runner(GAMES)
     policy, obs = training.load_agent("champion-v1").policy, positions(GAMES)
-    if work == "Features":
-        return lambda: len(policy.encode(*obs.values()).counts)
+    if work == "Checking observations":
+        return lambda: len(real_positions(*obs.values())[0])
     inputs = policy.encode(*obs.values())
     return torch.no_grad()(lambda: len(run_policy(policy, inputs).value))
 

@@ -177,11 +177,22 @@ class HasSettings(OwnsArrays):
     rules, illegal_action, reveal, view, reward = (_Fixed("_settings") for _ in range(5))
     tactics, expert, rounds, scoring, first_player, start = (_Fixed("_settings.rules") for _ in range(6))
 
+    @property
+    def threads(self) -> int:
+        return self._threads.count
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        if count != self.threads:
+            raise SchottenError("An environment's 'threads' cannot be changed. Make a new one with that option.")
+
     def _rules_among(self, keywords: dict[str, Any]) -> Rules:
         """The rules that the constructor's remaining keywords name."""
         for unknown in (keyword for keyword in keywords if keyword not in OPTIONS):
             known = [name for name in inspect.signature(type(self)).parameters if name != "rules"] + OPTIONS
             advice = did_you_mean(unknown, known, f"The options are {', '.join(known)}.")
+            if unknown == "threads":
+                advice = "Threads share the games of a BatchEnv, or of gym.make_vec in its default mode."
             raise UnexpectedKeyword(
                 f"{type(self).__name__}.__init__() got an unexpected keyword argument {shown(unknown)}. {advice}"
             )

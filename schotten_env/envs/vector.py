@@ -167,7 +167,9 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         """Each game, as its learner sees it."""
         return tuple(self._duels.render(game, self.render_mode) for game in range(self.num_envs))
 
-    def close_extras(self, **_options: Any) -> None:
+    def close(self, **options: Any) -> None:
+        """End its threads, and any program that plays the opponent. Another step would start them again."""
+        super().close(**options)
         self._duels.opponent.close()
         self._threads.close()
 

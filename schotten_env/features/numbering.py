@@ -62,7 +62,8 @@ def list_allowed(mask: Bytes, moves: Integers) -> int:
     """Write the actions that a mask allows into `moves`, in rising order. Returns how many there are."""
     listed, whole = 0, (len(mask) - 64) // _STRIDE * _STRIDE + _STRIDE  # `find_above` reads 64 from each start
     for start in range(0, whole, _STRIDE):
-        allowed = find_above(mask, start, _STRIDE, 0)
+        zeros = find_above(mask, start, _STRIDE, -1) ^ find_above(mask, start, _STRIDE, 0)
+        allowed = zeros ^ (1 << _STRIDE) - 1
         while allowed:
             offset, allowed = pop_lowest(allowed)
             moves[listed] = start + offset

@@ -44,4 +44,4 @@ def test_the_action_table_gives_every_action_its_number():
 
 def test_the_position_tables_name_every_key():
     named = [key for row in table("Positions") + table("Further keys") for key in re.findall(r"`(\w+)`", row[0])]
-    assert sorted(named) == sorted(Game(0).to_dict())
+    assert sorted(named) == sorted([*Game(0).to_dict(), "viewer"])

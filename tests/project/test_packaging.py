@@ -17,11 +17,13 @@ print(load_config("smoke").workers, find_checkpoint("champion", Rules()))
 from pathlib import Path
 from fastapi.testclient import TestClient
 from training.play.web.app import STATIC, create_app
+from training.play.web.secret import Secret
 from training.play.web.state import ServerState
 from training.play.web.game_store import GameStore
 from training.play.web.agent_registry import AgentRegistry
 assert STATIC.is_relative_to(sys.argv[1])
-page = TestClient(create_app(ServerState(AgentRegistry([]), GameStore(Path("games")))), base_url="http://localhost")
+app = create_app(ServerState(AgentRegistry([]), GameStore(Path("games"))), Secret("s"))
+page = TestClient(app, base_url="http://localhost")
 for path in sys.argv[2:]:
     page.get(path).raise_for_status()
 """
@@ -39,7 +41,7 @@ def test_a_wheel_carries_the_code_configs_checkpoints_and_page_in_our_two_packag
     assert not list(site.rglob("__pycache__"))
     static = ROOT / "training" / "play" / "web" / "static"
     assert (static / "index.html").is_file()
-    paths = ["/", "/api/offer", *(f"/{path.relative_to(static).as_posix()}" for path in static.rglob("*.*"))]
+    paths = ["/", "/api/offer?token=s", *(f"/{path.relative_to(static).as_posix()}" for path in static.rglob("*.*"))]
     found = subprocess.run(
         [sys.executable, "-c", PROBE, site, *paths], cwd=tmp_path, check=True, stdout=subprocess.PIPE
     )

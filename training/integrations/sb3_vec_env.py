@@ -15,7 +15,7 @@ from schotten_env.type_aliases import Bytes
 
 # What is read from the native environment, and assigned to it.
 _OPTIONS = {"opponent", "seat", "render_mode", "max_episode_steps", "view", "reward", "illegal_action", "reveal"}
-_OPTIONS |= {"rules", *RULE_OPTIONS}
+_OPTIONS |= {"rules", "threads", *RULE_OPTIONS}
 
 
 def make_vec_env(n_envs: int, seed: int | Sequence[int] | None = None, **options: Any) -> VecEnv:

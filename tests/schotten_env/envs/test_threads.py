@@ -1,6 +1,7 @@
 """`threads=` changes nothing but the time."""
 
 import contextlib
+import gc
 import multiprocessing
 import pickle
 import threading
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from moments import picks, plain
 
-from schotten_env import BatchEnv, IllegalMove, SchottenError
+from schotten_env import BatchEnv, FeatureAgent, Game, IllegalMove, SchottenError
 
 ID = "schotten_env:SchottenTotten-v0"
 
@@ -77,6 +78,28 @@ def test_an_illegal_action_in_one_threads_part_changes_no_game():
         with pytest.raises(IllegalMove, match="in game 2000"):
             env.step(actions)
         assert np.array_equal(env.state(), before)
+
+
+def test_threads_end_at_each_close_and_with_their_environment_and_cannot_be_assigned():
+    envs = gym.make_vec(ID, 100, view="features", threads=2)
+    for _ in range(2):
+        envs.reset(seed=0)
+        envs.close()
+        assert ours() == []
+    with pytest.raises(SchottenError, match="'threads' cannot be changed"):
+        envs.threads = 4
+    batch = KINDS["cards"](2)
+    batch.step(batch.reset()["action_mask"].argmax(1))
+    [thread] = ours()
+    del batch
+    gc.collect()
+    thread.join(60)
+    assert ours() == []
+
+
+def test_any_entry_but_zero_in_a_mask_allows_its_move_in_the_feature_view():
+    obs, agent = Game(0).observe(0), FeatureAgent(lambda obs: obs["action_mask"].argmax(1))
+    assert agent.act(obs | {"action_mask": -obs["action_mask"]}) == agent.act(obs)
 
 
 def test_a_users_agent_is_called_from_the_users_thread():

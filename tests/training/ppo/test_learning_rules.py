@@ -64,7 +64,7 @@ def test_a_loss_is_kept_logs_its_figures_and_resumes_only_if_trusted(finished, t
     assert row["entropy"] > 0 > row["pull"]
     with pytest.raises(StopIteration):
         train_tiny(tmp_path / "broken", NOISY, callback=stop)
-    with pytest.raises(SchottenError, match="names code to import: 'sample_losses:noisy'"):
+    with pytest.raises(SchottenError, match="names code to run: 'sample_losses:noisy'"):
         training.train(resume=tmp_path / "broken")
     assert same_tensors(tensors(training.train(resume=tmp_path / "broken", trust_code=True)), tensors(whole))
 
