@@ -17,7 +17,8 @@ from schotten_env.engine.calls import FINISHED, REFUSED, step_game
 from schotten_env.engine.dealing import begin
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
-from schotten_env.envs.opponents import Changing, draw_seat, make_opponent
+from schotten_env.envs.draws import draw_seat
+from schotten_env.envs.opponents import Changing, make_opponent
 from schotten_env.envs.settings import HasSettings, Settings, not_reset, position_in
 from schotten_env.envs.stepping import CountsForfeits, in_view, one_action, one_in_view, take_actions, take_card_actions
 from schotten_env.errors import one_of

@@ -13,29 +13,25 @@ from numpy.typing import NDArray
 from schotten_env.bots import is_bot_name, make_bot, resolve_bot_name
 from schotten_env.bots.base import act_unchecked, remembers, waits
 from schotten_env.bots.noisy import split_noisy
-from schotten_env.compiling import compiled, kernel
 from schotten_env.core.observations import Observation, observe_first, observe_movers, sizes
 from schotten_env.core.states import OwnsArrays, take_states
-from schotten_env.engine.legality import MAX_MOVES, is_legal, list_moves
-from schotten_env.engine.observing import write_mask, write_observation
-from schotten_env.engine.rng import Key, fold_in, randint
-from schotten_env.engine.state import OVER, State, States, mover
-from schotten_env.engine.turns import apply
+from schotten_env.engine.state import States
+from schotten_env.envs.draws import (
+    MEMBER_COUNTER,
+    NOISE_COUNTER,
+    draw_action,
+    draw_actions,
+    draw_uniform,
+    step_against_random,
+)
 from schotten_env.envs.settings import checked_actions
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Integers, Seeds
+from schotten_env.type_aliases import Integers, Seeds
 
 DEFAULT_OPPONENT = "heuristic-v1"
 LOADERS = "schotten_env.opponents"  # the entry point through which `training` adds its agents
 
-# Seats and random moves follow from a game's own seed, so that a game is the same alone or among others. These are the
-# counters after those that engine/dealing.py spends.
-_SEAT_COUNTER = 102
-_OPPONENT_COUNTER = 103
-_MEMBER_COUNTER = 104
-_NOISE_COUNTER = 105
-SAMPLING_COUNTER = 106
 _INT8 = np.dtype(np.int8)
 
 
@@ -122,7 +118,7 @@ class Counting(Opponent):
         self.seeds[games], self.moves_made[games] = seeds, 0
 
     def uniform(self, games: Integers, counter: int) -> NDArray[np.float64]:
-        return _draw_uniform(self.seeds[games], counter, self.moves_made[games])
+        return draw_uniform(self.seeds[games], counter, self.moves_made[games])
 
 
 class _Random(Counting):
@@ -130,18 +126,20 @@ class _Random(Counting):
 
     def choose(self, games: Integers, states: States) -> Integers:
         actions = np.empty(len(games), np.int64)
-        _draw_actions(states, games, self.seeds, self.moves_made, actions)
+        draw_actions(states, games, self.seeds, self.moves_made, actions)
         return actions
 
     def action(self, game: int, states: States) -> int:
-        return _draw_action(states, game, self.seeds, self.moves_made)
+        return draw_action(states, game, self.seeds, self.moves_made)
 
     def exchange(
         self, states: States, game: int, action: int, last_actions: Integers, tactics: bool
     ) -> Observation | None:
         size, actions = sizes(tactics)
         observation, mask = np.zeros(size, _INT8), np.zeros(actions, _INT8)
-        is_made = _exchange(states, game, action, self.seeds, self.moves_made, last_actions, observation, mask)
+        is_made = step_against_random(
+            states, game, action, self.seeds, self.moves_made, last_actions, observation, mask
+        )
         return {"observation": observation, "action_mask": mask} if is_made else None
 
 
@@ -155,7 +153,7 @@ class _Noisy(_Random):
         self.inner.begin(games, seeds)
 
     def choose(self, games: Integers, states: States) -> Integers:
-        slips = self.uniform(games, _NOISE_COUNTER) < self.share
+        slips = self.uniform(games, NOISE_COUNTER) < self.share
         return np.where(slips, super().choose(games, states), self.inner.actions(games, states))
 
     action, exchange = Opponent.action, Opponent.exchange
@@ -196,7 +194,7 @@ class _Mixture(_Divided):
         return self.members
 
     def begin(self, games: Integers, seeds: Seeds) -> None:
-        drawn = _draw_uniform(seeds, _MEMBER_COUNTER, np.zeros_like(games))
+        drawn = draw_uniform(seeds, MEMBER_COUNTER, np.zeros_like(games))
         for game, number in zip(games.tolist(), drawn.tolist(), strict=True):
             self.playing[game] = self.members[int(number * len(self.members))]
         super().begin(games, seeds)
@@ -285,63 +283,3 @@ class _Remembering(_OneEach):
             if game not in self.agents:
                 self.agents[game] = copy.deepcopy(self.spare)
             self.agents[game].reset()
-
-
-@kernel
-def draw_seat(seed: Key) -> int:
-    return randint(seed, _SEAT_COUNTER, 2)
-
-
-@compiled
-def _draw_actions(states: States, games: Integers, seeds: Seeds, moves_made: Integers, actions: Integers) -> None:
-    moves = np.empty(MAX_MOVES, np.int64)
-    for row in range(len(games)):
-        actions[row] = _next_draw(states[row], games[row], seeds, moves_made, moves)
-
-
-@compiled
-def _draw_action(states: States, game: int, seeds: Seeds, moves_made: Integers) -> int:
-    return _next_draw(states[0], game, seeds, moves_made, np.empty(MAX_MOVES, np.int64))
-
-
-@compiled
-def _exchange(
-    states: States,
-    game: int,
-    action: int,
-    seeds: Seeds,
-    moves_made: Integers,
-    last_actions: Integers,
-    observation: Bytes,
-    mask: Bytes,
-) -> bool:
-    state, moves = states[game], np.empty(MAX_MOVES, np.int64)
-    if not is_legal(state, action, moves):
-        return False
-    learner = mover(state)
-    while True:
-        apply(state, action)
-        if state.phase == OVER or state.to_move == learner:
-            break
-        action = _next_draw(state, game, seeds, moves_made, moves)
-    last_actions[game] = action
-    write_observation(state, learner, observation)
-    write_mask(state, learner, mask, moves)
-    return True
-
-
-@kernel
-def _next_draw(state: State, game: int, seeds: Seeds, moves_made: Integers, moves: Integers) -> int:
-    """A uniform choice among the legal actions of a game that is not over. It counts the move."""
-    choice = randint(fold_in(seeds[game], _OPPONENT_COUNTER), moves_made[game], list_moves(state, moves))
-    moves_made[game] += 1
-    return moves[choice]
-
-
-@compiled
-def _draw_uniform(seeds: Seeds, purpose: int, counters: Integers) -> NDArray[np.float64]:
-    """A number from 0 up to 1 for each game."""
-    numbers = np.empty(len(seeds))
-    for game in range(len(seeds)):
-        numbers[game] = randint(fold_in(seeds[game], purpose), counters[game], 1 << 30) / (1 << 30)
-    return numbers

@@ -6,7 +6,8 @@ from typing import Any
 from schotten_env.bots.base import remembers
 from schotten_env.core.observations import observe_movers
 from schotten_env.engine.state import States
-from schotten_env.envs.opponents import SAMPLING_COUNTER, Counting, Opponent, Seeded, make_opponent
+from schotten_env.envs.draws import SAMPLING_COUNTER
+from schotten_env.envs.opponents import Counting, Opponent, Seeded, make_opponent
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
 from training.agents.names import NASH, checkpoint_of, parse_agent
