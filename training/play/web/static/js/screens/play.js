@@ -77,6 +77,7 @@ class PlayScreen {
     focusOn(".prompt .primary");
     await whileHere(dealt);
     this.deal = null;
+    this.draw();
   }
 
   /** @param {string | null} card */
