@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from schotten_env.atomic import saving
 from schotten_env.core.notation import parse_move
 from schotten_env.core.observations import observe_movers
-from schotten_env.core.states import put_states, results_of, take_states
+from schotten_env.core.states import copy_of, put_states, results_of, take_states
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.calls import step_games
 from schotten_env.engine.state import OVER, STATE, STRATEGIST_CHOICE, TRAITOR_CHOICE, States
 from schotten_env.errors import SchottenError, one_of
-from schotten_env.features.numbering import NONE
 from schotten_env.features.view import feature_view, view_steps
 from schotten_env.files import PathLike
 from schotten_env.observations import ARRAY_VIEWS
@@ -41,7 +41,7 @@ class _Games(NamedTuple):
 
     numbers: Integers
     starts: States
-    actions: NDArray[np.int16]  # [games, moves], padded with `NONE`
+    actions: NDArray[np.int16]  # [games, moves], padded with `NO_ACTION`
 
 
 class _Decisions(NamedTuple):
@@ -90,7 +90,8 @@ def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int]:
                     f"{file.source}, game {number - before + 1}: the base and the tactic game have different arrays. "
                     "Make a dataset for each."
                 )
-            groups += filter(lambda group: len(group.numbers), [_finished(some)])
+            if len((group := _finished(some)).numbers):
+                groups.append(group)
             read += len(some)
             report(_READING_SHARE * (done + (read - before) / count) / len(paths), f"{read:,} games read")
     return groups, read
@@ -98,29 +99,29 @@ def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int]:
 
 def _finished(records: dict[int, Record]) -> _Games:
     starts = np.frombuffer(bytearray().join(each.game(0).get_state().tobytes() for each in records.values()), STATE)
-    actions = np.full((len(records), max(len(each.moves) for each in records.values())), NONE, np.int16)
+    actions = np.full((len(records), max(len(each.moves) for each in records.values())), NO_ACTION, np.int16)
     for row, record in zip(actions, records.values(), strict=True):
         row[: len(record.moves)] = [*map(parse_move, record.moves)]
-    ends = take_states(starts, np.arange(len(starts)))
+    ends = copy_of(starts)
     for column in actions.T:
         _step(ends, column)
-    kept = np.flatnonzero((ends["phase"] == OVER) & (actions != NONE).any(axis=1))
+    kept = np.flatnonzero((ends["phase"] == OVER) & (actions != NO_ACTION).any(axis=1))
     return _Games(np.array(list(records))[kept], take_states(starts, kept), actions[kept])
 
 
 def _step(states: States, actions: NDArray[np.int16]) -> None:
     """The padding of an unfinished game is no move."""
-    moved = take_states(states, moving := np.flatnonzero(actions != NONE))
+    moved = take_states(states, moving := np.flatnonzero(actions != NO_ACTION))
     step_games(moved, actions[moving].astype(np.int64), False)
     put_states(states, moving, moved)
 
 
 def _replayed(games: _Games) -> _Decisions:
-    states, history = take_states(games.starts, np.arange(len(games.starts))), bytearray()
+    states, history = copy_of(games.starts), bytearray()
     for column in games.actions.T:
         history += states.tobytes()
         _step(states, column)
-    rows, moves = np.nonzero(games.actions != NONE)
+    rows, moves = np.nonzero(games.actions != NO_ACTION)
     seen = take_states(np.frombuffer(history, STATE), moves * len(states) + rows)
     results = results_of(states).rewards[rows, seen["to_move"]].astype(np.int8)
     return _Decisions(seen, games.actions[rows, moves].astype(np.int64), results, games.numbers[rows])

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Protocol
 
-from schotten_env.core.notation import card_name
+from schotten_env.core.notation import CARD_NAMES, card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import CLAN_CARDS, face
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State, States
@@ -81,6 +81,11 @@ class Scene:
 
     def stones_held(self, player: int) -> int:
         return sum(stone.owner == player for stone in self.stones)
+
+    def unplayed_clan_cards(self) -> list[str]:
+        """Those that lie neither at a stone nor in the discard pile."""
+        played = {card for stone in self.stones for side in stone.sides for card in side} | {*self.discard}
+        return [card for card in CARD_NAMES[:CLAN_CARDS] if card not in played]
 
 
 def short_name(name: str) -> str:

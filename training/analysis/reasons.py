@@ -1,12 +1,9 @@
 """What the rules alone say of two moves: the stones that they decide, and the formations that they leave possible."""
 
-import itertools
 from collections.abc import Collection, Sequence
 from typing import TypedDict
 
 from schotten_env.core.formations import KIND_NAMES, best_completion, possible_kinds
-from schotten_env.core.notation import CARD_NAMES
-from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.state import STONES
 from schotten_env.game import Game
 from schotten_env.rendering.scene import Scene, scene_of
@@ -65,8 +62,7 @@ def _effect(after_better: int | None, after_played: int | None, mover: int) -> s
 
 def _sides(scene: Scene, index: int, mover: int, hand: Collection[str]) -> list[Side]:
     stone = scene.stones[index]
-    face_up = {*scene.discard, *itertools.chain(*(side for each in scene.stones for side in each.sides))}
-    left = [card for card in CARD_NAMES[:CLAN_CARDS] if card not in face_up]
+    left = scene.unplayed_clan_cards()
     sides = []
     for player, supply in ((mover, left), (1 - mover, [card for card in left if card not in hand])):
         cards, blind = stone.sides[player], "BLIND" in stone.modes

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from schotten_env.core.formations import Formation, best_completion, formation
-from schotten_env.core.notation import CARD_NAMES
-from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.rendering.scene import Scene
 
 
@@ -24,8 +22,7 @@ class Claim(NamedTuple):
         stone = scene.stones[index]
         assert stone.owner is not None
         cards, rival_cards, blind = stone.sides[stone.owner], stone.sides[1 - stone.owner], "BLIND" in stone.modes
-        played = {card for each in scene.stones for side in each.sides for card in side} | {*scene.discard}
-        rival_best = best_completion(rival_cards, stone.size, blind, {*CARD_NAMES[:CLAN_CARDS]} - played)
+        rival_best = best_completion(rival_cards, stone.size, blind, scene.unplayed_clan_cards())
         return cls(stone.owner, index, blind, cards, formation(cards, blind), rival_cards, rival_best)
 
     def explain(self, names: Sequence[str]) -> str:

@@ -87,7 +87,8 @@ class AgentRegistry:
             names = [printable(clipped(public_name(name), 80)) for name in players]  # with the digits of their paths
         short = dict(zip(players, told_apart(names), strict=True))
         twins = {f"{name} #{player}": f"{name} {'AB'[player]}" for name in short.values() for player in range(2)}
-        return lambda name: (twins | short).get(name, name)
+        spellings = twins | short
+        return lambda name: spellings.get(name, name)
 
     def _level(self, title: str, text: str, about: str) -> Entry:
         entry = self._entry(title, text, about)._replace(is_level=True)
