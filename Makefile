@@ -12,6 +12,8 @@ OUT := runs/$(basename $(notdir $(CONFIG)))-$(shell date +%Y%m%d-%H%M%S)
 endif
 KEEP ?= none
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+CHECK_PYTHON = @$(PYTHON) -c "import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else \
+'Python 3.11, 3.12, 3.13 or 3.14 is needed, not %d.%d. Name one: make PYTHON=python3.14' % sys.version_info[:2])"
 
 .PHONY: train play lint compile test test-browser test-optional test-lowest
 
@@ -43,6 +45,7 @@ test-optional: .venv-optional/installed
 	.venv-optional/$(BIN)/pytest tests/optional
 
 test-lowest:
+	$(CHECK_PYTHON)
 	$(PYTHON) -m venv .venv-lowest
 	grep -oE '"[a-z][a-z0-9.-]*>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/; $(KEEP:%=/^%==/d;)' > .venv-lowest/lowest.txt
 	sed -n '$(KEEP:%=/^%==/p;)' constraints.txt >> .venv-lowest/lowest.txt
@@ -53,7 +56,7 @@ test-lowest:
 # Only torch is pinned here: the other libraries cap some of the packages in the tested set.
 .venv-optional/installed: WANTED = $(shell sed -n '/^torch==/p' constraints.txt) -e ".[dev,examples,benchmarks,rllib]"
 .venv/installed .venv-optional/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed: make PYTHON=...')"
+	$(CHECK_PYTHON)
 	$(PYTHON) -m venv $(@D)
 	$(@D)/$(BIN)/python -m pip install --quiet $(WANTED)
 	touch $@

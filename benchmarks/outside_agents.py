@@ -49,7 +49,7 @@ def match_row(name: str, agent: object, record: Path) -> list[str]:
 
 def slowly(prompt: str) -> str:
     time.sleep(ANSWER_SECONDS)
-    return f"Let me think. I play {prompt.split('Legal moves: ')[1].split()[0].rstrip(',')}."
+    return f"Let me think.\nMove: {prompt.split('Legal moves: ')[1].split()[0].rstrip(',')}."
 
 
 def dataset_row(folder: Path, games: int, view: str) -> list[str]:

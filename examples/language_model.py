@@ -2,58 +2,49 @@
 
     python examples/language_model.py http://localhost:8000/v1 MODEL --games 10 --out runs/model.jsonl
 
-For a server that wants a key, add `--key-from` and the name of the environment variable that holds it.
-A base game takes about 25 answers.
+It needs the extra `openai`: pip install -e ".[openai]". For a server that wants a key, add `--key-from` and the name of
+the environment variable that holds it. A base game takes about 25 answers. A model that gives no legal move in three
+tries forfeits that game, and a server that fails stops the match.
 """
 
 import argparse
 import json
 import os
 import sys
-import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable
+
+import openai
 
 import schotten_env
 import training
 
-BUSY = (429, 500, 502, 503, 504)
-PAUSES = (1, 4, 16, 60)  # seconds before each new attempt
-
 
 def chat(url: str, model: str, key: str | None, system: str) -> Callable[[str], str]:
-    """The function that a `TextAgent` needs."""
+    """The function that a `TextAgent` needs. The client waits for a busy server, and tries again."""
+    client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=6)  # never OPENAI_API_KEY unasked
 
     def ask(prompt: str) -> str:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
-        body = json.dumps({"model": model, "messages": messages}).encode()
-        request = urllib.request.Request(f"{url}/chat/completions", body, {"Content-Type": "application/json"})
-        if key:
-            request.add_unredirected_header("Authorization", f"Bearer {key}")
-        reply = patiently(request)
-        try:
-            choice = json.loads(reply)["choices"][0]
-            return "" if choice.get("finish_reason") == "length" else choice["message"]["content"] or ""
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise OSError(f"that is no chat completion: {reply[:200]!r}") from None
+        return answer_in(client.chat.completions.with_raw_response.create(model=model, messages=messages).text)
 
     return ask
 
 
-def patiently(request: urllib.request.Request) -> bytes:
-    pauses = list(PAUSES)
-    while True:
-        try:
-            with urllib.request.urlopen(request, timeout=600) as response:
-                return response.read()
-        except urllib.error.HTTPError as error:
-            if error.code not in BUSY or not pauses:
-                raise OSError(f"{error}: {error.read(200)!r}") from None
-        except (ConnectionResetError, TimeoutError):
-            if not pauses:
-                raise
-        time.sleep(pauses.pop(0))
+def answer_in(body: str) -> str:
+    """The model's words. Gateways report some failures with status 200, and those must not count as the model's."""
+    try:
+        reply = json.loads(body)
+        choice = reply["choices"][0]
+        content, ending = choice["message"].get("content"), choice.get("finish_reason")
+        text = "".join(part["text"] for part in content if part["type"] == "text") if type(content) is list else content
+        if not (reply.get("error") or choice.get("error") or ending in ("error", "abort", "content_filter")):
+            if ending == "length":  # the model ran out of tokens, so its last line is a draft
+                return ""
+            if isinstance(text, str) and (text.strip() or ending == "stop"):
+                return text
+    except (ValueError, LookupError, TypeError, AttributeError):
+        pass
+    raise openai.OpenAIError(f"the server's reply holds no answer: {body[:300]!r}")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -77,14 +68,17 @@ def main(arguments: list[str] | None = None) -> None:
     ask = chat(options.url.rstrip("/"), options.model, key, schotten_env.rules_text(tactics=options.tactics))
     try:
         agent = {options.model: schotten_env.TextAgent(ask, concurrency=options.concurrency, tactics=options.tactics)}
-        [result] = training.evaluate(agent, options.vs, options.games, record=options.out, illegal="random")
-    except (OSError, schotten_env.SchottenError) as error:
+        [result] = training.evaluate(agent, options.vs, options.games, record=options.out, illegal="forfeit")
+    except (openai.OpenAIError, schotten_env.SchottenError) as error:
         sys.exit("\n".join([f"The match with {options.url} stopped: {error}", *getattr(error, "__notes__", ())]))
     low, high = result["ci95"]
     print(f"Score against {result['opponent']}: {result['score']:.1%} (95% interval {low:.1%} to {high:.1%})")
-    print(f"Turns without a legal answer, in which a random move was played: {result['illegal_moves']}")
+    moves, retries, forfeits = (result[key]["agent"] for key in ("moves_by", "retries_by", "illegal_moves_by"))
+    print(f"Moves asked for: {moves}. Asked again: {retries}. Games forfeited: {forfeits} of {result['games']}.")
 
     for player in training.analyse(options.out, effort=options.effort)["players"]:
+        if not player["decisions"]:
+            continue
         print(f"{player['name']} gives up {100 * player['mean_loss']:.1f} points of winning chance a move. Its worst:")
         for worst in player["worst"][:3]:
             place = f"game {worst['game']}, move {worst['number']}"

@@ -9,7 +9,7 @@ import gymnasium
 import lazy_loader
 import pettingzoo
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 sys.modules["schotten_env.formations"] = sys.modules[__name__]  # where pickles of version 0.1.0 look for `Formation`
 

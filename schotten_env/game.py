@@ -16,9 +16,9 @@ from schotten_env.core.position_reader import read_position
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, seeds_from
 from schotten_env.core.worlds import determinized
-from schotten_env.engine.actions import TACTIC_ACTIONS
+from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
-from schotten_env.engine.calls import REFUSED, claimable, step_game
+from schotten_env.engine.calls import REFUSED, claimable, step_game, step_games
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import warn, whole_number
 from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text
@@ -151,6 +151,10 @@ class Game(OwnsArrays):
         states = determinized(self._states, player, self.observe(player)["observation"], checked_seed(seed))
         is_secret = (self.last_move or "").startswith("return")  # only its own player saw the card
         return Game.from_state(states, self._rules, None if is_secret else self._last_action)
+
+    def forfeit(self) -> None:
+        """Internal: end the game as a loss for the player to move."""
+        step_games(self._states, np.array([NO_ACTION]), True)
 
     def round_alone(self) -> "Game":
         """Internal: a copy in which this round is the whole game, so that its end leaves the table to be seen."""

@@ -17,11 +17,13 @@ from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.starts import NEWEST
 
-VERSION = 2  # adds `position`. A game from the deal is still written as version 1, which every release reads.
+VERSION = 3
 MAX_FILE_BYTES = 256 << 20
 MAX_LINE_LENGTH = 1 << 20
 
 _KEYS = ("version", "rules", "seed", "players", "moves")
+# The version that added each optional key. A game is written in the lowest version that holds it.
+_OPTIONAL_KEYS = {"position": 2, "forfeit": 3, "replaced": 3}
 _OWN_KEYS = ("rules", "seed")  # a record has these for its position
 _PLAYERS = re.compile(r""""players"\s*:\s*(\[\s*"(?:[^"\\\n]|\\.)*+"\s*,\s*"(?:[^"\\\n]|\\.)*+"\s*\])""")
 _LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-order mark on any line
@@ -29,13 +31,19 @@ _LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-
 
 @dataclasses.dataclass(frozen=True)
 class Record:
-    """One game, finished or not. `players` holds names, by player number. It starts at the deal, or at `position`."""
+    """One game, finished or not. `players` holds names, by player number. It starts at the deal, or at `position`.
+
+    `forfeit` is the player who lost by giving no legal move after the last one. `replaced` has the numbers, from 1, of
+    the random moves that were played in place of illegal answers.
+    """
 
     rules: Rules
     seed: int
     players: tuple[str, str]
     moves: list[str]
     position: dict[str, Any] | None = None
+    forfeit: int | None = None
+    replaced: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         """Under rules with a start, it keeps the position as the seed deals it, and so needs nothing else."""
@@ -49,7 +57,7 @@ class Record:
         return cls(game.rules, game.seed, players, [], _position(game))
 
     def game(self, moves: int | None = None) -> Game:
-        """The game after its first `moves` moves, or after all of them."""
+        """The game after its first `moves` moves, or else at its end, after any forfeit."""
         if self.position is None:
             game = Game(seed=self.seed, **self.rules.to_dict())
         else:
@@ -57,6 +65,8 @@ class Record:
             game = Game.from_state(*read_position(written, "Position"))
         for move in self.moves[:moves]:
             game.play(move)
+        if moves is None and self.forfeit is not None:
+            game.forfeit()
         return game
 
     def shipped_start(self) -> str | None:
@@ -70,7 +80,8 @@ class Record:
         """The record of the first `moves` moves."""
         if not 0 <= moves <= len(self.moves):
             raise SchottenError(f"That game has no move {moves}. Choose one from 0 to {len(self.moves)}.")
-        return dataclasses.replace(self, moves=self.moves[:moves])
+        replaced = tuple(number for number in self.replaced if number <= moves)
+        return dataclasses.replace(self, moves=self.moves[:moves], forfeit=None, replaced=replaced)
 
 
 def _position(game: Game) -> dict[str, Any]:
@@ -85,9 +96,10 @@ def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, ov
 
 
 def record_line(record: Record) -> str:
-    values = (1, record.rules.to_dict(), int(record.seed), record.players, record.moves)
-    start = {} if record.position is None else {"version": VERSION, "position": record.position}
-    return json.dumps(dict(zip(_KEYS, values, strict=True)) | start) + "\n"
+    optional = {key: value for key in _OPTIONAL_KEYS if (value := getattr(record, key)) not in (None, ())}
+    version = max((_OPTIONAL_KEYS[key] for key in optional), default=1)
+    values = (version, record.rules.to_dict(), int(record.seed), record.players, record.moves)
+    return json.dumps(dict(zip(_KEYS, values, strict=True)) | optional) + "\n"
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -173,7 +185,7 @@ def _checked_fields(fields: object) -> dict[str, Any]:
     version = whole_number("'version'", without_point(fields.get("version", VERSION)), 0)
     if not 1 <= version <= VERSION:
         raise SchottenError(f"record version {shown(version)} is unknown. This release reads versions 1 to {VERSION}.")
-    known = _KEYS if version == 1 else (*_KEYS, "position")
+    known = (*_KEYS, *(key for key, since in _OPTIONAL_KEYS.items() if since <= version))
     for key in fields:
         if key not in known:
             advice = did_you_mean(key, known, f"The keys of version {version} are {', '.join(known)}.")
@@ -205,7 +217,23 @@ def _record(fields: dict[str, Any]) -> Record:
         except SchottenError as error:
             raise SchottenError(f"move {number}: {error}") from None
         record.moves.append(move_text(action))
-    return record
+    replaced = _replaced(fields.get("replaced", []), len(record.moves))
+    return dataclasses.replace(record, forfeit=_forfeit(fields.get("forfeit"), game), replaced=replaced)
+
+
+def _forfeit(player: Any, end: Game) -> int | None:
+    if player is None:
+        return None
+    if end.is_over:
+        raise SchottenError("the moves finish the game, so nobody can forfeit it. Remove 'forfeit'.")
+    name = "'forfeit', the player to move after the last move,"
+    return whole_number(name, without_point(player), end.to_move, end.to_move)
+
+
+def _replaced(numbers: Any, moves: int) -> tuple[int, ...]:
+    if not isinstance(numbers, list):
+        raise SchottenError("'replaced' must be a list of the numbers of moves, from 1.")
+    return tuple(sorted({whole_number("each of 'replaced'", without_point(each), 1, moves) for each in numbers}))
 
 
 def _is_list_of_text(value: object) -> bool:

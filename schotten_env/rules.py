@@ -12,11 +12,22 @@ from schotten_env.starts import find_start
 MAX_ROUNDS = 25
 
 
-@dataclasses.dataclass(frozen=True)
+class _Copied:
+    """A field that is read as a copy, since deals and solutions are cached under the rules."""
+
+    def __get__(self, rules: "Rules | None", owner: type | None = None) -> Any:
+        return None if rules is None else copy.deepcopy(vars(rules).get("start"))
+
+    def __set__(self, rules: "Rules", start: Any) -> None:
+        vars(rules)["start"] = start
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Rules:
     """Which game is played. docs/rules.md explains each option.
 
-    `start` takes a name, a path, a dict or a `Game`. It is kept as a versioned name, or else as the position itself.
+    `start` takes a name, a path, a dict or a `Game`. It is kept as a versioned name, or else as the position itself,
+    of which `rules.start` is a copy.
     """
 
     tactics: bool = False
@@ -24,7 +35,7 @@ class Rules:
     rounds: int = 1
     scoring: Literal["stones", "publisher"] = "stones"
     first_player: Literal[0, 1, "random"] = 0
-    start: Any = dataclasses.field(default=None, hash=False)
+    start: Any = _Copied()
 
     def __post_init__(self) -> None:
         self._choose("tactics", (False, True), "true or false")
@@ -38,6 +49,12 @@ class Rules:
             for option, value in _tidied(own).items():
                 if option != "first_player" and value != (ours := getattr(self, option)):
                     raise SchottenError(f"The start has {option}={value!r}, so it cannot be played with {ours!r}.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rules) and {"start": None} | vars(self) == {"start": None} | vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.tactics, self.expert, self.rounds, self.scoring, self.first_player))
 
     def _choose(self, option: str, choices: tuple[object, ...], wanted: str) -> None:
         object.__setattr__(self, option, one_of(f"Rule option '{option}'", getattr(self, option), choices, wanted))

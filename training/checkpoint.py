@@ -123,6 +123,10 @@ def lasting_name(path: Path, rules: Rules) -> str:
     return path.stem.replace("champion-v", "champion-base-v") if rules.tactics else path.stem
 
 
+def file_fingerprint(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+
+
 def numbered_name(steps: int) -> str:
     return f"step-{steps:012d}{SUFFIX}"
 

@@ -1,6 +1,7 @@
 """Game records as arrays, with a row for each decision: `write_dataset`."""
 
 import contextlib
+import hashlib
 import itertools
 import json
 import os
@@ -19,15 +20,15 @@ from schotten_env.atomic import saving
 from schotten_env.core.notation import parse_move
 from schotten_env.core.observations import observe_movers
 from schotten_env.core.states import copy_of, put_states, results_of, take_states
-from schotten_env.engine.actions import NO_ACTION
+from schotten_env.engine.actions import NO_ACTION, PASS
 from schotten_env.engine.calls import step_games
-from schotten_env.engine.state import OVER, STATE, STRATEGIST_CHOICE, TRAITOR_CHOICE, States
+from schotten_env.engine.state import FORFEIT, OVER, STATE, STRATEGIST_CHOICE, TRAITOR_CHOICE, States
 from schotten_env.errors import SchottenError, one_of
 from schotten_env.features.view import feature_view, view_steps
 from schotten_env.files import PathLike
 from schotten_env.observations import ARRAY_VIEWS
-from schotten_env.records import Record, RecordFile
-from schotten_env.type_aliases import Integers
+from schotten_env.records import Record, RecordFile, record_line
+from schotten_env.type_aliases import Flags, Integers
 from training.progress import Report, progress_bar
 
 VERSION = 1  # in the zip file's comment, so that every array has a row for each decision
@@ -42,6 +43,7 @@ class _Games(NamedTuple):
     numbers: Integers
     starts: States
     actions: NDArray[np.int16]  # [games, moves], padded with `NO_ACTION`
+    chosen: Flags  # [games, moves]: false for a replaced move, and for the padding
 
 
 class _Decisions(NamedTuple):
@@ -58,15 +60,16 @@ def write_dataset(
 ) -> dict[str, int]:
     """Write the decisions in files of records to an .npz file, in the view `cards` or `features`.
 
-    The arrays are `observation`, `action_mask`, `action`, `player`, `result` and `game`. An unfinished game has no
-    result, and is left out. Returns how many `games`, `rows` and `unfinished` games there were.
+    The arrays are `observation`, `action_mask`, `action`, `player`, `result` and `game`. A move that replaced an
+    illegal answer has no row. Returns how many `games` and `rows` were written, and how many games were left out as
+    `unfinished` or `repeated`.
     """
     view = one_of("'view'", view, ARRAY_VIEWS)
     paths = [records] if isinstance(records, str | os.PathLike) else list(records)
     if Path(out).suffix != ".npz":
         raise SchottenError(f"{out} might replace a file of another kind. End the dataset's name with .npz.")
     with progress_bar(progress) as report, saving(out) as file:
-        groups, read = _read(paths, report)
+        groups, read, distinct = _read(paths, report)
         if not (games := sum(len(group.numbers) for group in groups)):
             raise SchottenError("A dataset needs finished games, for their results, and these records have none.")
         tactics = bool(groups[0].starts["tactics"][0])
@@ -74,13 +77,13 @@ def write_dataset(
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.comment = json.dumps({"version": VERSION, "view": view, "tactics": tactics}).encode()
             _write(archive, _blocks(groups, view, tactics), rows, report)
-    return {"games": games, "rows": rows, "unfinished": read - games}
+    return {"games": games, "rows": rows, "unfinished": distinct - games, "repeated": read - distinct}
 
 
-def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int]:
-    """The finished games, and how many records there were."""
+def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int, int]:
+    """The finished games, each once; how many records there were, and how many different ones."""
     groups: list[_Games] = []
-    read, first = 0, None
+    read, first, seen = 0, None, dict[bytes, int]()
     for done, file in enumerate(map(RecordFile.open, paths)):
         numbered, count, before = enumerate(file, read), len(file), read
         while some := dict(itertools.islice(numbered, _GAMES_AT_ONCE)):
@@ -90,23 +93,32 @@ def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int]:
                     f"{file.source}, game {number - before + 1}: the base and the tactic game have different arrays. "
                     "Make a dataset for each."
                 )
-            if len((group := _finished(some)).numbers):
+            new = {number: each for number, each in some.items() if seen.setdefault(_digest(each), number) == number}
+            if new and len((group := _finished(new)).numbers):
                 groups.append(group)
             read += len(some)
             report(_READING_SHARE * (done + (read - before) / count) / len(paths), f"{read:,} games read")
-    return groups, read
+    return groups, read, len(seen)
+
+
+def _digest(record: Record) -> bytes:
+    """Of the players too: where two agents play a deal alike, each has a result from either seat."""
+    return hashlib.sha256(record_line(record).encode()).digest()
 
 
 def _finished(records: dict[int, Record]) -> _Games:
     starts = np.frombuffer(bytearray().join(each.game(0).get_state().tobytes() for each in records.values()), STATE)
     actions = np.full((len(records), max(len(each.moves) for each in records.values())), NO_ACTION, np.int16)
-    for row, record in zip(actions, records.values(), strict=True):
-        row[: len(record.moves)] = [*map(parse_move, record.moves)]
+    chosen = np.zeros(actions.shape, bool)
+    for row, record in enumerate(records.values()):
+        actions[row, : len(record.moves)], chosen[row, : len(record.moves)] = [*map(parse_move, record.moves)], True
+        chosen[row, [number - 1 for number in record.replaced]] = False
     ends = copy_of(starts)
     for column in actions.T:
         _step(ends, column)
-    kept = np.flatnonzero((ends["phase"] == OVER) & (actions != NO_ACTION).any(axis=1))
-    return _Games(np.array(list(records))[kept], take_states(starts, kept), actions[kept])
+    forfeited = np.array([each.forfeit is not None for each in records.values()])
+    kept = np.flatnonzero(forfeited | ((ends["phase"] == OVER) & (starts["phase"] != OVER)))
+    return _Games(np.array(list(records))[kept], take_states(starts, kept), actions[kept], chosen[kept])
 
 
 def _step(states: States, actions: NDArray[np.int16]) -> None:
@@ -117,14 +129,24 @@ def _step(states: States, actions: NDArray[np.int16]) -> None:
 
 
 def _replayed(games: _Games) -> _Decisions:
+    """So that no result is lost, a player who chose no move may get a row for the finished game, with a pass."""
     states, history = copy_of(games.starts), bytearray()
     for column in games.actions.T:
         history += states.tobytes()
         _step(states, column)
-    rows, moves = np.nonzero(games.actions != NO_ACTION)
-    seen = take_states(np.frombuffer(history, STATE), moves * len(states) + rows)
+    step_games(states, np.full(len(states), NO_ACTION), True)  # those that the moves have not finished were forfeited
+    for player in range(2):
+        states["to_move"] = player
+        history += states.tobytes()
+    every = np.frombuffer(history, STATE)
+    movers = every["to_move"].reshape(-1, len(states))[:-2].T
+    silent = np.column_stack([~(games.chosen & (movers == player)).any(axis=1) for player in range(2)])
+    closing = silent & ((states["ending"] == FORFEIT) | silent.all(axis=1))[:, None]
+    rows, moves = np.nonzero(np.hstack([games.chosen, closing]))
+    actions = np.hstack([games.actions, np.full(closing.shape, PASS)])[rows, moves].astype(np.int64)
+    seen = take_states(every, moves * len(states) + rows)
     results = results_of(states).rewards[rows, seen["to_move"]].astype(np.int8)
-    return _Decisions(seen, games.actions[rows, moves].astype(np.int64), results, games.numbers[rows])
+    return _Decisions(seen, actions, results, games.numbers[rows])
 
 
 def _rows_in(decisions: _Decisions, view: str) -> int:
@@ -141,6 +163,8 @@ def _blocks(groups: list[_Games], view: str, tactics: bool) -> Iterator[dict[str
             if view == "features":
                 rows, lifted, actions = view_steps(obs["observation"], actions)
                 obs = feature_view(obs["observation"][rows], obs["action_mask"][rows], lifted)
+            over = np.flatnonzero(states["phase"][rows] == OVER)
+            obs["action_mask"][over, actions[over]] = 1  # as in the Gymnasium environments
             players = states["to_move"].astype(np.int8)
             yield obs | {"action": actions, "player": players[rows], "result": results[rows], "game": games[rows]}
 

@@ -1,6 +1,7 @@
-"""Keeping the absolute paths of a config out of its checkpoints, which get shared.
+"""Keeping a config's absolute paths, and the arguments of its programs, out of its checkpoints, which get shared.
 
 A checkpoint holds a stand-in for each, such as `<3fa2c1d0>/latest.safetensors`. The paths stay in a file beside it.
+The arguments, which may hold a key, stay in config.yaml alone.
 """
 
 import contextlib
@@ -15,6 +16,7 @@ from typing import Any
 from schotten_env.errors import SchottenError
 from schotten_env.files import parse_json, read_text
 from training.config.documents import parse_yaml
+from training.public_names import is_program, public_name
 
 LOCAL_PATHS = "local-paths.json"
 
@@ -24,35 +26,51 @@ _PATH_START = re.compile(r"""^|:(?!//[^/])|[\s=,;("']""")
 
 
 def hidden(value: Any) -> Any:
-    """The JSON value with a stand-in for each absolute path."""
-    return with_texts_changed(
-        value, lambda text: text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text
-    )
+    """The JSON value with a stand-in for each absolute path, and for each program's arguments."""
+
+    def hide(text: str) -> str:
+        if is_program(text):
+            return public_name(text)
+        return text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text
+
+    return with_texts_changed(value, hide)
 
 
 def revealed(value: Any, folder: Path) -> Any:
-    """The JSON value with the paths that the folder knows back in their places."""
-    known = {_stand_in(path): path for path in known_paths(folder)}
+    """The JSON value with the paths and arguments that the folder knows back in their places."""
+    texts = _texts_in(_read(folder))
+    known = {_stand_in(path): path for text in texts if (path := _path_in(text))}
+    programs = {public_name(text): text for text in texts if is_program(text)}
 
     def reveal(text: str) -> str:
+        if text in programs:
+            return programs[text]
         return next((text.removesuffix(name) + path for name, path in known.items() if text.endswith(name)), text)
 
     return with_texts_changed(value, reveal)
 
 
 def paths_in(value: Any) -> set[str]:
-    found: set[str] = set()
-    with_texts_changed(value, lambda text: found.add(_path_in(text)))
-    return found - {""}
+    return {_path_in(text) for text in _texts_in(value) if not is_program(text)} - {""}
 
 
 def known_paths(folder: Path) -> set[str]:
     """A run's config has its present paths too, so either file will do."""
+    return paths_in(_read(folder))
+
+
+def _read(folder: Path) -> list[Any]:
+    found = []
+    with contextlib.suppress(SchottenError):
+        found.append(parse_json(read_text(folder / LOCAL_PATHS, _MAX_BYTES), LOCAL_PATHS))
+    with contextlib.suppress(SchottenError):
+        found.append(parse_yaml(read_text(folder / "config.yaml", _MAX_BYTES), "config.yaml").value)
+    return found
+
+
+def _texts_in(value: Any) -> set[str]:
     found: set[str] = set()
-    with contextlib.suppress(SchottenError):
-        found |= paths_in(parse_json(read_text(folder / LOCAL_PATHS, _MAX_BYTES), LOCAL_PATHS))
-    with contextlib.suppress(SchottenError):
-        found |= paths_in(parse_yaml(read_text(folder / "config.yaml", _MAX_BYTES), "config.yaml").value)
+    with_texts_changed(value, found.add)
     return found
 
 

@@ -1,5 +1,6 @@
 """Importing a class or function that a user names as `module:name`."""
 
+import contextlib
 import functools
 import importlib
 import inspect
@@ -34,6 +35,18 @@ def import_named(text: str) -> Callable[..., Any]:
         where = getattr(module, "__file__", None) or module_name
         raise SchottenError(f"Cannot import '{text}': {where} has no class or function '{attribute}'.")
     return found
+
+
+def name_of(code: Callable[..., Any]) -> str:
+    """The text that `import_named` finds this function or class by."""
+    name = f"{getattr(code, '__module__', '')}:{getattr(code, '__qualname__', '')}"
+    with contextlib.suppress(SchottenError):
+        if import_named(name) is code:
+            return name
+    raise SchottenError(
+        f"A run stores code by its name, module:name, and {shown(code)} has none. Define a function or class at the "
+        "top level of a module, and give any options as {function: {option: value}}."
+    )
 
 
 def import_with_options(name: str, options: dict[str, Any], role: str, argument: str) -> Callable[[Any], Any]:

@@ -2,6 +2,7 @@
 
 import abc
 import contextlib
+import contextvars
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -15,6 +16,9 @@ from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a batch has a leading axis on both
+
+# A match sets this to a list while it asks an agent. A `TextAgent`, however it is wrapped, adds why it asks again.
+RETRIES: contextvars.ContextVar[list[str]] = contextvars.ContextVar("retries")
 
 _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."

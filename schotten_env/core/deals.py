@@ -1,6 +1,8 @@
 """New games: from the deal, or from a start."""
 
 import functools
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -29,19 +31,22 @@ def dealt_states(seeds: Seeds, rules: Rules) -> States:
     return states
 
 
+@functools.lru_cache(maxsize=256)
 def start_of(rules: Rules) -> States:
     """The start as the engine takes it: an array of one `START`, or of none. A bad position is refused here."""
-    return _NO_START if rules.start is None else _read_start(rules)
-
-
-@functools.lru_cache(maxsize=256)
-def _read_start(rules: Rules) -> States:
+    if rules.start is None:
+        return _NO_START
     position = start_position(rules.start) | {"rules": rules.without_start().to_dict()}
     states, _, _ = read_position(position, "Start")
     if states[0]["phase"] == OVER:
         raise SchottenError("The start's game is over. Start from a position with a move left to make.")
     if slips := stopping_slips(states, position, authors_seat(position, states)):
         warn(f"Start: {' '.join(slips)}")
+    return as_start(states, position)
+
+
+def as_start(states: States, position: Mapping[str, Any]) -> States:
+    """A `START` from the state that a position was read into. Any hidden card that it does not name is unknown."""
     in_decks = (deck[:size].tolist() for deck, size in zip(states[0]["decks"], states[0]["deck_sizes"], strict=True))
     unknown = set().union(*in_decks, *map(members_of, states[0]["hands"]))
     for pile in (*position["hands"], position.get("clan_deck", []), position.get("tactic_deck", [])):

@@ -64,7 +64,7 @@ def _spell(action: int) -> str:
 
 MOVE_TEXTS = tuple(_spell(action) for action in range(TACTIC_ACTIONS))
 _AS_SPELT = {text: action for action, text in enumerate(MOVE_TEXTS)}
-_ACTIONS = {text.upper(): action for text, action in _AS_SPELT.items()}
+_ACTIONS = {text.upper().replace(" ", ""): action for text, action in _AS_SPELT.items()}
 
 
 def move_text(action: int) -> str:
@@ -82,11 +82,11 @@ def parse_move(text: str) -> int:
     if text in _AS_SPELT:
         return _AS_SPELT[text]
     tidy = " ".join(text.upper().split()) if len(text) <= _LONGEST_MOVE else ""
-    if tidy in _ACTIONS:
-        return _ACTIONS[tidy]
+    if (unspaced := tidy.replace(" ", "")) in _ACTIONS:
+        return _ACTIONS[unspaced]
     verb, name, stone = found.groups() if (found := _MOVE.fullmatch(tidy)) else (None, None, None)
     if name in _CARDS:
-        spelt = ("" if verb in (None, "PLAY") else f"{verb} ") + name + (f"@{stone}" if stone else "")
+        spelt = ("" if verb in (None, "PLAY") else verb) + name + (f"@{stone}" if stone else "")
         if spelt in _ACTIONS:
             return _ACTIONS[spelt]
     raise IllegalMove(f"Cannot read the move {shown(text)}. {_why_unreadable(tidy, verb, name, stone)}")

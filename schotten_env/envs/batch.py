@@ -27,8 +27,9 @@ from schotten_env.envs.settings import (
     Settings,
     checked_actions,
     checked_games,
+    not_reset,
 )
-from schotten_env.envs.stepping import CountsForfeits, take_actions
+from schotten_env.envs.stepping import CountsForfeits, take_actions, whole_or_abandoned
 from schotten_env.errors import whole_number
 from schotten_env.features.view import movers_view
 from schotten_env.game import Game
@@ -49,6 +50,7 @@ class BatchEnv(CountsForfeits, HasSettings):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - as in the libraries
     _lifted: Integers | None = None
+    _abandoned = False
     _own_seeds: dict[int, int] | None = None  # of the games that still play from a position, which has its own
 
     def __init__(
@@ -93,14 +95,18 @@ class BatchEnv(CountsForfeits, HasSettings):
         self._own_seeds = {game: int(seeds[game]) for game in np.flatnonzero(self.states["seed"] != seeds).tolist()}
         self._last_actions = np.full(self.num_envs, NO_ACTION if last_action is None else last_action)
         self._lifted = self._settings.nothing_lifted(self.num_envs)
+        self._abandoned = False
         return self._present(self.observe())
 
+    @whole_or_abandoned
     @with_own_threads
     def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
         """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
 
         Where a game ended, the observation is already that of the next one.
         """
+        if self._abandoned:
+            raise not_reset()
         actions = checked_actions(actions, self.num_envs)
         is_plain = self._lifted is None and self._settings.reward == "win" and not self._own_seeds
         obs, results, made = self._step_plainly(actions) if is_plain else self._step_in_general(actions)
@@ -134,6 +140,9 @@ class BatchEnv(CountsForfeits, HasSettings):
     def close(self) -> None:
         """End its threads. Another step would start them again."""
         self._threads.close()
+
+    def _abandon(self) -> None:
+        self._abandoned = True
 
     def _seeds(self) -> Seeds:
         seeds = self.states["seed"].copy()

@@ -1,6 +1,6 @@
 """Games between a learner and an opponent that answers by itself: the heart of both Gymnasium environments."""
 
-import dataclasses
+import copy
 import os
 from typing import Any
 
@@ -18,12 +18,13 @@ from schotten_env.engine.dealing import begin
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import FORFEIT, OVER, States, blank_states
 from schotten_env.envs.draws import draw_seat
-from schotten_env.envs.opponents import Changing, make_opponent
+from schotten_env.envs.opponents import DEFAULT_OPPONENT, Changing, make_opponent
 from schotten_env.envs.settings import HasSettings, Settings, not_reset, position_in
 from schotten_env.envs.stepping import CountsForfeits, in_view, one_action, one_in_view, take_actions, take_card_actions
 from schotten_env.errors import one_of
 from schotten_env.features.numbering import NONE
 from schotten_env.game import Game
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Flags, Floats, Integers, Seeds
 
 SEATS = (0, 1, "random")
@@ -234,15 +235,25 @@ class HasDuels(HasSettings):
 
     @property
     def spec(self) -> Any:
-        """Gymnasium's record of how the environment was made, with the opponent's version in its name."""
-        return vars(self).get("spec")
+        """Gymnasium's record of how to make the environment as it now is, in names that keep their meaning."""
+        if (spec := vars(self).get("spec")) is not None:
+            usual = Rules().to_dict() | {"opponent": DEFAULT_OPPONENT, "seat": "random"}
+            opponent = _as_json(self._duels.versioned_opponents()[self._index])
+            now = self.rules.to_dict() | {"opponent": opponent, "seat": self._duels.seat}
+            told = [key for key in now if key in spec.kwargs or now[key] != usual.get(key)]
+            spec.kwargs = spec.kwargs | {key: now[key] for key in told}
+        return spec
 
     @spec.setter
     def spec(self, spec: Any) -> None:
-        options = getattr(spec, "kwargs", {})
-        if "opponent" in options and options["opponent"] is self._duels.wanted_opponents()[0]:
-            spec = dataclasses.replace(spec, kwargs=options | {"opponent": self._duels.versioned_opponents()[0]})
-        vars(self)["spec"] = spec
+        vars(self)["spec"] = copy.copy(spec)
+
+
+def _as_json(opponent: Any) -> Any:
+    """A path begins with a folder, so that it is never taken for a name."""
+    if isinstance(opponent, list):
+        return [*map(_as_json, opponent)]
+    return os.path.join(os.curdir, opponent) if isinstance(opponent, os.PathLike) else opponent
 
 
 @compiled

@@ -2,7 +2,6 @@
 
 import abc
 import copy
-import importlib.metadata
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
@@ -16,6 +15,7 @@ from schotten_env.bots.noisy import split_noisy
 from schotten_env.core.observations import Observation, observe_first, observe_movers, sizes
 from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.state import States
+from schotten_env.entry_points import agent_loader
 from schotten_env.envs.draws import (
     MEMBER_COUNTER,
     NOISE_COUNTER,
@@ -95,9 +95,7 @@ def make_opponent(opponent: Any, games: int, rules: Rules, trust_code: bool) -> 
             return _Shared(bot, rules).known_as(name)
         return (_Random(games) if name == "random" else _SeededBots(name, rules)).known_as(name)
     if isinstance(opponent, str | os.PathLike):
-        for loader in importlib.metadata.entry_points(group=LOADERS):
-            return loader.load()(opponent, games, rules, trust_code)
-        raise SchottenError(f"{shown(opponent)} is no built-in bot, and other agents need the package to be installed.")
+        return agent_loader(LOADERS, opponent)(opponent, games, rules, trust_code)
     if isinstance(opponent, type) or not callable(getattr(opponent, "act", None)):
         raise SchottenError(
             f"'opponent' must be a name, a path, an object with act(obs) or a list of them, not {shown(opponent)}."

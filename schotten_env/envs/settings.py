@@ -11,11 +11,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from schotten_env.core.deals import dealt_states, start_of
+from schotten_env.core.deals import as_start, dealt_states, start_of
 from schotten_env.core.observations import Observation, sizes
 from schotten_env.core.states import OwnsArrays, take_states
 from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.bits import members_of
+from schotten_env.engine.calls import start_games
 from schotten_env.engine.state import DRAW, RECRUITER_DRAW, RECRUITER_RETURN, States, blank_states, full_hand
 from schotten_env.engine.turns import RECRUITER_RETURNS
 from schotten_env.errors import IllegalMove, SchottenError, did_you_mean, one_of, shown, warn, whole_number
@@ -111,6 +112,7 @@ class Settings:
         states = take_states(game._states, np.zeros(len(seeds), np.int64))
         if not (isinstance(position, Game) or "seed" in position):
             states["seed"] = seeds
+            start_games(states, False, as_start(game._states, position))
         return states, game._last_action
 
     def _game_at(self, position: Any) -> Game:
@@ -238,4 +240,4 @@ def checked_actions(actions: Any, games: int) -> Integers:
 
 
 def not_reset() -> SchottenError:
-    return NotReset("No game is in progress. Call reset() first.")
+    return NotReset("No game is in progress, or a step was interrupted. Call reset() first.")

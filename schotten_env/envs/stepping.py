@@ -3,8 +3,9 @@
 `lifted` is None in the card view. In the feature view it is changed in place.
 """
 
+import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.calls import ALL_LEGAL, count_claims, step_games
 from schotten_env.engine.state import OVER, States
 from schotten_env.envs.settings import Settings
-from schotten_env.errors import IllegalMove, shown, warn
+from schotten_env.errors import IllegalMove, SchottenError, shown, warn
 from schotten_env.features.numbering import NONE, actions_in_games
 from schotten_env.features.view import feature_view
+from schotten_env.threads import Method
 from schotten_env.type_aliases import Floats, Integers
 
 STONE_REWARD = 0.25  # for a claim under `reward="stones"`; the opponent loses as much
@@ -41,6 +43,22 @@ class CountsForfeits:
                 "The learner keeps forfeiting games by illegal actions. It must choose where obs['action_mask'] is 1. "
                 "illegal_action='raise' shows each one."
             )
+
+
+def whole_or_abandoned(step: Method) -> Method:
+    """Ctrl-C can leave some games a move ahead. The environment's `_abandon` then makes it ask for a reset."""
+
+    @functools.wraps(step)
+    def run(self: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return step(self, *args, **kwargs)
+        except SchottenError:  # a refusal, which changes nothing
+            raise
+        except BaseException:
+            self._abandon()
+            raise
+
+    return cast(Method, run)
 
 
 def in_view(obs: Observation, lifted: Integers | None) -> Observation:

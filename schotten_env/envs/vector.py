@@ -16,6 +16,7 @@ from schotten_env.envs.duels import SEATS, Duels, HasDuels
 from schotten_env.envs.opponents import DEFAULT_OPPONENT
 from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, checked_actions, checked_games
 from schotten_env.envs.single import SchottenTottenEnv
+from schotten_env.envs.stepping import whole_or_abandoned
 from schotten_env.errors import IllegalMove, SchottenError, one_of, shown, whole_number
 from schotten_env.text.describing import describe
 from schotten_env.threads import Threads, with_own_threads
@@ -128,6 +129,7 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
         self._begin_episodes(games)
         return self._present(), self._info(starting)
 
+    @whole_or_abandoned
     @with_own_threads
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         duels, idle = self._duels, self._ended
@@ -198,6 +200,9 @@ class SchottenTottenVectorEnv(HasDuels, VectorEnv[Observation, Any, Array]):
             for env, value in zip(self.envs, values, strict=True):
                 setattr(env, name, value)
 
+    def _abandon(self) -> None:
+        self._duels.begun = False
+
     def _begin_episodes(self, games: Integers | int) -> None:
         self._ended[games] = False
         if self._steps is not None:
@@ -253,7 +258,7 @@ class _SubEnv(SchottenTottenEnv):
 
     def __init__(self, vector: SchottenTottenVectorEnv, index: int) -> None:
         self._vector, self._duels, self._index = vector, vector._duels, index
-        self._settings, vars(self)["spec"] = vector._settings, vector.spec
+        self._settings, self.spec = vector._settings, vector.spec
         self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
 
     @property

@@ -1,6 +1,5 @@
 """Our agents as OpenSpiel's bots and policies."""
 
-import importlib.metadata
 import os
 from typing import Any
 
@@ -11,12 +10,14 @@ from open_spiel.python.policy import Policy
 from schotten_env.bots.base import action_array, remembers
 from schotten_env.bots.probabilities import probabilities_after, refuse_varying
 from schotten_env.core.observations import Observation, observe_first, observe_movers
+from schotten_env.entry_points import agent_loader
 from schotten_env.errors import SchottenError, shown
 from schotten_env.openspiel.game import NAME, SchottenGame, SchottenState
 from schotten_env.openspiel.history import History, line
 
 LOADERS = "schotten_env.agents"  # the entry point through which `training` finds agents by name
 _KEPT_ANSWERS = 1 << 18
+_CHECKED_ANSWERS = 64  # that are asked for twice, to catch an agent that draws its moves without saying how
 
 
 def as_bot(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> pyspiel.Bot:
@@ -25,8 +26,11 @@ def as_bot(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = Fal
 
 
 def as_policy(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> Policy:
-    """An agent, or its name or path, as a policy for both seats: its `probabilities(obs)`, or else its move."""
-    return _Policy(game, _found(agent, game, seed, trust_code), is_frozen=isinstance(agent, str | os.PathLike))
+    """An agent, or its name or path, as a policy for both seats: its `probabilities(obs)`, or else its move.
+
+    Its answers are kept, since OpenSpiel asks at every history. After the agent has learnt more, make a new policy.
+    """
+    return _Policy(game, _found(agent, game, seed, trust_code))
 
 
 class _Bot(pyspiel.Bot):
@@ -49,10 +53,9 @@ class _Bot(pyspiel.Bot):
 
 
 class _Policy(Policy):
-    def __init__(self, game: SchottenGame, agent: Any, is_frozen: bool) -> None:
-        """The answers of an agent that nobody else can change are kept: OpenSpiel asks at every history."""
+    def __init__(self, game: SchottenGame, agent: Any) -> None:
         super().__init__(game, [0, 1])
-        self.agent, self._room = agent, _KEPT_ANSWERS * is_frozen
+        self.agent, self._checks_left = agent, 0 if hasattr(agent, "probabilities") else _CHECKED_ANSWERS
         self._answers: dict[bytes, dict[int, float]] = {}
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
@@ -60,9 +63,11 @@ class _Policy(Policy):
         obs, name = self._own_decisions(node), type(self.agent).__name__
         if (answer := self._answers.get(key := obs["observation"].tobytes())) is None:
             chances = probabilities_after(self.agent, obs, name)
-            refuse_varying(chances, probabilities_after(self.agent, obs, name), name)
+            if self._checks_left and len(node.choices) > 1:
+                self._checks_left -= 1
+                refuse_varying(chances, probabilities_after(self.agent, obs, name), name)
             answer = dict(zip(node.choices, chances[node.choices].tolist(), strict=True))
-            if len(self._answers) < self._room:
+            if len(self._answers) < _KEPT_ANSWERS:
                 self._answers[key] = answer
         return dict(answer)
 
@@ -83,9 +88,7 @@ def _found(agent: Any, game: SchottenGame, seed: int, trust_code: bool) -> Any:
     if not isinstance(game, SchottenGame):
         raise SchottenError(f"The game must be pyspiel.load_game('{NAME}'), not {shown(game)}.")
     if isinstance(agent, str | os.PathLike):
-        for loader in importlib.metadata.entry_points(group=LOADERS):
-            return loader.load()(agent, seed, trust_code, **{"start": None} | game.rules.to_dict())
-        raise SchottenError(f"Finding {shown(agent)} needs the package to be installed.")
+        return agent_loader(LOADERS, agent)(agent, seed, trust_code, **{"start": None} | game.rules.to_dict())
     if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
         raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {shown(agent)}.")
     return agent

@@ -67,10 +67,13 @@ class SchottenGame(pyspiel.Game):
     def new_initial_state(self) -> "SchottenState":
         return SchottenState(self)
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer | None:
+        """A player's observation or information state. OpenSpiel takes None to mean that there is no other kind."""
         kind = iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None
-        if params or (kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER)):
-            raise SchottenError("The game has a player's observation and information state, and no other observers.")
+        if params:
+            raise SchottenError("The game's observers take no parameters.")
+        if kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER):
+            return None
         return Observer(self.rules, bool(kind and kind.perfect_recall))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -126,13 +129,16 @@ class SchottenState(pyspiel.State):
 
 
 def _rules(parameters: dict[str, Any]) -> Rules:
-    """OpenSpiel fills in the defaults, which must give way to the rules that a start names."""
-    options = {name: value for name, value in parameters.items() if value != _DEFAULTS.get(name)}
+    options = parameters | {"start": parameters.get("start") or None}
     if options.get("first_player") == _RANDOM_OPENER:
         options["first_player"] = "random"
-    if written := re.fullmatch(f"{_WRITTEN_OUT}((?:[0-9a-f]{{2}})+)", options.get("start", "")):
+    if written := re.fullmatch(f"{_WRITTEN_OUT}((?:[0-9a-f]{{2}})+)", parameters.get("start", "")):
         options["start"] = parse_json(bytes.fromhex(written[1]).decode(errors="replace"), "Start")
-    return Rules.of(options)
+    try:
+        return Rules.of(options)
+    except SchottenError as error:
+        advice = " OpenSpiel fills in each rule left out: give the start's, or use schotten_env.openspiel.load_game."
+        raise SchottenError(f"{error}{advice * str(error).startswith('The start has')}") from None
 
 
 def _parameters(rules: Rules) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """An agent that is asked in words."""
 
-import concurrent.futures
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, IllegalAnswers, Observation, answer_each, each_observation
+from schotten_env.bots.base import RETRIES, CheckedAgent, IllegalAnswers, Observation, answer_each, each_observation
 from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.rules import Rules
@@ -22,7 +22,7 @@ _QUOTED = 200  # characters from the end of a refused answer
 class TextAgent(CheckedAgent):
     """Makes an agent of `ask(prompt) -> answer`, such as a call to a language model. The prompt is from `describe`.
 
-    An answer with no legal move, or with several, is told why and asked again, up to `retries` times. After that the
+    An answer whose last line gives no legal move is told why and asked again, up to `retries` times. After that the
     agent raises `IllegalMove`. For a batch of games, `ask` is called from up to `concurrency` threads at once.
     """
 
@@ -37,24 +37,20 @@ class TextAgent(CheckedAgent):
         self.rules = Rules.of(rules) if rules else None  # what an evaluation then plays by default
 
     def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        rows, stopped = each_observation({"observation": observations, "action_mask": masks}), threading.Event()
-        if min(self.concurrency, len(masks)) == 1:
-            return np.array(answer_each(lambda row: self._move(row, stopped), rows))
-        pool = concurrent.futures.ThreadPoolExecutor(self.concurrency)
+        rows = list(each_observation({"observation": observations, "action_mask": masks}))
+        stopped, refusals = threading.Event(), RETRIES.get([])
+        if (threads := min(self.concurrency, len(rows))) == 1:
+            return np.array(answer_each(lambda row: self._move(row, stopped, refusals), rows))
         try:
-            answers = [pool.submit(self._move, row, stopped) for row in rows]
-            for answer in concurrent.futures.as_completed(answers):
-                if (error := answer.exception()) and not isinstance(error, IllegalMove):
-                    raise error
-            actions = [NO_ACTION if answer.exception() else answer.result() for answer in answers]
-            if NO_ACTION in actions:
-                raise IllegalAnswers(str(answers[actions.index(NO_ACTION)].exception()), actions)
-            return np.array(actions)
+            answers = _answer_in_threads(lambda row: self._move(row, stopped, refusals), rows, threads)
         finally:  # after an error or Ctrl-C, nothing more is asked: answers may cost money
             stopped.set()
-            pool.shutdown(wait=False, cancel_futures=True)
+        actions = [NO_ACTION if isinstance(answer, IllegalMove) else answer for answer in answers]
+        if NO_ACTION in actions:
+            raise IllegalAnswers(str(answers[actions.index(NO_ACTION)]), actions)
+        return np.array(actions)
 
-    def _move(self, obs: Observation, stopped: threading.Event) -> int:
+    def _move(self, obs: Observation, stopped: threading.Event, refusals: list[str]) -> int:
         prompt, asked = f"{describe(obs, **self._options)}\n\n{_REQUEST}", 0
         while not stopped.is_set():
             try:
@@ -71,5 +67,30 @@ class TextAgent(CheckedAgent):
                 refusal = f"{why} That was answer {asked}, which ended {answer[-_QUOTED:]!r}."
                 if asked > self.retries:
                     raise IllegalMove(refusal) from None
+                refusals.append(refusal)
                 prompt += f"\n\nYour answer was refused. {refusal} Answer again."
         return NO_ACTION  # the error that stopped the asking is raised in its place
+
+
+def _answer_in_threads(
+    ask: Callable[[Observation], int], rows: Sequence[Observation], threads: int
+) -> list[int | IllegalMove]:
+    """Any other error is raised at once. A `ThreadPoolExecutor` would hold up Python's exit until each reply came."""
+    waiting, done = iter(list(enumerate(rows))), SimpleQueue[tuple[int, Any]]()
+
+    def work() -> None:
+        for index, row in waiting:
+            try:
+                done.put((index, ask(row)))
+            except BaseException as error:
+                done.put((index, error))
+
+    for _ in range(threads):
+        threading.Thread(target=work, daemon=True).start()
+    answers: dict[int, int | IllegalMove] = {}
+    while len(answers) < len(rows):
+        index, answer = done.get()
+        if not isinstance(answer, int | IllegalMove):
+            raise answer
+        answers[index] = answer
+    return [answers[index] for index in range(len(rows))]

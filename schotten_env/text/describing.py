@@ -1,5 +1,6 @@
 """A position in words, from one player's observation alone."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -35,8 +36,16 @@ def describe(obs: Observation, **rules: Any) -> str:
     for option, value in position["rules"].items():
         if option in rules and getattr(given, option) != value:
             raise SchottenError(f"The observation is of a game with {option}={value!r}, not {rules[option]!r}.")
-    parts = reminder(Rules(**position["rules"])), _table(position), _cards(position), _turn(position, mask)
+    moves = _shuffled_moves(observation, mask)
+    parts = reminder(Rules(**position["rules"])), _table(position), _cards(position), _turn(position, moves)
     return "\n\n".join("\n".join(lines) for lines in parts)
+
+
+def _shuffled_moves(observation: Bytes, mask: Bytes) -> list[str]:
+    """In an order that follows from the position. Weak models take the first, and the first action beats `random`."""
+    key = hashlib.sha256(observation.tobytes()).digest()
+    moves = (MOVE_TEXTS[action] for action in np.flatnonzero(mask))
+    return sorted(moves, key=lambda move: hashlib.sha256(key + move.encode()).digest())
 
 
 def _table(position: dict[str, Any]) -> Iterator[str]:
@@ -72,7 +81,7 @@ def _cards(position: dict[str, Any]) -> Iterator[str]:
         yield f"Has played a JOKER: {_both('yes' if played else 'no' for played in position['joker_played'])}."
 
 
-def _turn(position: dict[str, Any], mask: Bytes) -> Iterator[str]:
+def _turn(position: dict[str, Any], moves: list[str]) -> Iterator[str]:
     rules, phase = position["rules"], position["phase"]
     if rules["rounds"] > 1 or position["rounds_played"] or any(position["points"]):
         yield f"Rounds finished: {position['rounds_played']}. Points: {_both(position['points'])}."
@@ -89,7 +98,7 @@ def _turn(position: dict[str, Any], mask: Bytes) -> Iterator[str]:
         yield f"Your opponent is to move: {phase.replace('_', ' ')}."
     else:
         yield f"Your decision: {_DECISIONS[phase]}"
-        yield f"Legal moves: {', '.join(MOVE_TEXTS[action] for action in np.flatnonzero(mask))}"
+        yield f"Legal moves: {', '.join(moves)}"
 
 
 def _both(values: Iterable[object]) -> str:

@@ -99,3 +99,21 @@ class Wage(BaseWrapper):
 @functools.wraps(Wage)
 def capped_wage(env, cap):
     return Wage(env, min(cap, 0.5))
+
+
+class Recurrent(MLP):
+    """It carries a state between `calls` or along the `rows` of a batch."""
+
+    def __init__(self, observation_size, actions, along):
+        super().__init__(observation_size, actions, width=8, layers=1)
+        self.along, self.memory, self.state = along, torch.nn.GRU(1, 1), None
+
+    def forward(self, observations):
+        logits, value = super().forward(observations)
+        sums = observations.mean(1, keepdim=True)
+        if self.along == "rows":
+            return logits, value + self.memory(sums)[0].reshape(value.shape)
+        before = self.state if self.state is not None and self.state.shape[1] == len(sums) else None
+        after, state = self.memory(sums[None], before)
+        self.state = state.detach()
+        return logits, value + after.reshape(value.shape)

@@ -42,3 +42,7 @@ def failing(batch, how, after=0.0, rank=None):
         "backward": lambda: batch.ppo_loss + batch.mean(batch.value.exp().add_(1)),
         "raises": lambda: 1 / 0,
     }[how]()
+
+
+def own_magnet(batch):
+    return batch.ppo_loss, {"magnet_kl": -7}

@@ -8,7 +8,7 @@ import time
 
 fault = sys.argv[1]
 if len(sys.argv) > 2:
-    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])  # which holds stdout open
     with open(sys.argv[2], "a", encoding="utf-8") as pids:
         print(os.getpid(), child.pid, file=pids)
 if fault == "heuristic":
@@ -26,6 +26,9 @@ for number, line in enumerate(sys.stdin, 1):
         move = f'\ufeff"{move.lower()}"\r'
     elif number == 3 and fault != "none":
         print("last \x1b words", file=sys.stderr, flush=True)
+        if fault == "noisy crash":
+            print("Segmentation fault", flush=True)
+            os._exit(3)
         if fault == "crash":
             sys.exit(3)
         if fault == "hang":

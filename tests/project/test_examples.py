@@ -1,19 +1,17 @@
 """The examples that use evaluation."""
 
-import http.server
 import json
 import re
 import runpy
 import sys
-import threading
 
 import pytest
 from folders import EXAMPLES
 from PIL import Image
-from sample_agents import first_offered, schotten
+from sample_agents import schotten
 from tiny_runs import TINY, UPDATE
 
-from schotten_env import BatchEnv, make_bot, move_text, rules_text
+from schotten_env import BatchEnv, make_bot, move_text
 from training import evaluate, load_agent
 
 
@@ -84,42 +82,10 @@ def test_psro_soon_finds_a_mixture_far_less_exploitable_than_its_first(capsys, t
     assert max(later) < first / 2
 
 
-@pytest.fixture
-def chat_server():
-    """A mock of the chat interface. It is busy at the first request, and finds no words at every tenth."""
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append((self.path, self.headers["Authorization"], body))
-            content = first_offered(body["messages"][1]["content"]) if len(requests) % 10 else None
-            self.send_response(404 if body["model"] != "mock" else 429 if len(requests) == 1 else 200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
-
-        def log_message(self, *_):
-            pass
-
-    requests = []
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1/", requests
-        server.shutdown()
-
-
-@pytest.mark.parametrize("key", [[], ["--key-from", "OPENAI_API_KEY"]])
-def test_a_language_model_plays_and_is_judged_and_gets_a_key_only_if_told(
-    chat_server, capsys, tmp_path, monkeypatch, key
-):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    (url, requests), main = chat_server, example("language_model")["main"]
-    main([url, "mock", "--games", "2", "--effort", "0.1", "--out", str(tmp_path / "games"), *key])
-    assert re.search(r"(?s)Score against noisy.*played: 0\n.*mock gives up [\d.]+ points", capsys.readouterr().out)
-    assert {request[:2] for request in requests} == {("/v1/chat/completions", "Bearer secret" if key else None)}
-    assert requests[0][2]["messages"][0] == {"role": "system", "content": rules_text()}
-    with pytest.raises(SystemExit, match="404"):
-        main([url, "other", "--out", str(tmp_path / "none")])
+def test_the_recurrent_policy_soon_beats_random_play(capsys):
+    example("recurrent")["main"](["--updates", "25"])
+    at_random, learnt = map(float, re.findall(r": ([\d.]+)", capsys.readouterr().out))
+    assert learnt < at_random / 2
 
 
 def test_a_clone_of_the_champion_soon_holds_its_own_against_heuristic(capsys, tmp_path):

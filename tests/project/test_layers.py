@@ -13,7 +13,7 @@ from folders import ROOT
 LAYERS = {
     "schotten_env": [
         "errors type_aliases",
-        "files notices threads",
+        "entry_points files notices threads",
         "atomic",
         "starts",
         "rules",
@@ -36,7 +36,7 @@ LAYERS = {
         "openspiel",
     ],
     "training": [
-        "machine malloc progress torch_state user_code",
+        "machine malloc progress public_names torch_state user_code",
         "datasets",
         "config",
         "local_paths",

@@ -1,7 +1,10 @@
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
 
+import pytest
 from folders import ROOT
 
 import schotten_env
@@ -50,3 +53,15 @@ def test_a_wheel_carries_the_code_configs_checkpoints_and_page_in_our_two_packag
 
 def test_the_citation_gives_the_packages_version():
     assert f"\nversion: {schotten_env.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+@pytest.mark.parametrize("minor", [10, 15])
+def test_make_names_the_pythons_that_work_before_it_installs(tmp_path, minor):
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.version_info = (3, {minor})", "utf-8")
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    command, settings = ["make", "train", f"PYTHON={sys.executable}"], os.environ | {"PYTHONPATH": str(tmp_path)}
+    made = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+    assert f"3.11, 3.12, 3.13 or 3.14 is needed, not 3.{minor}" in made.stderr
+    assert not (tmp_path / ".venv").exists()

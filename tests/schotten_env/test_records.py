@@ -47,6 +47,16 @@ def test_a_version_2_file_starts_at_its_position_and_is_written_as_it_was(tmp_pa
     assert (tmp_path / "again.jsonl").read_bytes() == (DATA / "records-v2.jsonl").read_bytes()
 
 
+def test_a_version_3_file_has_its_forfeit_and_replaced_moves_and_is_written_as_it_was(tmp_path):
+    forfeited, helped = both = list(read_records(DATA / "records-v3.jsonl"))
+    end = forfeited.game()
+    assert (forfeited.forfeit, end.winner, end.ending) == (1, 0, "forfeit")
+    assert not forfeited.up_to(len(forfeited.moves)).game().is_over
+    assert (helped.replaced, helped.up_to(5).replaced) == ((3, 7), (3,))
+    write_records(tmp_path / "again.jsonl", both)
+    assert (tmp_path / "again.jsonl").read_bytes() == (DATA / "records-v3.jsonl").read_bytes()
+
+
 def test_a_game_from_the_deal_is_written_as_version_1(tmp_path):
     write_records(tmp_path / "games.jsonl", [random_record()])
     assert json.loads((tmp_path / "games.jsonl").read_text())["version"] == 1
@@ -76,7 +86,13 @@ def test_files_as_editors_save_them_read_the_same(tmp_path, content):
         (changed(moves=[*FIELDS["moves"], "pass"]), f"move {len(FIELDS['moves']) + 1}: .*over"),
         (changed(moves=["R7@12"]), "move 1: .*stone from 1 to 9"),
         (changed(moves=[3]), "list of moves as text"),
-        (changed(version=3), "version 3 is unknown"),
+        (changed(version=4), "version 4 is unknown"),
+        (changed(version=2, forfeit=0), "unknown key 'forfeit'"),
+        (changed(version=3, forfeit=0), "nobody can forfeit"),
+        (changed(version=3, moves=[], forfeit=1), "the player to move after the last move"),
+        (changed(version=3, replaced=3), "'replaced' must be a list"),
+        (changed(version=3, replaced=[0]), "each of 'replaced'"),
+        (changed(version=3, moves=[], replaced=[1]), "each of 'replaced'"),
         (changed(position={}), "unknown key 'position'"),
         (changed(version=2, position=[]), "'position' must be a position"),
         (changed(version=2, position={"to_move": 0}), "'hands'"),

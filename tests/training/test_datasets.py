@@ -27,7 +27,7 @@ def test_the_rows_are_the_steps_of_the_environment_in_each_game(tmp_path, view, 
     with np.load(tmp_path / "out.npz") as file:
         data = dict(file)
     assert list(data) == ARRAYS
-    assert counts == {"games": 30, "rows": len(data["game"]), "unfinished": 0}
+    assert counts == {"games": 30, "rows": len(data["game"]), "unfinished": 0, "repeated": 0}
     assert (counts["rows"] > sum(len(record.moves) for record in records)) == (tactics and view == "features")
     assert (np.diff(data["game"]) >= 0).all()
     for number, record in enumerate(records):
@@ -73,17 +73,18 @@ def test_bad_input_names_its_cause_and_loses_nothing(tmp_path):
 
 
 def test_memory_grows_no_faster_than_the_files(tmp_path):
-    def peak(copies):
+    def peak(count):
         tracemalloc.start()
         try:
-            write_dataset([tmp_path / "games"] * copies, tmp_path / "out.npz")
+            write_dataset(files[:count], tmp_path / "out.npz")
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    recorded(tmp_path / "games", 40)
+    for seed, file in enumerate(files := [tmp_path / str(number) for number in range(12)]):
+        evaluate("random", "noisy:0.5:heuristic", 40, seed, record=file)
     peak(1)
-    assert peak(12) - peak(2) < 10 * 2 * (tmp_path / "games").stat().st_size + 2**21  # the arrays grow by 30 MB
+    assert peak(12) - peak(2) < 10 * 2 * files[0].stat().st_size + 2**21  # the arrays grow by 30 MB
 
 
 def test_a_file_of_version_1_is_what_its_games_give_today(tmp_path):
@@ -91,4 +92,12 @@ def test_a_file_of_version_1_is_what_its_games_give_today(tmp_path):
     with np.load(DATA / "dataset-v1.npz") as stored, np.load(tmp_path / "out.npz") as fresh:
         assert json.loads(stored.zip.comment) == {"version": 1, "view": "cards", "tactics": False}
         for name in ARRAYS:
-            np.testing.assert_array_equal(stored[name], fresh[name], strict=True)
+            once = stored[name][stored["game"] == 0]  # it holds one game twice
+            np.testing.assert_array_equal(once, fresh[name], strict=True)
+
+
+def test_a_game_is_held_once(tmp_path, capsys):
+    evaluate("heuristic", "heuristic", 6, record=tmp_path / "games")
+    out = schotten(capsys, "dataset", tmp_path / "games", tmp_path / "games", "--out", tmp_path / "out.npz")[1]
+    assert "Games: 3." in out
+    assert "Left out as repeated: 9." in out

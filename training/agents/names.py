@@ -9,7 +9,7 @@ from schotten_env.bots.noisy import split_noisy
 from schotten_env.errors import SchottenError, shown
 
 CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2")
-NASH = "nash"
+NASH, NASH_FACE_UP = NASH_NAMES = "nash", "nash:face-up"
 MOVE_SECONDS, MAX_MOVE_SECONDS = 10, 86_400  # for a program
 
 _PROGRAM = re.compile(r"exec:(?:(-?[0-9]*\.?[0-9]+):)?(.*)", re.DOTALL)
@@ -77,7 +77,7 @@ def _parse_plain(text: str) -> PlainName:
 
 
 def _is_bot(text: str) -> bool:
-    return is_bot_name(text) or text == NASH
+    return is_bot_name(text) or text in NASH_NAMES
 
 
 def without_noise(name: AgentName) -> PlainName:

@@ -10,14 +10,14 @@ from schotten_env.envs.draws import SAMPLING_COUNTER
 from schotten_env.envs.opponents import Counting, Opponent, Seeded, make_opponent
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Integers
-from training.agents.names import NASH, checkpoint_of, parse_agent
+from training.agents.names import NASH_NAMES, checkpoint_of, parse_agent
 from training.agents.sources import AgentSource, find_agent, lasting_text
 
 
 def load(text: str | os.PathLike[str], games: int, rules: Rules, trust_code: bool) -> Opponent:
     """Agents draw their chances from each game's seed, but for a user's without `reset()`: that is made once."""
     source, style = find_agent(text, rules, trust_code), getattr(parse_agent(text), "style", None)
-    if style == "sample" or text == NASH:
+    if style == "sample" or text in NASH_NAMES:
         opponent: Opponent = _Sampling(source, games)
     elif style == "search" or remembers(agent := source.make(0)):
         opponent = _Fresh(source)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schotten_env.bots.base import (
+    RETRIES,
     Observation,
     act_unchecked,
     action_array,
@@ -96,7 +97,7 @@ class Player:
     def __init__(self, entrant: Entrant, seeds: Sequence[int]) -> None:
         """`seeds` has one for each game."""
         self.name = entrant.name
-        self.cpu_seconds = 0.0
+        self.cpu_seconds, self.retries = 0.0, 0
         source = entrant.source
         self._agent = source.make(seeds[0]) if source else entrant.instance
         self.waits = waits(self._agent)
@@ -118,11 +119,13 @@ class Player:
     def act(self, obs: Observation, games: Integers, from_engine: bool = True) -> Integers:
         """An action for each row of the observations, which come from these games, and perhaps through wrappers."""
         clock = time.perf_counter if self.waits else time.process_time  # its work is not done in this process
-        started = clock()
+        started, token = clock(), RETRIES.set([])
         try:
             return action_array(self._answers(obs, games, from_engine), len(games), self.name)
         finally:
             self.cpu_seconds += clock() - started
+            self.retries += len(RETRIES.get())
+            RETRIES.reset(token)
 
     def _answers(self, obs: Observation, games: Integers, from_engine: bool) -> Any:
         if self._by_game:

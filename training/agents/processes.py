@@ -7,11 +7,13 @@ import queue
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from typing import IO
 
 MAX_LINE = 4096  # bytes: a longer one counts as several
 _KEPT_STDERR = 1500  # bytes
+_POLL_SECONDS = 0.1
 _GRACE_SECONDS = 1.0  # to end by itself, once its input has
 
 # It leads the program's process group, and kills that when its own input ends: so even after we have been killed.
@@ -68,13 +70,25 @@ class LineProcess:
 
     def receive(self, seconds: float) -> str:
         """The next line. Raises `TimeoutError`, or `EOFError` once there can be none."""
-        try:
-            line = self._lines.get(timeout=seconds)
-        except queue.Empty:
-            raise TimeoutError from None
+        deadline, line = time.monotonic() + seconds, None
+        while line is None:
+            has_ended = self._process.poll() is not None  # though a child of its own may hold the pipe open
+            try:
+                line = self._lines.get(timeout=_POLL_SECONDS if has_ended else min(_POLL_SECONDS, seconds))
+            except queue.Empty:
+                if has_ended:
+                    raise EOFError from None
+                if (seconds := deadline - time.monotonic()) <= 0:
+                    raise TimeoutError from None
         if not line:
             raise EOFError
         return line.decode("utf-8-sig", errors="replace").strip()
+
+    def is_crashing(self) -> bool:
+        """Whether it ends in a moment with a failure's status, as it does after printing why."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_POLL_SECONDS)
+        return bool(self._process.returncode)
 
     def end(self, patience: float = _GRACE_SECONDS) -> int | None:
         """Returns its exit status, if it ended by itself in that time."""
@@ -88,7 +102,8 @@ class LineProcess:
             return None
         finally:
             if self._group:
-                os.killpg(self._group, signal.SIGKILL)
+                with contextlib.suppress(ProcessLookupError, PermissionError):  # on macOS, if none of them is alive
+                    os.killpg(self._group, signal.SIGKILL)
             self._process.kill()
             self._process.wait()
             self._guard.close()

@@ -1,5 +1,7 @@
 """`exec:COMMAND`: an agent in any language. docs/outside-agents.md has the protocol."""
 
+import contextlib
+import errno
 import json
 import os
 import shlex
@@ -16,11 +18,16 @@ from schotten_env.errors import IllegalMove, SchottenError, printable, shown
 from schotten_env.type_aliases import Bytes, Integers
 from training.agents.names import ProgramName
 from training.agents.processes import LineProcess
+from training.public_names import lacks_arguments
 
 PROTOCOL_VERSION = 1
 START_SECONDS = 10.0  # that its first answer gets on top of the limit
 
 _ONE_LINE = "Print one move for each request on stdout, and all else on stderr."
+_WHY_NOT_STARTED: dict[int | None, str] = {  # for a file that is there
+    errno.ENOENT: "the interpreter that its first line names is missing",
+    errno.ENOEXEC: "it is no program for this system, or a script that does not begin with #!. Name its interpreter",
+}
 
 
 class ProgramAgent(CheckedAgent):
@@ -52,10 +59,10 @@ class ProgramAgent(CheckedAgent):
         try:
             action = _exchange(process, json.dumps(request | {"legal_moves": legal}), seconds)
         except EOFError:
-            status = process.end()
-            how = "closed its stdout" if status is None else f"ended with status {status}"
-            raise SchottenError(f"Agent {shown(self._name.text)} {how} before it answered.{_stderr(process)}") from None
+            raise self._crash(process) from None
         except IllegalMove as error:
+            if process.is_crashing():
+                raise self._crash(process, f" {error}") from None
             process.end(patience=0)
             raise IllegalMove(f"{error}{_stderr(process)}") from None
         except BaseException:
@@ -65,11 +72,17 @@ class ProgramAgent(CheckedAgent):
             raise IllegalMove(f"The program answered {MOVE_TEXTS[action]}, not one of legal_moves.{_stderr(process)}")
         return action
 
+    def _crash(self, process: LineProcess, last_words: str = "") -> SchottenError:
+        status = process.end()
+        how = "closed its stdout" if status is None else f"ended with status {status}"
+        return SchottenError(f"Agent {shown(self._name.text)} {how} before it answered.{last_words}{_stderr(process)}")
+
     def _start(self) -> LineProcess:
         try:
             self._process = LineProcess(self._command)
         except OSError as error:
-            raise SchottenError(f"Agent {shown(self._name.text)} cannot be started: {error.strerror}.") from None
+            cause = _WHY_NOT_STARTED.get(error.errno, error.strerror)
+            raise SchottenError(f"Agent {shown(self._name.text)} cannot be started: {cause}.") from None
         weakref.finalize(self, self._process.end)
         return self._process
 
@@ -96,16 +109,31 @@ def _stderr(process: LineProcess) -> str:
 
 
 def _command_of(name: ProgramName) -> list[str]:
-    """Split as a shell would split it, though none runs."""
+    """Split as a shell would split it, though none runs. On Windows a backslash is an ordinary character."""
+    if lacks_arguments(name.text):
+        raise SchottenError(
+            f"Agent {shown(name.text)} lacks its arguments, which only its run's config.yaml holds. "
+            "Put that file back, or name the agent in full."
+        )
+    lexer = shlex.shlex(name.command, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", lexer.escape.replace(os.sep, "")
     try:
-        words = [os.path.expanduser(word) for word in shlex.split(name.command.replace(os.sep, "/"))]
+        words = [os.path.expanduser(word) for word in lexer]
     except ValueError as error:
         raise SchottenError(f"Agent {shown(name.text)}: cannot split the command. {error}.") from None
     if not words:
         raise SchottenError("'exec:' needs a command after it, as in \"exec:node bot.js\".")
     if (program := shutil.which(words[0])) is None:
+        advice = "Name one on the PATH, or give its path, as in exec:./bot."
+        if os.path.dirname(words[0]) and os.path.isfile(words[0]):
+            advice = "That file is not executable. Make it so, or name its interpreter first."
         raise SchottenError(
-            f"Agent {shown(name.text)}: there is no program {shown(words[0])} that can be run. "
-            "Name one on the PATH, or give its path, as in exec:./bot."
+            f"Agent {shown(name.text)}: there is no program {shown(words[0])} that can be run. {advice}"
         )
+    with contextlib.suppress(OSError), open(program, "rb") as file:
+        if (line := file.readline(256)).startswith(b"#!") and line.endswith(b"\r\n"):
+            raise SchottenError(
+                f"Agent {shown(name.text)} cannot be started: the script has Windows line endings (CRLF), which spoil "
+                "its #! line. Save it with LF, or name its interpreter first."
+            )
     return [program, *words[1:]]

@@ -18,6 +18,8 @@ from schotten_env.starts import start_name
 from training.agents.names import (
     CHAMPION_NAMES,
     NASH,
+    NASH_FACE_UP,
+    NASH_NAMES,
     BotName,
     NetworkName,
     NoisyName,
@@ -176,11 +178,12 @@ def _noisy_agent(source: AgentSource, share: float, seed: int) -> NoisyAgent:
 
 
 def _bot_source(bot: BotName, rules: Rules) -> AgentSource:
-    if bot.text == NASH:
+    if bot.text in NASH_NAMES:
         from training.exact.nash import NashAgent
         from training.exact.solving import nash_table
 
-        return AgentSource(NASH, rules, functools.partial(NashAgent, nash_table(rules)), FAST_DEALS, brings_rules=True)
+        build = functools.partial(NashAgent, nash_table(rules, bot.text == NASH_FACE_UP))
+        return AgentSource(bot.text, rules, build, FAST_DEALS, brings_rules=True)
     deals = THINKING_DEALS if bot.text.startswith("ismcts") else FAST_DEALS
     return AgentSource(resolve_bot_name(bot.text), rules, functools.partial(make_bot, bot.text), deals)
 

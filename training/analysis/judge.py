@@ -14,7 +14,7 @@ from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rules import Rules
-from training.agents.names import NASH
+from training.agents.names import NASH_NAMES
 from training.agents.sources import load_agent, network_tactics, source_of
 from training.analysis import results
 from training.analysis.results import Advice, Decision, Review
@@ -42,8 +42,8 @@ class Judge:
     @classmethod
     def of(cls, agent: Any, rules: Rules, seed: int = 0, effort: float = 1.0, trust_code: bool = False) -> "Judge":
         """From an agent that has a network, or its text."""
-        if agent == NASH:  # which could not even be loaded
-            raise _no_network(NASH)
+        if agent in NASH_NAMES:  # which could not even be loaded
+            raise _no_network(agent)
         loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
         name = source.name if (source := source_of(loaded)) else type(loaded).__name__
         if not isinstance(getattr(loaded, "policy", None), Policy):
@@ -82,12 +82,12 @@ class Judge:
         return review_of(record, list(self.decisions(record)))
 
     def decisions(self, record: Record, players: Container[int] = (0, 1)) -> Iterator[Decision]:
-        """Those of these players, each judged as it is asked for."""
+        """Those of these players, each judged as it is asked for. A replaced move was not their decision."""
         game = record.game(0)
         for number, move in enumerate(record.moves, 1):
             before = game.copy()
             game.play(move)
-            if before.to_move in players:
+            if before.to_move in players and number not in record.replaced:
                 yield self.decision(before, move, number)
 
     @torch_defaults()
@@ -123,9 +123,14 @@ class Judge:
 
 
 def review_of(record: Record, decisions: list[Decision]) -> Review:
-    end = record.game()
+    end, replaced = record.game(), [record.game(number - 1).to_move for number in record.replaced]
     players = [
-        results.Player(name=name, **results.tally([each for each in decisions if each["player"] == player]))
+        results.Player(
+            name=name,
+            forfeits=int(record.forfeit == player),
+            replaced=replaced.count(player),
+            **results.tally([each for each in decisions if each["player"] == player]),
+        )
         for player, name in enumerate(record.players)
     ]
     return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from schotten_env.errors import clipped
 from training.analysis.results import PHASES, Advice, Review, Summary
-from training.evaluation.names import public_name
 from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, lettering, style_axes
+from training.public_names import public_name
 
 _LONGEST_NAME = 32
 _MARKERS = {"inaccuracy": ("o", 5), "mistake": ("s", 6.5), "blunder": ("X", 9)}

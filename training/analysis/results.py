@@ -53,6 +53,8 @@ class Tally(TypedDict):
 
 class Player(Tally):
     name: str
+    forfeits: int
+    replaced: int  # moves that were drawn at random for them, and so are not judged
 
 
 class Review(TypedDict):

@@ -7,7 +7,7 @@ import numpy as np
 
 from schotten_env.records import Record
 from training.analysis.judge import Judge
-from training.analysis.results import PHASES, PlacedDecision, PlayerSummary, Review, Summary, costliest, tally
+from training.analysis.results import PHASES, PlacedDecision, Player, PlayerSummary, Review, Summary, costliest, tally
 from training.evaluation.parallel import Job, play_pieces
 from training.evaluation.seeds import t_quantile
 
@@ -17,20 +17,25 @@ WORST = 10  # decisions listed for each player
 def summarise(records: Sequence[Record], judges: dict[bool, Judge], workers: int | None, progress: bool) -> Summary:
     """Players of the same name count as one."""
     decisions: dict[str, list[PlacedDecision]] = {}
+    seats: list[Player] = []
     job = Job(functools.partial(_review, judges))
     reviews: Iterator[tuple[Record, Review]] = play_pieces(job, records, [1] * len(records), workers, progress)
     for game, (record, review) in enumerate(reviews, 1):
+        seats += review["players"]
         for player, name in enumerate(record.players):
             own = (PlacedDecision(game=game, **each) for each in review["decisions"] if each["player"] == player)
             decisions.setdefault(name, []).extend(own)
-    return Summary(games=len(records), players=[_player(name, own, records) for name, own in decisions.items()])
+    players = [_player(name, own, seats, records) for name, own in decisions.items()]
+    return Summary(games=len(records), players=players)
 
 
 def _review(judges: dict[bool, Judge], record: Record) -> Review:
     return judges[record.rules.tactics].review(record)
 
 
-def _player(name: str, decisions: list[PlacedDecision], records: Sequence[Record]) -> PlayerSummary:
+def _player(
+    name: str, decisions: list[PlacedDecision], seats: list[Player], records: Sequence[Record]
+) -> PlayerSummary:
     losses_by_deal: dict[tuple[int, str], list[float]] = {}
     for each in decisions:
         record = records[each["game"] - 1]
@@ -38,6 +43,8 @@ def _player(name: str, decisions: list[PlacedDecision], records: Sequence[Record
     return PlayerSummary(
         name=name,
         games=sum(name in record.players for record in records),
+        forfeits=sum(seat["forfeits"] for seat in seats if seat["name"] == name),
+        replaced=sum(seat["replaced"] for seat in seats if seat["name"] == name),
         **tally(decisions),
         ci95=_interval(list(losses_by_deal.values())),
         phases={phase: tally([each for each in decisions if each["phase"] == phase]) for phase in PHASES},

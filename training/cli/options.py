@@ -35,6 +35,9 @@ Illegal = Annotated[
         help="What an illegal or late answer does: stop with a message, lose that game, or play a random move.",
     ),
 ]
+FaceUp = Annotated[
+    bool, typer.Option("--face-up", help="Let both players know the cards that the start names in a hand or a deck.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Plot = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result: .png, .svg or .pdf.")]
 Checkpoint = Annotated[str, typer.Argument(metavar="CHECKPOINT", help="champion, a checkpoint file or a run's folder.")]
@@ -55,11 +58,26 @@ def chatter_aside() -> Iterator[None]:
 
 
 def named_agents(texts: Iterable[str]) -> list[Any]:
-    """`NAME=AGENT` gives an agent a name. A path such as `lr=0.1/best.safetensors` stays a path."""
+    """`NAME=AGENT` gives an agent any name. An agent with an `=` in it, such as the path `lr=0.1/best`, stays whole."""
     from training.agents.players import Named
 
-    found = [(text, None if os.path.exists(text) else re.fullmatch(r"([^=:/\\]+)=(.+)", text)) for text in texts]
-    return [Named(*parts.groups()) if parts else text for text, parts in found]
+    def read(text: str) -> Any:
+        name, _, agent = text.partition("=")
+        is_named = name and agent and not _is_agent(text) and (_is_agent(agent) or not os.path.dirname(name))
+        return Named(name, agent) if is_named else text
+
+    return [*map(read, texts)]
+
+
+def _is_agent(text: str) -> bool:
+    from schotten_env.errors import SchottenError
+    from training.agents.names import checkpoint_of
+
+    try:
+        path = checkpoint_of(text)
+    except SchottenError:
+        return False
+    return path is None or bool(re.fullmatch(r"champion[\w-]*", path)) or os.path.exists(os.path.expanduser(path))
 
 
 def refuse_for_a_position(file: Path, **flags: int | None) -> None:

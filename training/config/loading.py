@@ -16,6 +16,7 @@ from schotten_env.files import read_text
 from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
 from training.config.schema import Config, VariantConfig
 from training.config.shipped import shipped_files
+from training.user_code import name_of
 
 MAX_BYTES = 256 * 1024
 
@@ -37,6 +38,15 @@ _PLAIN_WORDS = {
 
 def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
     """The config that `source` names or holds. `overrides` has dotted keys or nested sections, and wins."""
+    return _load(source, overrides, is_stored=False)
+
+
+def load_stored_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
+    """The same for a run's own config, which lists every setting, whether or not it has an effect."""
+    return _load(source, overrides, is_stored=True)
+
+
+def _load(source: ConfigSource, overrides: Mapping[str, Any] | None, is_stored: bool) -> Config:
     where, document = _read(source)
     values = _plain(document.value)
     changed = [_override(values, keys, value) for keys, value in _leaves(_plain(overrides or {}))]
@@ -55,8 +65,10 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
     except ValidationError as error:
         first = error.errors()[0]
         raise SchottenError(f"{place(first['loc'])}: {_cause(first).removesuffix('.')}.") from None
-    for key, cause in () if isinstance(source, Config) else config.without_effect():
-        warn(f"{place(tuple(key.split('.')))}: '{key}' has no effect {cause}.")
+    for key, switch, cause in () if isinstance(source, Config) else config.without_effect():
+        own, of_switch = (place(tuple(each.split("."))) for each in (key, switch))
+        if own == "Override" or not (is_stored or of_switch == "Override"):  # one may switch off a part of a file
+            warn(f"{own}: '{key}' has no effect {cause}.")
     return config
 
 
@@ -140,11 +152,13 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise SchottenError(f"The config is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+        return {str(_plain(key) if callable(key) else key): _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item, depth + 1) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if callable(value):
+        return name_of(value)
     if hasattr(value, "legal_moves"):  # a `Game`, as a start
         return value.to_dict()
     if hasattr(value, "tolist"):  # NumPy's numbers

@@ -248,7 +248,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _nash_knows_the_rules(self) -> Self:
-        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash", text) for text in self.opponents.names)
+        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash(:face-up)?", text) for text in self.opponents.names)
         if has_nash and any(rules != self.played() for rules, _ in self.variants()):
             raise ValueError("'nash' solves the game of 'rules' alone, so it cannot be an opponent in a 'mix'")
         return self
@@ -274,19 +274,19 @@ class Config(Section):
             for each in self.mix or [VariantConfig()]
         ]
 
-    def without_effect(self) -> Iterator[tuple[str, str]]:
-        """Each setting that is not at its default and yet changes nothing, with the cause."""
+    def without_effect(self) -> Iterator[tuple[str, str, str]]:
+        """Each setting that is not at its default and yet changes nothing, the one that decides that, and why."""
         network = self.network
         checked_elsewhere = {"architecture", "feature_version"}
         for key in sorted(network.model_dump(exclude_defaults=True).keys() - {*network.in_use(), *checked_elsewhere}):
-            yield f"network.{key}", f"{'with' if network.custom else 'without'} 'network.custom'"
+            yield f"network.{key}", "network.custom", f"{'with' if network.custom else 'without'} 'network.custom'"
         if not self.opponents.past and self.opponents.past_every != OpponentsConfig().past_every:
-            yield "opponents.past_every", "without 'opponents.past'"
+            yield "opponents.past_every", "opponents.past", "without 'opponents.past'"
         magnet = self.ppo.magnet
         for key in sorted(magnet.model_dump(exclude_defaults=True).keys() - {"every"}) if not magnet.coef else ():
-            yield f"ppo.magnet.{key}", "without 'ppo.magnet.coef'"
+            yield f"ppo.magnet.{key}", "ppo.magnet.coef", "without 'ppo.magnet.coef'"
         if not (self.ppo.loss or (magnet.coef and magnet.reference == LAGGED)) and magnet.every != MagnetConfig().every:
-            yield "ppo.magnet.every", "without a magnet on the lagged copy, or 'ppo.loss'"
+            yield "ppo.magnet.every", "ppo.magnet", "without a magnet on the lagged copy, or 'ppo.loss'"
 
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import or start."""

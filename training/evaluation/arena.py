@@ -15,11 +15,13 @@ from schotten_env.core.observations import observe_movers
 from schotten_env.core.states import seeds_from
 from schotten_env.engine.state import States
 from schotten_env.errors import one_of
+from schotten_env.records import Record
 from schotten_env.rules import Rules
 from training.agents.names import ProgramName, UserName, parse_agent, without_noise
 from training.agents.players import Entrant
 from training.agents.processes import ending_processes
 from training.evaluation.referee import Outcome, Piece, Referee
+from training.public_names import public_name
 from training.torch_state import one_torch_thread
 
 
@@ -34,7 +36,7 @@ class Arena:
 
     entrants: list[Entrant]
     rules: Rules
-    keep_actions: bool = False
+    keep_records: bool = False
     illegal: str = "raise"
 
     def __post_init__(self) -> None:
@@ -57,7 +59,14 @@ class Arena:
     def play(self, piece: Piece) -> Outcome:
         entrants = [self.entrants[index] for index in piece.entrants]
         with one_torch_thread(), ending_processes():
-            return Referee(piece, self._deal(piece), self.illegal, self.keep_actions).play(entrants)
+            return Referee(piece, self._deal(piece), self.illegal, self._records(piece)).play(entrants)
+
+    def _records(self, piece: Piece) -> list[Record]:
+        agent, opponent = (public_name(self.entrants[index].name) for index in piece.entrants)
+        seeds = range(piece.first_seed, piece.first_seed + piece.deals) if self.keep_records else ()
+        return [
+            Record(self.rules, seed, names, []) for seed in seeds for names in ((agent, opponent), (opponent, agent))
+        ]
 
     def _deal(self, piece: Piece) -> States:
         return dealt_states(seeds_from(piece.first_seed, piece.deals).repeat(2), self.rules)

@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterable, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, FORFEIT, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
@@ -42,6 +43,8 @@ class Result(TypedDict):
     cpu_ms_per_move: dict[str, float]
     illegal_moves: int
     illegal_moves_by: dict[str, int]
+    moves_by: dict[str, int]
+    retries_by: dict[str, int]
 
 
 def evaluate(
@@ -80,7 +83,7 @@ def evaluate(
         if record is None:
             collections.deque(played, maxlen=0)
         else:
-            record_games(record, arena, played)
+            record_games(record, played)
     return [tally.result(arena, pair) for pair, tally in tallies.items()]
 
 
@@ -109,7 +112,7 @@ class Tally:
     def __init__(self) -> None:
         self.score = PairedScore()
         self.games = np.zeros((2, 3, len(ENDING_NAMES)), np.int64)  # [opened, lost or drawn or won, ending]
-        self.moves, self.illegal_moves = np.zeros((2, 2), np.int64)
+        self.moves, self.illegal_moves, self.retries = np.zeros((3, 2), np.int64)
         self.cpu_seconds = np.zeros(2)
 
     def add(self, outcome: Outcome) -> None:
@@ -117,12 +120,12 @@ class Tally:
         np.add.at(self.games, (outcome.opened.astype(np.int64), outcome.results + 1, outcome.endings), 1)
         self.moves += outcome.moves
         self.illegal_moves += outcome.illegal_moves
+        self.retries += outcome.retries
         self.cpu_seconds += outcome.cpu_seconds
 
     def result(self, arena: Arena, pair: tuple[int, int]) -> Result:
         lost, drawn, won = self.games.sum(axis=0)
         second, first = (self.games.sum(axis=2) @ [0, 0.5, 1] / self.score.deals).tolist()
-        agent_ms, opponent_ms = (1000 * self.cpu_seconds / self.moves).tolist()
         endings = [ADJACENT, FIVE, STALEMATE] if arena.rules.rounds == 1 else [POINTS]
         endings += [FORFEIT] * (arena.illegal == "forfeit")
         return Result(
@@ -137,10 +140,16 @@ class Tally:
             score_by_seat={"first": first, "second": second},
             wins_by={ENDING_NAMES[ending]: int(won[ending]) for ending in endings},
             losses_by={ENDING_NAMES[ending]: int(lost[ending]) for ending in endings},
-            cpu_ms_per_move={"agent": agent_ms, "opponent": opponent_ms},
+            cpu_ms_per_move=_by_side(1000 * self.cpu_seconds / self.moves),
             illegal_moves=int(self.illegal_moves.sum()),
-            illegal_moves_by=dict(zip(("agent", "opponent"), self.illegal_moves.tolist(), strict=True)),
+            illegal_moves_by=_by_side(self.illegal_moves),
+            moves_by=_by_side(self.moves),
+            retries_by=_by_side(self.retries),
         )
+
+
+def _by_side(pair: NDArray[Any]) -> dict[str, Any]:
+    return dict(zip(("agent", "opponent"), pair.tolist(), strict=True))
 
 
 def play_matches(

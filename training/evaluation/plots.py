@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from schotten_env.errors import clipped
-from training.evaluation.names import public_name
 from training.evaluation.plotting import lettering
 from training.evaluation.ratings import Standings, ranking, short_names
+from training.public_names import public_name
 
 LONGEST_LABEL = 32
 MOST_AGENTS_WITH_NUMBERS = 14

@@ -8,50 +8,35 @@ import time
 from collections.abc import Iterable, Iterator
 
 from schotten_env.atomic import saving
-from schotten_env.core.notation import move_text
-from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import SchottenError
 from schotten_env.files import PathLike
 from schotten_env.notices import notify
-from schotten_env.records import Record, record_line
-from training.evaluation.arena import Arena
-from training.evaluation.names import public_name
-from training.evaluation.referee import Outcome, Piece, remains_of
+from training.evaluation.referee import Outcome, Piece, Remains, remains_of
 
 REPEAT_SECONDS = 1.0  # launchers such as `timeout` deliver one signal twice
 
 
-def record_games(path: PathLike, arena: Arena, played: Iterable[tuple[Piece, Outcome]]) -> None:
+def record_games(path: PathLike, played: Iterable[tuple[Piece, Outcome]]) -> None:
     """Play and save them. An error or a signal keeps the finished games, and after them any that it cut short."""
-    pieces: list[tuple[Piece, Outcome]] = []
+    finished: list[str] = []
     places: list[PathLike] = []
     failure = None
     # Opened first, so that a bad path costs no games.
     with _Signals().handled() as signals, saving(path, overwrite=False, on_saved=places.append) as file:
         try:
-            pieces.extend(played)
+            for _, outcome in played:
+                finished += outcome.lines
         except BaseException as error:
             failure = error
         signals.hold()
-        if failure and not pieces and not remains_of(failure):
+        if failure and not finished and not remains_of(failure):
             raise failure
-        for piece, outcome in pieces:
-            assert outcome.actions is not None
-            file.writelines(_lines(arena, piece, enumerate(outcome.actions.tolist())))
-        finished, cut_short = sum(2 * piece.deals for piece, _ in pieces), 0
-        if failure and (remains := remains_of(failure)):
-            file.writelines(_lines(arena, remains.piece, [*remains.finished.items(), *remains.cut_short.items()]))
-            finished, cut_short = finished + len(remains.finished), len(remains.cut_short)
+        remains = (failure and remains_of(failure)) or Remains([], [])
+        finished += remains.finished
+        file.writelines(line.encode() for line in (*finished, *remains.cut_short))
     if failure := failure or signals.held:
-        raise _telling(failure, _whereabouts(places[0], finished, cut_short, isinstance(failure, Exception)))
-
-
-def _lines(arena: Arena, piece: Piece, games: Iterable[tuple[int, list[int]]]) -> Iterator[bytes]:
-    agent, opponent = (public_name(arena.entrants[index].name) for index in piece.entrants)
-    for game, actions in games:
-        players = (opponent, agent) if game % 2 else (agent, opponent)
-        moves = [move_text(action) for action in actions if action != NO_ACTION]
-        yield record_line(Record(arena.rules, piece.first_seed + game // 2, players, moves)).encode()
+        failed = isinstance(failure, Exception)
+        raise _telling(failure, _whereabouts(places[0], len(finished), len(remains.cut_short), failed))
 
 
 def _whereabouts(place: PathLike, finished: int, cut_short: int, failed: bool) -> str:

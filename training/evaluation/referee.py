@@ -1,8 +1,8 @@
 """Playing one piece of a match: asking the agents, judging their answers, and keeping the moves."""
 
-import collections
+import dataclasses
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from schotten_env.bots.base import IllegalAnswers, action_array
 from schotten_env.bots.random_bot import random_actions
-from schotten_env.core.notation import move_text
+from schotten_env.core.notation import MOVE_TEXTS, move_text
 from schotten_env.core.observations import observe_movers
 from schotten_env.engine.actions import NO_ACTION, action_count
 from schotten_env.engine.calls import ALL_LEGAL, step_games
 from schotten_env.engine.state import NOBODY, OVER, States
 from schotten_env.errors import IllegalMove, printable
+from schotten_env.records import Record, record_line
 from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.agents.players import Entrant, Player, agent_seeds
 
@@ -40,15 +41,15 @@ class Outcome(NamedTuple):
     cpu_seconds: NDArray[np.float64]  # that each took over them
     illegal_moves: Integers  # by each
     first_illegal: str | None  # what was wrong with the first of them
-    actions: NDArray[np.int16] | None  # [games, moves], padded with `NO_ACTION`
+    retries: Integers  # how often each was asked again
+    lines: list[str]  # each game's record, if they are kept
 
 
 class Remains(NamedTuple):
-    """What an error has left of a piece: the actions of games, by their number in it."""
+    """What an error has left of a piece: the records of its games, as lines."""
 
-    piece: Piece
-    finished: dict[int, list[int]]
-    cut_short: dict[int, list[int]]  # the game that failed, or all that were under way if no one game is to blame
+    finished: list[str]
+    cut_short: list[str]  # the game that failed, or all that were under way if no one game is to blame
 
 
 def remains_of(error: BaseException) -> Remains | None:
@@ -57,19 +58,21 @@ def remains_of(error: BaseException) -> Remains | None:
 
 
 class Referee:
-    """Plays these games in place. `illegal` is what an illegal answer does: `raise`, `forfeit` or `random`."""
+    """Plays these games in place. `illegal` is what an illegal answer does: `raise`, `forfeit` or `random`.
 
-    def __init__(self, piece: Piece, states: States, illegal: str, keep_actions: bool) -> None:
-        self._piece, self._states, self._illegal, self._keep_actions = piece, states, illegal, keep_actions
+    `records` has one without moves for each game, which are then filled in, or is empty.
+    """
+
+    def __init__(self, piece: Piece, states: States, illegal: str, records: list[Record]) -> None:
+        self._piece, self._states, self._illegal, self._records = piece, states, illegal, records
         self._tactics = bool(states["tactics"][0])
         self._generator = np.random.default_rng([piece.first_seed, 2])  # 0 and 1 seed the agents
-        self._steps: list[tuple[slice, NDArray[np.int16]]] = []
         self._at_stake: Collection[int] = ()  # the games that an error would cut short
         self._moves, self._illegal_moves = np.zeros((2, 2), np.int64)
         self._first_illegal: str | None = None
 
     def play(self, entrants: list[Entrant]) -> Outcome:
-        states, seconds = self._states, np.zeros(2)
+        states, seconds, retries = self._states, np.zeros(2), np.zeros(2, np.int64)
         seats = np.arange(len(states)) % 2
         opened = states["to_move"] == seats
         seeds = [agent_seeds([self._piece.first_seed, side], len(states)) for side in range(2)]
@@ -84,10 +87,11 @@ class Referee:
                     vars(error)["remains"] = self._remains()
                 raise
             seconds += [player.cpu_seconds for player in players]
+            retries += [player.retries for player in players]
         results = np.where(states["winner"] == NOBODY, 0, np.where(states["winner"] == seats, 1, -1)).astype(np.int8)
-        endings, actions = states["ending"].copy(), self._actions() if self._keep_actions else None
+        endings, lines = states["ending"].copy(), self._lines(range(len(states)))
         return Outcome(
-            results, endings, opened, self._moves, seconds, self._illegal_moves, self._first_illegal, actions
+            results, endings, opened, self._moves, seconds, self._illegal_moves, self._first_illegal, retries, lines
         )
 
     def _play_out(self, group: slice, players: list[Player]) -> None:
@@ -111,8 +115,12 @@ class Referee:
                     self._at_stake = numbers[game : game + 1]
                     raise IllegalMove(("\n" if "\n" in fault else " ").join([fault, _WAY_ON]))
                 self._first_illegal = self._first_illegal or fault
-                self._illegal_moves += np.bincount(sides[self._step_anyway(states, actions)], minlength=2)
-            self._steps.append((group, actions.astype(np.int16)))
+                illegal = self._step_anyway(states, actions)
+                self._illegal_moves += np.bincount(sides[illegal], minlength=2)
+                self._mark_illegal(numbers[illegal], made + 1)
+            for record, action in zip(self._records[group], actions.tolist(), strict=False):
+                if action != NO_ACTION:
+                    record.moves.append(MOVE_TEXTS[action])
 
     def _ask(
         self, player: Player, states: States, games: Integers, numbers: Integers, causes: dict[int, str]
@@ -133,12 +141,12 @@ class Referee:
                 self._at_stake = numbers[some]
                 raise
 
-        if self._keep_actions and player.remembers:  # it must never be asked twice
+        if self._records and player.remembers:  # it must never be asked twice
             return ask(games[:1])
         try:
             return ask(games)
         except Exception:
-            for one in games[:, None] if self._keep_actions and len(games) > 1 and not player.waits else ():
+            for one in games[:, None] if self._records and len(games) > 1 and not player.waits else ():
                 ask(one)
             raise
 
@@ -161,15 +169,18 @@ class Referee:
             "It must choose where obs['action_mask'] is 1."
         )
 
-    def _actions(self) -> NDArray[np.int16]:
-        made = collections.Counter(group.start for group, _ in self._steps)
-        table = np.full((len(self._states), max(made.values(), default=0)), NO_ACTION, np.int16)
-        for group, actions in reversed(self._steps):
-            made[group.start] -= 1
-            table[group, made[group.start]] = actions
-        return table
+    def _mark_illegal(self, games: Integers, move: int) -> None:
+        for game in games.tolist() if self._records else ():
+            record = self._records[game]
+            if self._illegal == "random":
+                self._records[game] = dataclasses.replace(record, replaced=(*record.replaced, move))
+            else:
+                self._records[game] = dataclasses.replace(record, forfeit=int(self._states["to_move"][game]))
+
+    def _lines(self, games: Iterable[int]) -> list[str]:
+        return [record_line(self._records[game]) for game in games if self._records]
 
     def _remains(self) -> Remains:
-        rows, over = self._actions().tolist(), self._states["phase"] == OVER
-        finished = {game: rows[game] for game in np.flatnonzero(over).tolist()}
-        return Remains(self._piece, finished, {int(game): rows[game] for game in self._at_stake if not over[game]})
+        over = self._states["phase"] == OVER
+        cut_short = (game for game in self._at_stake if not over[game])
+        return Remains(self._lines(np.flatnonzero(over)), self._lines(cut_short))

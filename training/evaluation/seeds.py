@@ -17,17 +17,18 @@ class SeedMean(NamedTuple):
     mean: float
     variance: float  # of that mean
     seeds: int
+    most: float = 1.0  # that a score can be
 
     @classmethod
-    def of(cls, scores: Sequence[float], least_variance: float) -> "SeedMean":
+    def of(cls, scores: Sequence[float], least_variance: float, most: float = 1.0) -> "SeedMean":
         """`least_variance` is what the deals alone give a run. Runs that agree better than that do so by chance."""
         variance = max(statistics.variance(scores) if len(scores) > 1 else 0.0, least_variance)
-        return cls(statistics.fmean(scores), variance / len(scores), len(scores))
+        return cls(statistics.fmean(scores), variance / len(scores), len(scores), most)
 
     def interval(self) -> list[float]:
-        """Student's 95% interval. One run says nothing of the spread, and gets 0 to 1."""
+        """Student's 95% interval. One run says nothing of the spread, and gets 0 to `most`."""
         reach = _reach(self.variance, self.seeds - 1, 0.05)
-        return [max(0.0, self.mean - reach), min(1.0, self.mean + reach)]
+        return [max(0.0, self.mean - reach), min(self.most, self.mean + reach)]
 
 
 def difference(one: SeedMean, other: SeedMean, pairs: int = 1) -> tuple[list[float], Verdict]:
@@ -38,7 +39,7 @@ def difference(one: SeedMean, other: SeedMean, pairs: int = 1) -> tuple[list[flo
     seeds, gap, variance = min(one.seeds, other.seeds), one.mean - other.mean, one.variance + other.variance
     welch = variance**2 / sum(each.variance**2 / (each.seeds - 1) for each in (one, other)) if seeds > 1 else 0
     reach = _reach(variance, min(round(welch, 1), 2 * (seeds - 1)), 0.05 / pairs)
-    interval = [max(-1.0, gap - reach), min(1.0, gap + reach)]
+    interval = [max(-one.most, gap - reach), min(one.most, gap + reach)]
     if seeds < LEAST_SEEDS:
         return interval, "too few seeds"
     return interval, "noise" if abs(gap) <= reach else "higher" if gap > 0 else "lower"

@@ -11,7 +11,10 @@ import numpy as np
 
 from schotten_env.compiling import compiled_kernel
 from schotten_env.core.deals import start_of
+from schotten_env.core.notation import card_name
 from schotten_env.core.observations import Observation, observe_movers
+from schotten_env.engine.bits import members_of
+from schotten_env.engine.cards import deck_of
 from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
@@ -108,8 +111,16 @@ class SequenceForm:
         return treeplex
 
 
-def sequence_form(rules: Rules, progress: bool = False) -> SequenceForm:
+def sequence_form(rules: Rules, progress: bool = False, face_up: bool = False) -> SequenceForm:
     """The game of these rules. The latest one is kept, and let go before another is made."""
+    if not face_up and (named := named_hidden_cards(rules)):
+        raise Unsolvable(
+            f"The start names hidden cards ({', '.join(named[:4])}{', ...' * (len(named) > 4)}). Every game would have "
+            "them in the same place, so in an exact answer both players would know them. For advice at a real table, "
+            'use `schotten analyse`. For a small game, write "?" for each card in a hand, and leave out the decks. '
+            "To solve it with those cards face up, give solve or nash-conv --face-up (in Python, face_up=True), and "
+            "call the agent nash:face-up."
+        )
     if rules not in _latest:
         _latest.clear()
         _latest[rules] = SequenceForm(rules, progress)
@@ -117,6 +128,18 @@ def sequence_form(rules: Rules, progress: bool = False) -> SequenceForm:
 
 
 _latest: dict[Rules, SequenceForm] = {}
+
+
+def named_hidden_cards(rules: Rules) -> list[str]:
+    """The cards that the start names in a hand or a deck, unless both players can work out where they are."""
+    named = []
+    for state, unknown in start_of(rules):
+        for deck, size in enumerate(state["deck_sizes"].tolist()):
+            held = [card for hand in state["hands"] for card in members_of(hand) if deck_of(card) == deck]
+            hidden = [*held, *state["decks"][deck, :size].tolist()]
+            if size and len(set(map(card_name, hidden))) > 1:
+                named += [card_name(card) for card in hidden if card not in members_of(unknown)]
+    return named
 
 
 def chunks(infostates: Integers, size: int = CHUNK) -> Iterator[Integers]:

@@ -11,7 +11,7 @@ from schotten_env.rules import Rules
 from schotten_env.type_aliases import Doubles
 from training.exact.cfr import average_plans
 from training.exact.nash import NashAgent, NashTable
-from training.exact.sequence_form import SequenceForm, sequence_form
+from training.exact.sequence_form import SequenceForm, named_hidden_cards, sequence_form
 from training.progress import progress_bar
 
 TOLERANCE, LEAST_TOLERANCE = 1e-5, 1e-9
@@ -20,13 +20,17 @@ _CHECK_EVERY = 8  # iterations. A check costs about half of one
 
 @dataclasses.dataclass(frozen=True)
 class Solution:
-    """`value` is player 0's expected result, from -1 to 1. It is within `nash_conv` of the game's exact value."""
+    """`value` is player 0's expected result, from -1 to 1. It is within `nash_conv` of the game's exact value.
+
+    `face_up` says that the start names hidden cards, which both players then know.
+    """
 
     value: float
     nash_conv: float
     information_states: int
     histories: int
     iterations: int
+    face_up: bool
     _game: SequenceForm = dataclasses.field(repr=False, compare=False)
     _plan: Doubles = dataclasses.field(repr=False, compare=False)
 
@@ -39,20 +43,23 @@ class Solution:
         return NashTable(self._game, self._plan)
 
 
-def solve(start: Any, tolerance: float = TOLERANCE, *, progress: bool = True, **rules: Any) -> Solution:
+def solve(
+    start: Any, tolerance: float = TOLERANCE, *, face_up: bool = False, progress: bool = True, **rules: Any
+) -> Solution:
     """Solve the game that begins from `start`, until its NashConv is at most `tolerance`.
 
-    A start that is too large is refused within seconds. Long work shows progress on stderr, unless `progress=False`.
+    A start that is too large is refused within seconds. So is one that names a hidden card, unless `face_up` lets both
+    players know it. Long work shows progress on stderr, unless `progress=False`.
     """
     if not (isinstance(tolerance, numbers.Real) and LEAST_TOLERANCE <= tolerance <= 1):
         raise SchottenError(f"tolerance must be a number from {LEAST_TOLERANCE} to 1, not {shown(tolerance)}.")
-    return solution_of(sequence_form(Rules.of({**rules, "start": start}), progress), tolerance, progress)
+    return solution_of(sequence_form(Rules.of({**rules, "start": start}), progress, face_up), tolerance, progress)
 
 
 @functools.lru_cache(maxsize=1)
-def nash_table(rules: Rules) -> NashTable:
+def nash_table(rules: Rules, face_up: bool) -> NashTable:
     """What the agent `nash` plays from."""
-    return solution_of(sequence_form(rules, progress=True), TOLERANCE, progress=True)._table
+    return solution_of(sequence_form(rules, True, face_up), TOLERANCE, progress=True)._table
 
 
 def solution_of(game: SequenceForm, tolerance: float, progress: bool) -> Solution:
@@ -65,4 +72,5 @@ def solution_of(game: SequenceForm, tolerance: float, progress: bool) -> Solutio
                 break
             least = min(least, gap)
             report(math.sqrt(tolerance / least), f"NashConv {gap:.1e}")  # which falls about as iterations ** -2
-    return Solution(game.value(plan), gap, len(game.infostates), game.histories, iterations, game, plan)
+    face_up = bool(named_hidden_cards(game.rules))
+    return Solution(game.value(plan), gap, len(game.infostates), game.histories, iterations, face_up, game, plan)

@@ -1,6 +1,7 @@
 """A trained model as an ordinary agent."""
 
 import copy
+import functools
 import os
 import pickle
 from typing import Any
@@ -53,10 +54,30 @@ def _trained_rules(argument: str) -> Rules:
 vars(make_agent)["trained_rules"] = _trained_rules
 
 
+def _noting_the_environment(learn: Any) -> Any:
+    """A model's file holds no environment, and keeps the spaces of its first. SB3 has no hook for a change of it."""
+
+    @functools.wraps(learn)
+    def run(model: Any, *args: Any, **kwargs: Any) -> Any:
+        if rules := rules_of(getattr(model.env, "observation_space", None)):
+            if isinstance(model.policy, ScorerPolicy):
+                model.policy.play_by(rules)
+            normalizer = model.get_vec_normalize_env()
+            model.observation_space = model.policy.observation_space = model.env.observation_space
+            model.normalised_only_rewards = normalizer is not None and not normalizer.norm_obs
+        return learn(model, *args, **kwargs)
+
+    return run
+
+
+MaskablePPO.learn = _noting_the_environment(MaskablePPO.learn)  # type: ignore[method-assign]
+
+
 def _snapshot(model: Any, normalizer: Any, rules: dict[str, Any]) -> CheckedAgent:
     policy, actions = model.policy, int(model.action_space.n)
     tactics = actions in (sizes(True)[1], view_sizes(True)[1])
-    known = Rules.of(rules_of(model.observation_space, model.env) | {"tactics": tactics} | rules)
+    given = policy.rules if isinstance(policy, ScorerPolicy) else {}
+    known = Rules.of(given | rules_of(model.observation_space, model.env) | {"tactics": tactics} | rules)
     if known.tactics != tactics:
         raise SchottenError(f"This model plays only with tactics={tactics}.")
     shape = spaces.flatdim(array_of(model.observation_space)), actions
@@ -70,7 +91,8 @@ def _snapshot(model: Any, normalizer: Any, rules: dict[str, Any]) -> CheckedAgen
         raise SchottenError(
             "This model learnt under normalising wrappers, and cannot play without their statistics, which "
             "model.zip does not hold. Save those with model.get_vec_normalize_env().save('vecnormalize.pkl'). Then "
-            "name model.zip,vecnormalize.pkl, or load the model with env=VecNormalize.load('vecnormalize.pkl', env)."
+            "name model.zip,vecnormalize.pkl, or load the model with env=VecNormalize.load('vecnormalize.pkl', env). "
+            "If only its rewards were normalised, load it without env=."
         )
     agent = (_CardAgent if sees_cards else FeatureAgent)(_Predict(policy, scaling), tactics=tactics)
     vars(agent)["rules"] = known
@@ -92,7 +114,8 @@ def _learnt_from_scaled(model: Any, normalizer: Any, sees_cards: bool, tactics: 
     if isinstance(model.policy, ScorerPolicy):
         return False
     if model._last_obs is None:
-        return model._last_original_obs is not None and (normalizer is None or normalizer.norm_obs)
+        was_normalised = model._last_original_obs is not None and not getattr(model, "normalised_only_rewards", False)
+        return was_normalised and (normalizer is None or normalizer.norm_obs)
     return any(
         is_scaled(rows, tactics) if key == "observation" and not sees_cards else (rows % 1).any()
         for key, rows in _by_key(model._last_obs).items()

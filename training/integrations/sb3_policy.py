@@ -72,6 +72,12 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
         vars(self.optimizer)["step"] = types.MethodType(one_torch_thread()(type(self.optimizer).step), self.optimizer)
 
+    def play_by(self, rules: dict[str, Any]) -> None:
+        """Internal: go on in an environment with these rules."""
+        if Rules.of(rules | self.rules) != (played := Rules.of(rules)):
+            raise SchottenError(f"The 'rules' in policy_kwargs, {self.rules}, differ from the environment's: {rules}.")
+        self.mlp_extractor.module.use_rules(played)
+
     def _module(self, rules: Rules) -> nn.Module:
         """A saved model must load in any release and on any machine, so it keeps no bare name and no path."""
         if self.checkpoint:

@@ -15,6 +15,8 @@ from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
 from training.user_code import import_named
 
+TRIAL_ROWS = 3  # of the batches that a network is tried on
+
 
 class CustomPolicy(Policy):
     """Builds `Class(observation_size, actions, **options)`, and calls it with float observations `[games, size]`."""
@@ -102,6 +104,7 @@ def _answers_well(network: object, size: int, actions: int) -> bool:
     if not isinstance(network, nn.Module) or not list(network.parameters()):
         return False
     with torch.no_grad():
-        answer = network.eval()(torch.zeros(3, size))
+        answer = network.eval()(torch.zeros(TRIAL_ROWS, size))
     network.train()
-    return isinstance(answer, tuple) and len(answer) == 2 and answer[0].shape == (3, actions) and answer[1].numel() == 3
+    is_pair = isinstance(answer, tuple) and len(answer) == 2
+    return is_pair and answer[0].shape == (TRIAL_ROWS, actions) and answer[1].numel() == TRIAL_ROWS

@@ -62,6 +62,9 @@ class FeatureModule(nn.Module):
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))  # float16 cannot hold `MASKED`
         return logits.masked_fill(~allowed, MASKED).reshape(*stacked, actions), value.reshape(stacked)
 
+    def use_rules(self, rules: Rules) -> None:
+        self.rules = rules
+
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
 
@@ -118,6 +121,10 @@ class PairModule(FeatureModule):
         del network.critic_from_stone, network.critic_from_foresight, network.critic, network.belief
         self.set_aside = {name: weights[name] for name in weights.keys() - network.state_dict().keys()}
         self.network = network
+        self.use_rules(rules)
+
+    def use_rules(self, rules: Rules) -> None:
+        super().use_rules(rules)
         self._publisher_series = float(is_publisher_series(rules.rounds, rules.scoring == "publisher"))
 
     def _score(self, parts: Parts) -> tuple[Tensor, Tensor]:

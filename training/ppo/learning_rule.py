@@ -3,7 +3,7 @@
 import collections
 import re
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -19,7 +19,8 @@ from training.user_code import import_with_options
 
 # The run's own figures, which one of the user's must not replace.
 _LOGGED = re.compile(
-    r"step|elapsed_seconds|steps_per_second|eval_score(_low|_high)?|nash_conv|episode_(return|length)|(score|games)_vs/.*"
+    r"step|elapsed_seconds|steps_per_second|eval_score(_low|_high)?|nash_conv|measure_changed|episode_(return|length)"
+    r"|(score|games)_vs/.*"
     r"|(policy|value|belief)_loss|entropy(_coef)?|approx_kl|clip_fraction|explained_variance|learning_rate"
 )
 
@@ -41,12 +42,14 @@ class LearningRule:
         self._figures: dict[str, list[Tensor]] = collections.defaultdict(list)
 
     def loss(self, batch: LossBatch) -> Tensor:
+        own: dict[str, Tensor] = {}
         if self._magnet:
-            batch.ppo_loss = self._noted(*magnet(batch, **self._magnet))
+            batch.ppo_loss, own = magnet(batch, **self._magnet)
+            self._note(own)
         built_in = batch.ppo_loss
         if self._users and not self.fault:
             try:
-                return self._users_loss(self._users, batch)
+                return self._users_loss(self._users, batch, own)
             except SchottenError as fault:
                 self.fault = fault
         return built_in
@@ -66,7 +69,7 @@ class LearningRule:
         self._figures.clear()
         return means
 
-    def _users_loss(self, function: Callable[[LossBatch], Any], batch: LossBatch) -> Tensor:
+    def _users_loss(self, function: Callable[[LossBatch], Any], batch: LossBatch, taken: Container[str]) -> Tensor:
         was_finite = batch.ppo_loss.isfinite()
         try:
             answer = function(batch)
@@ -83,16 +86,17 @@ class LearningRule:
             raise self._failure("returned a tensor without a gradient. Build it from the batch's tensors")
         if was_finite and not loss.isfinite():
             raise self._failure(f"returned {'NaN' if loss.isnan() else 'infinity'}")
+        names = (f"loss/{name}" if name in taken or _LOGGED.fullmatch(name) else name for name in map(str, figures))
         try:
-            return self._noted(loss, figures)
+            numbers = [torch.as_tensor(each).to(loss.device, torch.float32).reshape(()) for each in figures.values()]
         except (TypeError, ValueError, RuntimeError):
             raise self._failure(f"must give one number for each figure, not {shown(figures)}") from None
-
-    def _noted(self, loss: Tensor, figures: Mapping[Any, Any]) -> Tensor:
-        for name, figure in figures.items():
-            number = torch.as_tensor(figure).detach().to(loss.device, torch.float32).reshape(())
-            self._figures[f"loss/{name}" if _LOGGED.fullmatch(str(name)) else str(name)].append(number)
+        self._note(dict(zip(names, numbers, strict=True)))
         return loss
+
+    def _note(self, figures: Mapping[str, Tensor]) -> None:
+        for name, figure in figures.items():
+            self._figures[name].append(figure.detach())
 
     def _failure(self, what: str) -> SchottenError:
         return SchottenError(f"The loss {self._name} {what.removesuffix('.')}.")

@@ -15,10 +15,10 @@ from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Flags, Integers
 from training.agents.players import Entrant, Player, agent_seeds, enter
 from training.config.schema import Config
-from training.evaluation.names import public_name
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
 from training.ppo.backends import View
+from training.public_names import public_name
 
 _SELF = -1
 _PAST = "past"

@@ -1,7 +1,6 @@
 """The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
 
 import contextlib
-import functools
 import time
 from pathlib import Path
 from typing import cast
@@ -25,6 +24,7 @@ from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_
 from training.ppo.rehearsal import rehearse
 from training.progress import Report, progress_bar
 from training.runs.logger import Logger
+from training.runs.metrics import MEASURE_CHANGED
 from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
 from training.runs.resuming import learner_tensors
@@ -97,10 +97,11 @@ class _Loop:
         self.is_watched = request is not None and request.progress
         self.callback = request.callback if request else None
         self.fingerprints = fingerprints(self.config, learner.policy.device) if context.is_main else {}
+        self.small_game = self._solvable_game()
         self.run_progress, self.saved_bytes = RunProgress(), None
         if resumption := spec.resumption:
-            changed = resumption.changed_inputs(self.fingerprints)
-            self.run_progress = resumption.progress(opponent_changed=self.config.evaluation.opponent in changed)
+            opponent_changed = self.config.evaluation.opponent in resumption.changed_inputs(self.fingerprints)
+            self.run_progress = resumption.progress(opponent_changed, by_nash_conv=self.small_game is not None)
             self.saved_bytes = resumption.mend() if context.is_main else None
         self.first_step = self.kept_step = learner.step
         self.score: PairedScore | None = None
@@ -167,6 +168,7 @@ class _Loop:
         if self.config.ppo.loss is not None:
             self.context.together(self._refuse_failed_loss)
         self._refuse_divergence()
+        self._note_references()
         [seconds] = self.context.all_reduce_max(time.monotonic() - started)
         self.run_progress.elapsed_seconds = seconds
         if self._progress() > self.learner.step / self.config.total_steps and not self.run_progress.time_limited:
@@ -240,18 +242,18 @@ class _Loop:
             self._logger.save_latest()
 
     def _evaluate(self, row: dict[str, float]) -> bool:
-        """Add the score to the row, and say whether it is the best so far. Of equal scores the later counts."""
+        """Add the figures to the row, and say whether they are the best so far."""
         with self.learner.seeding_users_code(self.config.seed):
             self.score = current_score(self.learner.policy, self.spec, self.context)
-            if self._small_game:
-                row["nash_conv"] = self.nash_conv = current_nash_conv(self.learner.policy, self._small_game)
-        row["eval_score"] = self.run_progress.score = self.score.mean
+            if self.small_game:
+                row["nash_conv"] = self.nash_conv = current_nash_conv(self.learner.policy, self.small_game)
+        row["eval_score"] = self.score.mean
         row["eval_score_low"], row["eval_score_high"] = self.score.interval()
-        self.run_progress.best_score = max(self.score.mean, self.run_progress.best_score or 0.0)
-        return self.score.mean == self.run_progress.best_score
+        if self.run_progress.measure_changed:
+            row[MEASURE_CHANGED] = 1
+        return self.run_progress.note_evaluation(self.score.mean, self.nash_conv)
 
-    @functools.cached_property
-    def _small_game(self) -> SequenceForm | None:
+    def _solvable_game(self) -> SequenceForm | None:
         if self.config.start is not None and self.config.evaluation.nash_conv and self.context.is_main:
             try:
                 return sequence_form(self.config.played())
@@ -292,6 +294,8 @@ class _Loop:
     def _in_brief(self, row: dict[str, float]) -> str:
         score, opponent = self.run_progress.score, clipped(self.spec.eval_opponent.name, 16)
         speed = f"{row['step'] / 1e6:.2f}M steps  {row['steps_per_second'] / 1e3:.1f}k/s"
+        if self.nash_conv is not None:
+            return f"{speed}  NashConv {self.nash_conv:.4f}"
         return speed if score is None else f"{speed}  {score:.1%} vs {opponent}"
 
     def _announce(self) -> None:
@@ -310,7 +314,16 @@ class _Loop:
             self._say("The schedules now follow the new length.")
         if forgetful := [source.name for source in self.spec.opponents if remembers(source.make(0))]:
             self._say(f"What {', '.join(forgetful)} remembered of its games is lost.")
-        for name in resumption.changed_inputs(self.fingerprints):
+        self._warn_of_changes(self.fingerprints)
+
+    def _note_references(self) -> None:
+        """The checkpoints that a user's loss names are known only once it has asked for them."""
+        read = self.learner.rule.references.fingerprints if self.learner.rule and self.context.is_main else {}
+        self._warn_of_changes({name: read[name] for name in read.keys() - self.fingerprints.keys()})
+        self.fingerprints |= read
+
+    def _warn_of_changes(self, fingerprints: dict[str, str]) -> None:
+        for name in self.spec.resumption.changed_inputs(fingerprints) if self.spec.resumption else ():
             warn(f"Since the last save, {name} has changed. The run will differ from an unbroken one.")
 
     def _closing(self) -> str:

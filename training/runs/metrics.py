@@ -9,6 +9,8 @@ from training.runs.folder import METRICS
 
 Row = dict[str, Any]
 
+MEASURE_CHANGED = "measure_changed"  # marks the first evaluation against another opponent, or under other rules
+
 
 class History(NamedTuple):
     rows: list[Row]
@@ -33,6 +35,11 @@ def curve(rows: list[Row], *names: str) -> list[tuple[float, ...]]:
     """The step and these figures, from each row that has them all."""
     points = (tuple(row.get(name) for name in ("step", *names)) for row in rows)
     return [point for point in points if all(isinstance(value, int | float) for value in point)]  # type: ignore[misc]
+
+
+def since_measure_changed(rows: list[Row]) -> list[Row]:
+    """The rows whose evaluations can be compared with the last one."""
+    return rows[max((index for index, row in enumerate(rows) if MEASURE_CHANGED in row), default=0) :]
 
 
 def _parse(line: bytes) -> Row | None:

@@ -11,9 +11,9 @@ from matplotlib.ticker import PercentFormatter
 
 from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
-from training.evaluation.names import public_name
 from training.evaluation.plotting import BLUE, BROWN, INK, lettering, style_curve
-from training.runs.metrics import Row, curve
+from training.public_names import public_name
+from training.runs.metrics import Row, curve, since_measure_changed
 
 MOST_POINTS = 300
 LEAST_NASH_CONV = 1e-6  # that the logarithmic axis shows
@@ -27,14 +27,15 @@ DETAILS = {
 
 def curves_png(rows: list[Row], opponent: str) -> bytes:
     figure = Figure(figsize=(11, 4.8), dpi=110, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1))
-    below = "nash_conv" if curve(rows, "nash_conv") else "eval_score"
+    measured = since_measure_changed(rows)
+    below = "nash_conv" if curve(measured, "nash_conv") else "eval_score"
     panels = figure.subplot_mosaic(
         [["eval_score", "entropy", "explained_variance"], [below, "approx_kl", "clip_fraction"]],
         width_ratios=[2.2, 1, 1],
     )
-    _draw_score(panels["eval_score"], rows, opponent)
+    _draw_score(panels["eval_score"], measured, opponent)
     if "nash_conv" in panels:
-        _draw_nash_conv(panels["nash_conv"], rows)
+        _draw_nash_conv(panels["nash_conv"], measured)
         panels["nash_conv"].sharex(panels["eval_score"])
     panels[below].set_xlabel("steps", color=INK)
     for name, title in DETAILS.items():

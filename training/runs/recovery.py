@@ -22,9 +22,20 @@ class RunProgress(pydantic.BaseModel):
 
     elapsed_seconds: pydantic.FiniteFloat = 0.0
     score: pydantic.FiniteFloat | None = None
-    best_score: pydantic.FiniteFloat | None = None
+    best_score: pydantic.FiniteFloat | None = None  # of `best`, unless that is chosen by NashConv
+    best_nash_conv: pydantic.FiniteFloat | None = None
+    measure_changed: bool = False  # since the last evaluation
     time_limited: bool = False  # `max_seconds` has driven the schedules, or ended the run
     unrecorded: UnrecordedUpdate | None = None
+
+    def note_evaluation(self, score: float, nash_conv: float | None) -> bool:
+        """Returns whether it is the best so far: by NashConv where there is one. Of two equals the later counts."""
+        self.score, self.measure_changed = score, False
+        if nash_conv is None:
+            self.best_score = max(score, self.best_score or 0.0)
+            return score == self.best_score
+        self.best_nash_conv = nash_conv if self.best_nash_conv is None else min(nash_conv, self.best_nash_conv)
+        return nash_conv == self.best_nash_conv
 
 
 class RunDescription(pydantic.BaseModel):

@@ -11,6 +11,7 @@ from schotten_env.notices import notify
 from training.checkpoint import BEST, LATEST, SUFFIX, Tensors, checkpoint_info, load_weights, prefixed, unprefixed
 from training.config.loading import changed_settings
 from training.config.schema import Config, NetworkConfig
+from training.local_paths import hidden
 from training.ppo.learner import Learner
 from training.runs.folder import METRICS, set_aside
 from training.runs.metrics import read_history
@@ -20,7 +21,7 @@ from training.runs.stored_config import trained_with
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
 # Earlier versions whose saved games this one can play on.
-_PLAYS_ALIKE = ("0.1.0", "0.2.0")
+_PLAYS_ALIKE = ("0.1.0", "0.2.0", "0.3.0")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Resumption:
                 f"The 'network' and 'rules.tactics' of {save.path} cannot change on resuming. "
                 "Start a new run to change them."
             )
+        logs_nash_conv = config.start is not None and config.evaluation.nash_conv
+        if logs_nash_conv and save.info.rules != config.played() and _has_logged_nash_conv(save.path.parent):
+            raise SchottenError(
+                f"{save.path.parent} has logged the NashConv of another game, so its 'start' and 'rules' cannot "
+                "change on resuming. Start a new run with it as init_from."
+            )
         changed = list(changed_settings(trained_with(save, config), config))
         return cls(save, changed, save.run.measure == describe_run(config).measure)
 
@@ -51,14 +58,19 @@ class Resumption:
         return None if unprefixed("local", self.save.tensors) else "games inside wrappers cannot be saved"
 
     def changed_inputs(self, fingerprints: dict[str, str]) -> list[str]:
-        return [name for name, now in fingerprints.items() if self.save.run.fingerprints.get(name, now) != now]
+        then = hidden(self.save.run.fingerprints)  # a path that only the user's loss names stays hidden in a save
+        return [name for name, now in fingerprints.items() if then.get(hidden(name), now) != now]
 
-    def progress(self, opponent_changed: bool) -> RunProgress:
-        """Scores from before a change of the rules or the opponent cannot be compared, and are dropped."""
-        standing = self.save.run.standing
-        if opponent_changed or not self.scores_compare:
-            return standing.model_copy(update={"score": None, "best_score": None})
-        return standing.model_copy(update={} if self.save.path.with_name(BEST).exists() else {"best_score": None})
+    def progress(self, opponent_changed: bool, by_nash_conv: bool) -> RunProgress:
+        """Figures from before a change of the rules or the opponent cannot be compared, and are dropped."""
+        progress, has_best = self.save.run.standing.model_copy(), self.save.path.with_name(BEST).exists()
+        if progress.score is not None and (opponent_changed or not self.scores_compare):
+            progress.score, progress.best_score, progress.measure_changed = None, None, True
+        if by_nash_conv or not has_best:
+            progress.best_score = None
+        if not (by_nash_conv and has_best):
+            progress.best_nash_conv = None
+        return progress
 
     def restore(self, learner: Learner, rank: int) -> None:
         path, tensors = self.save.path, self.save.tensors
@@ -91,10 +103,14 @@ class Resumption:
         return data
 
     def keep_former_best(self, progress: RunProgress) -> None:
-        """The next evaluation replaces a `best` whose score has been dropped."""
-        best = self.save.path.with_name(BEST)
-        if self.save.run.standing.best_score != progress.best_score and best.exists():
+        """The next evaluation replaces a `best` whose figure has been dropped."""
+        best, then = self.save.path.with_name(BEST), self.save.run.standing
+        if (then.best_score, then.best_nash_conv) != (progress.best_score, progress.best_nash_conv) and best.exists():
             notify(f"The search for the best weights starts afresh. Those so far are kept as {set_aside(best)}.")
+
+
+def _has_logged_nash_conv(folder: Path) -> bool:
+    return any("nash_conv" in row for row in read_history(folder).rows)
 
 
 def describe_run(config: Config) -> RunDescription:

@@ -1,7 +1,6 @@
 """A run's settings in their final form, and all that it reads from files. Rank 0 makes it and sends it on."""
 
 import dataclasses
-import hashlib
 import os
 import re
 import sys
@@ -13,7 +12,7 @@ import torch
 from schotten_env.errors import SchottenError
 from training.agents.names import checkpoint_of
 from training.agents.sources import AgentSource, find_agent, lasting_text
-from training.checkpoint import LATEST, checkpoint_info, find_checkpoint, lasting_name, load_policy
+from training.checkpoint import LATEST, checkpoint_info, file_fingerprint, find_checkpoint, lasting_name, load_policy
 from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
@@ -85,7 +84,7 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
         if text and (checkpoint := checkpoint_of(text)) is not None:
             files[text] = find_checkpoint(checkpoint, config.played())
     found = {name: Path(path) for name, path in files.items() if path and Path(path).is_file()}
-    digests = {name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for name, path in found.items()}
+    digests = {name: file_fingerprint(path) for name, path in found.items()}
     return digests | {"torch": str(torch.__version__), "the device": device.type}
 
 

@@ -10,7 +10,14 @@ import pydantic
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import read_text
 from training.checkpoint import LATEST
-from training.config.loading import MAX_BYTES, changed_settings, config_text, describe_changes, load_config
+from training.config.loading import (
+    MAX_BYTES,
+    changed_settings,
+    config_text,
+    describe_changes,
+    load_config,
+    load_stored_config,
+)
 from training.config.schema import Config
 from training.runs.folder import CONFIG
 from training.runs.recovery import Save
@@ -22,10 +29,10 @@ def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] 
     if not path.exists():
         if own is None:
             raise SchottenError(f"{folder} has no {CONFIG}, so it cannot be resumed. Start a run in another folder.")
-        return load_config(own, overrides)
+        return load_stored_config(own, overrides)
     way_on = f" Or delete {CONFIG}, to go on with the settings in {LATEST}." if own else ""
     try:
-        config = load_config(path, overrides)
+        config = load_stored_config(path, overrides)
     except SchottenError as error:
         raise SchottenError(f"{error}{way_on * str(error).startswith(str(path))}") from None
     text, trained = read_text(path, MAX_BYTES), trained_with(save, config) if save else config

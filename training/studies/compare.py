@@ -8,23 +8,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from schotten_env.errors import SchottenError
+from schotten_env.errors import SchottenError, one_of
+from schotten_env.rules import Rules
 from training.agents.players import enter, unnamed
 from training.agents.sources import rules_for
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
 from training.evaluation.arena import Arena, first_deal_seed
+from training.evaluation.exploitability import exploitability
 from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_arena
 from training.evaluation.plot_files import plot_file
 from training.evaluation.referee import Piece
 from training.evaluation.seeds import SeedMean, difference
+from training.exact.sequence_form import Unsolvable, sequence_form
 from training.runs.scoring import TRAINING_STREAM
 from training.studies.groups import Run, distinguishing_settings, find_runs, grouped
 from training.studies.results import Comparison, Difference, Group, group_name
 
 Folder = str | os.PathLike[str]
+
+_LEAST_VARIANCE = 1e-12  # of an exact figure, for its rounding
 
 
 def compare(
@@ -33,6 +38,7 @@ def compare(
     games: int = 2000,
     seed: int = 0,
     *,
+    metric: str | None = None,
     plot: Folder | None = None,
     workers: int | None = None,
     progress: bool = True,
@@ -42,8 +48,10 @@ def compare(
     """Group the runs by their configs, score each one's final weights on fresh deals, and judge the differences.
 
     A folder that is no run stands for all the runs below it. The opponent defaults to the one that all the runs share,
-    and otherwise to `heuristic`. The rest is as for `tournament`.
+    and otherwise to `heuristic`. The differences are in the `metric`. That defaults to "nash_conv" if all the runs
+    share a start that can be solved, and otherwise to "score". The rest is as for `tournament`.
     """
+    one_of("'metric'", metric, (None, "score", "nash_conv"), "'score' or 'nash_conv'")
     groups = grouped(find_runs([runs] if isinstance(runs, str | os.PathLike) else runs))
     every = [run for group in groups for run in group]
     check_settings(seed, workers, games, len(every))
@@ -57,13 +65,31 @@ def compare(
         require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
     arena = Arena(enter([opponent, *checkpoints], chosen, trust_code), chosen)
     with plot_file(plot) as save:
+        nash_convs = _nash_convs(every, chosen, metric, progress, trust_code)
         scores = _play(arena, every, games, seed, workers, progress)
-        found = _comparison(groups, dict(zip((run.folder for run in every), scores, strict=True)), arena, games)
+        by_run = dict(zip((run.folder for run in every), scores, strict=True))
+        found = _comparison(groups, by_run, nash_convs, arena, games)
         if save:
             from training.studies.plots import draw_comparison
 
             save(draw_comparison(found, groups))
     return found
+
+
+def _nash_convs(
+    runs: list[Run], rules: Rules, metric: str | None, progress: bool, trust_code: bool
+) -> dict[Path, float]:
+    """Of each run's probabilities, as the run logs it. Empty where the score is the metric."""
+    if metric == "score" or (metric is None and any(run.config.start != rules.start for run in runs)):
+        return {}
+    try:
+        game = sequence_form(rules, progress)
+    except Unsolvable:
+        if metric:
+            raise
+        return {}
+    entrants = {run.folder: enter([f"sample:{run.folder / LATEST}"], rules, trust_code)[0] for run in runs}
+    return {folder: exploitability(each, game, progress=progress)["nash_conv"] for folder, each in entrants.items()}
 
 
 def _play(
@@ -79,7 +105,9 @@ def _play(
     return scores
 
 
-def _comparison(groups: list[list[Run]], scores: dict[Path, PairedScore], arena: Arena, games: int) -> Comparison:
+def _comparison(
+    groups: list[list[Run]], scores: dict[Path, PairedScore], nash_convs: dict[Path, float], arena: Arena, games: int
+) -> Comparison:
     means = [seed_mean([scores[run.folder] for run in group]) for group in groups]
     described = [
         Group(
@@ -94,7 +122,13 @@ def _comparison(groups: list[list[Run]], scores: dict[Path, PairedScore], arena:
         )
         for group, mean, settings in zip(groups, means, distinguishing_settings(groups), strict=True)
     ]
+    if nash_convs:
+        figures = [[nash_convs[run.folder] for run in group] for group in groups]
+        means = [SeedMean.of(own, _LEAST_VARIANCE, most=2.0) for own in figures]
+        for each, own, mean in zip(described, figures, means, strict=True):
+            each.update({"nash_convs": own, "nash_conv": mean.mean, "nash_conv_ci95": mean.interval()})
     return Comparison(
+        metric="nash_conv" if nash_convs else "score",
         groups=described,
         differences=differences(means),
         opponent=arena.entrants[0].name,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from schotten_env.errors import SchottenError, shown, warn
 from training.checkpoint import LATEST, read_checkpoint
-from training.config.loading import changed_settings, load_config
+from training.config.loading import changed_settings, load_stored_config
 from training.config.schema import Config
 from training.runs.folder import CONFIG
 
@@ -60,7 +60,7 @@ def distinguishing_settings(groups: list[list[Run]]) -> list[dict[str, Any]]:
 
 def _read_run(folder: Path) -> Run:
     info = read_checkpoint(folder / LATEST).info
-    config = load_config(folder / CONFIG) if info.config is None else load_config(info.config)
+    config = load_stored_config(info.config or folder / CONFIG)
     standing = (info.run or {}).get("standing", {})
     elapsed = standing.get("elapsed_seconds", 0)
     if standing.get("time_limited"):

@@ -186,3 +186,26 @@ env.step(env.reset(seed=0)[0]["action_mask"].argmax())
 print(sorted({{"torch", "training"}} & set(sys.modules)))
 """
     assert run(code, tmp_path)[0] == "[]"
+
+
+def test_a_spec_follows_a_change_of_opponent_so_that_episodes_replay():
+    def episode(env):
+        obs, over = env.reset(seed=3)[0], False
+        while not over:
+            obs, _, over, _, _ = env.step(obs["action_mask"].argmax())
+        return obs["observation"].tolist()
+
+    env = gym.make(ID, opponent="random")
+    before = episode(gym.make(env.spec))
+    env.unwrapped.set_opponent("heuristic")
+    assert episode(gym.make(env.spec)) == episode(env) != before
+
+
+@pytest.mark.parametrize("file", ["training.py", "training/__init__.py"])
+def test_a_users_own_module_that_hides_ours_is_named_and_not_run(tmp_path, file):
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text("raise SystemExit('it ran')", "utf-8")
+    code = (
+        f"import gymnasium\ntry: gymnasium.make({ID!r}, opponent='champion')\nexcept ValueError as error: print(error)"
+    )
+    assert f"{tmp_path / file} hides the package 'training'" in run(code, tmp_path)[0]

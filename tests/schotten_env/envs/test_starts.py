@@ -1,6 +1,7 @@
 """Games that begin from a position, in every environment."""
 
 import collections
+import copy
 import json
 import pickle
 
@@ -82,8 +83,8 @@ def test_later_games_begin_there_too_also_in_a_pickle(kind, view):
         else gym.make_vec(ID, 4, start="small", view=view)
     )
     obs = env.reset() if kind == "batch" else env.reset(seed=0)[0]
-    copy = pickle.loads(pickle.dumps(env))
-    assert (played := play(env, obs)) == play(copy, obs)
+    unpickled = pickle.loads(pickle.dumps(env))
+    assert (played := play(env, obs)) == play(unpickled, obs)
     assert played[0] > 20
 
 
@@ -112,3 +113,46 @@ def test_a_bad_start_is_refused_when_the_environment_is_made(options, words):
 def test_a_position_cannot_name_a_file_as_its_start():
     with pytest.raises(SchottenError, match="Unknown rule option 'start'"):
         Game.from_dict(SMALL | {"rules": {"start": "small"}})
+
+
+@pytest.mark.parametrize("make", [schotten_env.env, lambda: gym.make(ID, seat=1)], ids=["aec", "gymnasium"])
+def test_a_position_without_a_seed_is_dealt_from_each_games(make):
+    def deals(position):
+        for seed in range(20):
+            env.reset(seed=seed, options={"position": position})
+            yield dealt(env.unwrapped.game)
+
+    env, position = make(), ENDINGS["base"]
+    assert list(deals(position)) == [dealt(Game(seed, start=position)) for seed in range(20)]
+    assert len(set(deals(position))) > 10
+    assert len(set(deals(position | {"seed": 3}))) == 1
+
+
+def test_a_batch_deals_a_position_afresh_for_each_game():
+    position = {"hands": [["R1", "R2", "R3", "R4", "R5", "R6"], ["?"] * 6], "to_move": 0}
+    options = {"position": position | {"stones": [{"sides": [[], []]}] * 9}}
+    batch, vector = BatchEnv(64, seed=0), gym.make_vec(ID, 64, seat=0)
+    batch.reset(options=options)
+    vector.reset(seed=0, options=options)
+    for games in (map(batch.game, range(64)), (env.game for env in vector.envs)):
+        assert [len(set(hands)) for hands in zip(*map(dealt, games), strict=True)] == [1, 64, 64]
+
+
+def test_editing_a_start_changes_nothing_that_has_it():
+    given = copy.deepcopy(ENDINGS["base"])
+    env = schotten_env.env(start=given).unwrapped
+    for start in (given, env.start, env.rules.start, env.rules.to_dict()["start"]):
+        start["to_move"] = 0
+        start["hands"][0].pop()
+    assert env.start == ENDINGS["base"]
+    assert [Game(0, start=start).to_move for start in (env.start, env.start | {"to_move": 0})] == [1, 0]
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec], ids=["one", "many"])
+def test_a_spec_is_json_whatever_form_the_start_had(make, tmp_path):
+    (file := tmp_path / "start.json").write_text(json.dumps(SMALL), "utf-8")
+    envs = [make(ID, start=start) for start in (file, Game.from_dict(SMALL))]
+    file.unlink()
+    for env in envs:
+        again = make(gym.envs.registration.EnvSpec.from_json(env.spec.to_json()))
+        assert again.unwrapped.rules == env.unwrapped.rules

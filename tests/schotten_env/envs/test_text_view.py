@@ -36,6 +36,15 @@ def test_it_is_the_card_view_in_words(rules):
     assert text.endswith("The game is over.")
 
 
+def test_a_move_line_after_a_list_of_options_is_played():
+    env = gym.make(ID, view="text", seat=0)
+    env.reset(seed=0)
+    one, other, *_ = env.unwrapped.game.legal_moves()
+    _, _, terminated, _, _ = env.step(f"Options:\nMove: {one}\nMove: {other}\n\nMove: {other}")
+    assert not terminated
+    assert env.unwrapped.game.to_dict()["stones"][int(other[-1]) - 1]["sides"][0] == [other[:2]]
+
+
 def test_an_answer_without_a_move_forfeits_or_raises():
     env = gym.make(ID, view="text")
     env.reset(seed=0)
@@ -46,7 +55,7 @@ def test_an_answer_without_a_move_forfeits_or_raises():
     env = schotten_env.env(view="text")
     env.reset(seed=0)
     before = env.observe("player_0")
-    with pytest.raises(IllegalMove, match="does not say"):
+    with pytest.raises(IllegalMove, match="last line"):
         env.step("I resign")
     assert env.observe("player_0") == before
 

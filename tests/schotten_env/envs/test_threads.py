@@ -12,6 +12,7 @@ import pytest
 from moments import picks, plain
 
 from schotten_env import BatchEnv, FeatureAgent, Game, IllegalMove, SchottenError
+from schotten_env.envs import stepping
 
 ID = "schotten_env:SchottenTotten-v0"
 
@@ -118,3 +119,22 @@ def test_a_users_agent_is_called_from_the_users_thread():
 def test_a_bad_number_is_refused(threads):
     with pytest.raises(SchottenError, match="'threads' must be a whole number from 1 to 256"):
         BatchEnv(2, threads=threads)
+
+
+@pytest.mark.parametrize("kind", ["features", "champion"])
+def test_after_ctrl_c_in_a_step_the_next_one_asks_for_a_reset(kind, monkeypatch):
+    def interrupted(*arguments):
+        real(*arguments)
+        raise KeyboardInterrupt
+
+    env, real = KINDS[kind](2), stepping.step_games
+    obs = first(env.reset(seed=0))
+    with monkeypatch.context() as patch:
+        patch.setattr(stepping, "step_games", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            steps(env, obs, 1)
+    with pytest.raises(SchottenError, match=r"interrupted\. Call reset"):
+        steps(env, obs, 1)
+    fresh = KINDS[kind](1)
+    assert steps(env, first(env.reset(seed=0)), 3) == steps(fresh, first(fresh.reset(seed=0)), 3)
+    env.close()

@@ -9,8 +9,8 @@ import numpy as np
 import pyspiel
 import pytest
 from endings import ENDINGS, NEEDS_MEMORY, ending
-from open_spiel.python.algorithms import exploitability, ismcts, mcts
-from sample_agents import Remembering
+from open_spiel.python.algorithms import exploitability, generate_playthrough, ismcts, mcts
+from sample_agents import Lowest, Remembering
 
 from schotten_env import Game, IllegalMove, SchottenError, make_bot
 from schotten_env.core.notation import CARD_NAMES
@@ -176,7 +176,7 @@ def test_an_agent_that_remembers_is_reset_for_each_game_and_shown_all_of_it():
 
 def test_games_and_states_travel_without_their_starts_file(tmp_path):
     (file := tmp_path / "a, (b).json").write_text(json.dumps(ENDINGS["jokers"]))
-    game = pyspiel.load_game(NAME, {"start": str(file)})
+    game = pyspiel.load_game(NAME, {"start": str(file), "tactics": True})
     file.unlink()
     state = list(playout(game, 0))[-2]
     _, read = pyspiel.deserialize_game_and_state(pyspiel.serialize_game_and_state(game, state))
@@ -195,3 +195,26 @@ def test_what_is_not_legal_is_refused_and_changes_nothing():
     with pytest.raises(IllegalMove, match="G1"):
         state.apply_action(81)
     assert len(state.history()) == 12
+
+
+@pytest.mark.parametrize("given", [{"expert": False}, {}])
+def test_a_parameter_that_the_start_disagrees_with_is_refused(tmp_path, given):
+    (file := tmp_path / "start.json").write_text(json.dumps(ENDINGS["expert"]))
+    with pytest.raises(SchottenError, match=r"The start has expert=True.*load_game"):
+        pyspiel.load_game(NAME, {"start": str(file)} | given)
+    assert load_game(start=file).rules.expert
+
+
+def test_openspiel_writes_a_playthrough():
+    assert "IsTerminal() = True" in generate_playthrough.playthrough(f"{NAME}(start=small)", None, seed=0)
+
+
+def test_a_policy_asks_about_an_information_state_once():
+    class Counting(Lowest):
+        def probabilities(self, obs):
+            asked.extend(row.tobytes() for row in obs["observation"])
+            return obs["action_mask"] / obs["action_mask"].sum(1, keepdims=True)
+
+    asked, game = [], load_game(start=ENDINGS["base"])
+    exploitability.nash_conv(game, as_policy(Counting(), game))
+    assert 10 < len(asked) == len(set(asked))

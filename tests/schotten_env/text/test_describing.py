@@ -102,7 +102,7 @@ def test_the_text_and_the_visible_position_each_give_the_observation_back_in_a_t
                     position, legal = read(text)
                     assert plain(Game.from_dict(position).observe(0)) == plain(obs), text
                     assert plain(Game.from_dict(visible_position(obs["observation"])).observe(0)) == plain(obs)
-                    assert legal == (game.legal_moves() if player == game.to_move else [])
+                    assert sorted(legal) == sorted(game.legal_moves() if player == game.to_move else [])
             game.play(dice.choice(game.legal_moves()))
     assert set(phases) == (TACTIC_PHASES - {"over"} if tactics else {"play"})
     assert all(text in space for text in texts[::20])

@@ -1,24 +1,30 @@
+import signal
 import threading
 
+import fresh_python
 import pytest
 from moments import stacked
 from sample_agents import first_offered
 
-from schotten_env import Game, IllegalMove, SchottenError, TextAgent, describe, move_text
+from schotten_env import Game, IllegalMove, SchottenError, TextAgent, describe, move_text, parse_move
 from schotten_env.bots.base import IllegalAnswers
 
 GAMES = [Game(seed) for seed in range(12)]
-FIRSTS = [game.legal_actions()[0] for game in GAMES]
+FIRSTS = [parse_move(first_offered(describe(game.observe(0))).split("Move: ")[1]) for game in GAMES]
 
 
 def test_a_bad_answer_is_told_why_and_asked_again():
     game, prompts = GAMES[0], []
     one, other, *_ = game.legal_moves()
-    answers = iter([f"{one} or {other}", "pass", f"Fine: I play {other}."])
+    answers = iter([f"{one} or {other}", "pass", f"Fine.\nMove: {other}"])
     agent = TextAgent(lambda prompt: prompts.append(prompt) or next(answers))
     assert move_text(agent.act(game.observe(0))) == other
     assert all(prompt.startswith(describe(game.observe(0))) for prompt in prompts)
-    assert [("ambiguous" in prompt, "Illegal move pass" in prompt) for prompt in prompts] == [(0, 0), (1, 0), (1, 1)]
+    assert [("last line must" in prompt, "Illegal move pass" in prompt) for prompt in prompts] == [
+        (0, 0),
+        (1, 0),
+        (1, 1),
+    ]
 
 
 @pytest.mark.parametrize("retries", [0, 3])
@@ -74,3 +80,25 @@ def test_what_is_no_function_of_text_or_for_other_rules_is_refused():
         TextAgent(lambda prompt: None).act(GAMES[0].observe(0))
     with pytest.raises(SchottenError, match="tactics=False, not True"):
         TextAgent(first_offered, tactics=True).act(GAMES[0].observe(0))
+
+
+INTERRUPTED = """
+import signal, threading, schotten_env
+
+def ask(prompt):
+    if not asked.wait():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    threading.Event().wait()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+asked = threading.Barrier(4)
+try:
+    schotten_env.TextAgent(ask).act_batch(schotten_env.BatchEnv(4).reset())
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs signals for threads")
+def test_after_ctrl_c_python_ends_without_waiting_for_replies(tmp_path):
+    assert fresh_python.run(INTERRUPTED, tmp_path)[0] == "stopped"

@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import os
 import pickle
 import shlex
 import shutil
@@ -10,16 +11,19 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import gymnasium as gym
 import pytest
 from folders import EXAMPLES, ROOT
 from sample_agents import schotten
-from tiny_runs import train_tiny
+from tiny_runs import UPDATE, train_tiny
 
 import training
 from schotten_env import Game, Record, Rules, SchottenError, read_records, write_records
-from training.evaluation.names import public_name
+from training.agents.names import parse_agent
+from training.agents.program import _command_of
+from training.public_names import public_name
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -78,9 +82,55 @@ def test_after_a_late_or_unreadable_answer_a_match_goes_on_with_a_new_process(tm
     assert all_gone(tmp_path / "pids")
 
 
-def test_a_crash_is_never_scored():
+@pytest.mark.parametrize("fault", ["crash", "noisy crash"])
+@pytest.mark.parametrize("with_child", [False, True])
+def test_a_crash_is_never_scored(tmp_path, fault, with_child):
     with pytest.raises(SchottenError, match="status 3"):
-        training.evaluate(program("crash"), "random", 2, illegal="forfeit")
+        training.evaluate(program(fault, *[tmp_path / "pids"] * with_child), "random", 2, illegal="forfeit")
+
+
+@on_linux
+def test_a_process_group_that_cannot_be_signalled_hides_no_cause(monkeypatch):
+    monkeypatch.setattr(os, "killpg", mock.Mock(side_effect=PermissionError))  # as on macOS, once all have ended
+    with pytest.raises(SchottenError, match="status 3"):
+        training.evaluate(program("crash"), "random", 2)
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("content", "mode", "cause"),
+    [
+        (b"#!/bin/sh\r\necho pass\r\n", 0o755, "Windows line endings"),
+        (b"#!/no/such/python\n", 0o755, "interpreter that its first line names is missing"),
+        (b"echo pass\n", 0o755, "does not begin with #!"),
+        (b"#!/bin/sh\n", 0o644, "not executable"),
+    ],
+)
+def test_a_script_that_cannot_start_gives_the_true_cause(tmp_path, content, mode, cause):
+    (script := tmp_path / "bot").write_bytes(content)
+    script.chmod(mode)
+    with pytest.raises(SchottenError, match=cause):
+        training.evaluate(f"exec:{script}", "random", 2)
+
+
+def test_on_windows_a_backslash_in_an_argument_stays(monkeypatch):
+    name = parse_agent(rf'''exec:"{sys.executable}" C:\bots\a.py "\d+ x" #1''')
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "sep", "\\")
+        words = _command_of(name)
+    assert words[1:] == [r"C:\bots\a.py", r"\d+ x", "#1"]
+
+
+def test_only_a_runs_config_holds_a_programs_arguments(tmp_path):
+    name = program("none", tmp_path / "sk-secret")
+    settings = {"evaluation.opponent": name, "evaluation.games": 2, "opponents": {"share": 0.5, "agents": [name]}}
+    run = train_tiny(tmp_path / "run", settings | {"total_steps": UPDATE})
+    training.train(resume=run, overrides={"total_steps": 2 * UPDATE}, trust_code=True)
+    files = [path for path in run.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"sk-secret" in path.read_bytes()] == ["config.yaml"]
+    (run / "config.yaml").unlink()
+    with pytest.raises(SchottenError, match="lacks its arguments"):
+        training.train(resume=run, overrides={"total_steps": 3 * UPDATE}, trust_code=True)
 
 
 def test_much_stderr_and_another_spelling_do_no_harm():

@@ -176,3 +176,9 @@ def test_nothing_is_left_to_compile_after_compile(tmp_path):
     done = subprocess.run([sys.executable, "-c", AFTER_COMPILING], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.endswith("NEW set() UNUSED []\n"), done.stdout[-2000:] + done.stderr
     assert "Error" not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["llama3:8b", "meta/llama-3.1:8b", "my bot"])
+def test_an_agents_name_may_be_a_models(capsys, name):
+    out = schotten(capsys, "eval", f"{name}=noisy:0.5:random", "--vs", "random", "--games", 2, "--json")[1]
+    assert json.loads(out)["results"][0]["agent"] == name

@@ -208,3 +208,10 @@ def test_ordinary_settings_are_taken(read):
 def test_a_setting_without_effect_gets_a_warning(read, content):
     with pytest.warns(UserWarning, match=r"line 1: '\w+\.\w+' has no effect"):
         read(content)
+
+
+@pytest.mark.filterwarnings("error")
+def test_switching_off_a_part_of_a_shipped_config_gets_no_warning():
+    assert load_config("equilibrium", {"ppo.magnet.coef": 0}).ppo.magnet.coef == 0
+    with pytest.raises(UserWarning, match=r"Override: 'ppo\.magnet\.reference' has no effect"):
+        load_config("quick", {"ppo.magnet.reference": "champion"})

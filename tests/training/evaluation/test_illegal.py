@@ -1,13 +1,15 @@
 """What an illegal answer costs."""
 
+import itertools
 import json
+import re
 
 import numpy as np
 import pytest
-from sample_agents import first_offered, forgetful_reader, schotten
+from sample_agents import Passer, first_offered, forgetful_reader, schotten
 
 from schotten_env import FeatureAgent, IllegalMove, SchottenError, TextAgent, parse_move, read_records
-from training import evaluate, tournament
+from training import analyse, evaluate, tournament, write_dataset
 
 READER = "py:sample_agents:forgetful_reader"
 
@@ -54,7 +56,12 @@ def test_each_illegal_answer_is_counted_and_costs_only_its_own_game(tmp_path, ki
     counts = [slips(record, record.players.index("it")) for record in records]
     assert 0 < np.count_nonzero(counts) < 20
     assert (result["illegal_moves"], result["illegal_moves_by"]) == (sum(counts), {"agent": sum(counts), "opponent": 0})
-    assert [record.game().is_over for record in records] == [illegal == "random" or not count for count in counts]
+    assert all(record.game().is_over for record in records)
+    assert [len(record.replaced) + (record.forfeit is not None) for record in records] == counts
+    for record in records:
+        for made in [number - 1 for number in record.replaced] + [len(record.moves)] * (record.forfeit is not None):
+            assert record.players[(game := record.game(made)).to_move] == "it"
+            assert any(move.startswith("R9@") for move in game.legal_moves())
     assert result["losses_by"].get("forfeit") == (sum(counts) if illegal == "forfeit" else None)
     assert sum(result["losses_by"].values()) == result["losses"]
 
@@ -98,5 +105,51 @@ def test_the_commands_tell_the_first_and_the_count(capsys, command):
     [result] = json.loads(schotten(capsys, *arguments, "--json")[1])["results"]
     status, out, error = schotten(capsys, *arguments)
     assert not status
-    assert f"Illegal or late answers: {result['illegal_moves']} by reader." in out
+    side, illegal = "agent" if result["agent"] == "reader" else "opponent", result["illegal_moves"]
+    assert re.search(rf"Illegal or late\W+reader +{result['moves_by'][side]} +{2 * illegal} +{illegal}\b", out)
     assert error.count("'Pardon?'") == 1
+
+
+def test_moves_and_retries_are_counted_for_each_side(tmp_path):
+    agent = TextAgent(lambda prompt: first_offered(prompt) if "refused" in prompt else "")
+    [result] = evaluate("random", {"it": agent}, 6, record=tmp_path / "games")
+    records = list(read_records(tmp_path / "games"))
+    own = sum(len(record.moves[record.players.index("it") :: 2]) for record in records)
+    assert result["moves_by"] == {"agent": sum(len(record.moves) for record in records) - own, "opponent": own}
+    assert (result["retries_by"], result["illegal_moves"]) == ({"agent": 0, "opponent": own}, 0)
+
+
+def test_always_the_first_move_listed_is_no_better_than_random():
+    [result] = evaluate(TextAgent(first_offered, concurrency=1), "random", 2000, workers=1)
+    assert result["ci95"][0] < 0.5 < result["ci95"][1]
+
+
+@pytest.mark.parametrize("view", ["cards", "features"])
+@pytest.mark.parametrize(
+    ("agent", "illegal"),
+    [("heuristic", "raise"), *itertools.product([AGENTS["a large number"], Passer()], ["forfeit", "random"])],
+)
+def test_a_score_in_a_match_is_the_score_in_its_dataset(tmp_path, agent, illegal, view):
+    [result] = evaluate({"it": agent}, "random", 40, illegal=illegal, record=tmp_path / "games")
+    records, counts = (
+        list(read_records(tmp_path / "games")),
+        write_dataset(tmp_path / "games", tmp_path / "a.npz", view),
+    )
+    with np.load(tmp_path / "a.npz") as file:
+        data = dict(file)
+    is_own = data["player"] == np.array([record.players.index("it") for record in records])[data["game"]]
+    results = dict(zip(data["game"].tolist(), np.where(is_own, 1, -1) * data["result"], strict=True))
+    assert counts["games"] == len(results) == 40
+    assert (1 + np.mean([*results.values()])) / 2 == pytest.approx(result["score"])
+    assert data["action_mask"][np.arange(counts["rows"]), data["action"]].all()
+    if illegal == "random":
+        assert is_own.sum() == result["moves_by"]["agent"] - result["illegal_moves"]
+
+
+@pytest.mark.parametrize(("illegal", "key"), [("forfeit", "forfeits"), ("random", "replaced")])
+def test_the_analysis_counts_illegal_answers_and_judges_only_an_agents_own_moves(tmp_path, capsys, illegal, key):
+    [result] = evaluate({"it": forgetful_reader(0)}, "random", 2, illegal=illegal, record=tmp_path / "games")
+    [it] = [each for each in analyse(tmp_path / "games", effort=0.05)["players"] if each["name"] == "it"]
+    assert it[key] == it["forfeits"] + it["replaced"] == result["illegal_moves"] > 0
+    assert it["decisions"] == result["moves_by"]["agent"] - result["illegal_moves"]
+    assert "Games forfeited" in schotten(capsys, "analyse", tmp_path / "games", "--effort", 0.05)[1]

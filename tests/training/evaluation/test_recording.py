@@ -14,7 +14,7 @@ from web_client import Client
 from schotten_env import IllegalMove
 from schotten_env.records import Record, read_record, read_records, write_records
 from training import analyse, evaluate, tournament
-from training.evaluation.names import public_name
+from training.public_names import public_name
 
 GAMES, FAILING = 200, 150
 

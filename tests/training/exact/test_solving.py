@@ -6,7 +6,7 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-from endings import ENDINGS, NEEDS_MEMORY, best_response_value, every_deal
+from endings import ENDINGS, NEEDS_MEMORY, best_response_value, ending, every_deal
 from sample_agents import schotten
 
 from schotten_env import BatchEnv, Game, SchottenError
@@ -114,3 +114,30 @@ def test_the_solve_command_prints_the_value(capsys):
     found = json.loads(schotten(capsys, "solve", "medium", "--json", "--tolerance", "1e-4")[1])
     assert (found["value"], found["information_states"]) == (pytest.approx(0.1, abs=1e-4), 38033)
     assert found["nash_conv"] <= 1e-4
+
+
+WHOLE = Game(0, start="small").to_dict()
+MY_HAND = {key: WHOLE[key] for key in ("stones", "discard", "to_move")} | {"hands": [WHOLE["hands"][0], ["?", "?"]]}
+
+
+@pytest.mark.parametrize("start", [MY_HAND, WHOLE], ids=["a real table", "a saved game"])
+def test_a_start_that_names_a_hidden_card_is_solved_only_face_up(start, tmp_path, capsys):
+    (file := tmp_path / "start.json").write_text(json.dumps(start), "utf-8")
+    for command in (["solve"], ["nash-conv", "heuristic", "--start"], ["play", "nash", "--start"]):
+        status, _, error = schotten(capsys, *command, file)
+        assert status == 2
+        assert all(words in error for words in ("names hidden cards", "schotten analyse", "--face-up"))
+    for command in (["solve"], ["nash-conv", "heuristic", "--start"]):
+        assert "named cards face up" in schotten(capsys, *command, file, "--face-up")[1]
+        assert json.loads(schotten(capsys, *command, file, "--face-up", "--json")[1])["face_up"]
+    assert solve(start, face_up=True).face_up
+    assert nash_conv("nash:face-up", start, face_up=True) < 1e-5
+    with pytest.raises(SchottenError, match="names hidden cards"):  # though its tree is now kept
+        nash_conv("heuristic", start)
+
+
+def test_hands_that_both_players_can_work_out_are_not_hidden():
+    game = Game(0, start=ending(1, clan_cards=4))
+    assert not game.to_dict()["clan_deck"]
+    assert not solve(game).face_up
+    assert not solve("small", face_up=True).face_up

@@ -198,6 +198,21 @@ def test_a_model_that_goes_on_under_other_rules_takes_them(tmp_path):
     assert (sb3.as_agent(again).rules, again.policy.mlp_extractor.module._publisher_series) == (Rules(**series), 1)
 
 
+@pytest.mark.parametrize("policy", ["MlpPolicy", sb3.ScorerPolicy])
+def test_a_saved_model_has_the_rules_that_it_last_learnt_under(policy, tmp_path):
+    model = MaskablePPO(policy, sb3.make_vec_env(2), **BRIEF)
+    model.set_env(sb3.make_vec_env(2, rounds=3))
+    model.learn(16).save(tmp_path / "model.zip")
+    assert sb3.make_agent(0, str(tmp_path / "model.zip")).rules == Rules(rounds=3)
+
+
+def test_rules_for_the_policy_that_differ_from_the_environments_are_refused():
+    model = MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs={"rules": {"rounds": 3}}, **BRIEF)
+    model.set_env(sb3.make_vec_env(2, rounds=2))
+    with pytest.raises(SchottenError, match="differ from the environment's"):
+        model.learn(16)
+
+
 def test_fresh_statistics_that_have_seen_a_reset_are_not_taken_for_the_models(tmp_path):
     MaskablePPO("MlpPolicy", VecNormalize(sb3.make_vec_env(2)), **BRIEF).learn(16).save(tmp_path / "model.zip")
     (fresh := VecNormalize(sb3.make_vec_env(2))).reset()
@@ -264,6 +279,12 @@ def test_a_model_whose_rewards_alone_were_normalised_plays_from_its_file(view, t
     model = MaskablePPO("MlpPolicy", VecNormalize(sb3.make_vec_env(2, view=view), norm_obs=False), **BRIEF).learn(16)
     model.save(tmp_path / "model.zip")
     assert moves_of_agent(sb3.make_agent(0, str(tmp_path / "model.zip"))) == moves_of(model, None, view)
+    MaskablePPO.load(tmp_path / "model.zip", env=model.env).save(tmp_path / "again.zip")
+    for loaded in (
+        MaskablePPO.load(tmp_path / "again.zip"),
+        MaskablePPO.load(tmp_path / "model.zip", sb3.make_vec_env(2, view=view)),
+    ):
+        assert moves_of_agent(sb3.as_agent(loaded)) == moves_of(model, None, view)
 
 
 def test_the_scorer_learns_on_one_thread_and_leaves_torchs_setting(two_torch_threads):

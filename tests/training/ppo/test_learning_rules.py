@@ -1,6 +1,7 @@
 """`ppo.loss`, `ppo.magnet` and `ppo.average`."""
 
 import runpy
+import warnings
 
 import numpy as np
 import pytest
@@ -199,3 +200,24 @@ def test_reinforce_takes_the_first_step_that_ppo_takes(monkeypatch):
     plain, ours = (learner.shared_state()["optimizer.0.momentum"] for learner in learners)
     assert plain.any()
     torch.testing.assert_close(ours, plain)
+
+
+def test_a_function_is_taken_as_the_loss_and_its_figure_stays_apart_from_the_magnets(tmp_path):
+    settings = {"ppo.loss": sample_losses.own_magnet, "ppo.magnet.coef": 0.1, "total_steps": UPDATE}
+    [row] = metrics(train_tiny(tmp_path, settings))
+    assert row["loss/magnet_kl"] == -7 < 0 <= row["magnet_kl"]
+    assert "sample_losses:own_magnet" in (tmp_path / "config.yaml").read_text("utf-8")
+    with pytest.raises(SchottenError, match="top level of a module"):
+        tiny_config({"ppo.loss": lambda batch: batch.ppo_loss})
+
+
+def test_a_changed_checkpoint_that_a_loss_reads_is_mentioned_on_resuming(tmp_path):
+    teacher = write_checkpoint(tmp_path / "teacher.safetensors")
+    loss = {"ppo.loss": {"sample_losses:watching": {"name": str(teacher)}}}
+    run = train_tiny(tmp_path / "run", loss | {"total_steps": UPDATE})
+    with warnings.catch_warnings(action="error"):
+        training.train(resume=run, overrides={"total_steps": 2 * UPDATE}, trust_code=True)
+    write_checkpoint(teacher, steps=1)
+    with pytest.warns(UserWarning, match=r"teacher\.safetensors has changed"):
+        training.train(resume=run, overrides={"total_steps": 3 * UPDATE}, trust_code=True)
+    sample_losses.seen.clear()

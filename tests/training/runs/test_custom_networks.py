@@ -45,3 +45,10 @@ def test_a_network_that_a_run_could_not_finish_with_is_refused_at_once(tmp_path,
     with pytest.raises(SchottenError, match=cause):
         training.train(config(oddity), tmp_path / "run")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("along", ["calls", "rows"])
+def test_a_network_with_hidden_state_is_sent_to_the_recurrent_example(tmp_path, along):
+    network = {"custom": "sample_code:Recurrent", "options": {"along": along}}
+    with pytest.raises(SchottenError, match=rf"from one {along[:-1]} to the next.*examples/recurrent\.py"):
+        training.train(TINY | {"network": network}, tmp_path / "run")

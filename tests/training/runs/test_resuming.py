@@ -222,6 +222,6 @@ def test_auto_resume_needs_the_same_start_but_not_its_file(finished, tmp_path):
 def test_a_run_without_its_best_makes_one(tmp_path):
     run = train_tiny(tmp_path, {"total_steps": 1})
     resumption = Resumption.of(recovery.find_save(run), load_config(run / "config.yaml"))
-    assert resumption.progress(opponent_changed=False).best_score is not None
+    assert resumption.progress(opponent_changed=False, by_nash_conv=False).best_score is not None
     (run / "best.safetensors").unlink()
-    assert resumption.progress(opponent_changed=False).best_score is None
+    assert resumption.progress(opponent_changed=False, by_nash_conv=False).best_score is None

@@ -9,7 +9,7 @@ import pytest
 from folders import DATA
 from PIL import Image
 from sample_agents import schotten
-from tiny_runs import TINY, UPDATE, train_tiny
+from tiny_runs import TINY, UPDATE, metrics, train_tiny
 
 import training
 from schotten_env import SchottenError
@@ -87,3 +87,29 @@ def test_curves_are_compared_at_the_same_steps(tmp_path):
         (tmp_path / name / "metrics.jsonl").write_text("\n".join(rows), "utf-8")
     at, scores = aligned_curves([Run(tmp_path / name, None, 0) for name in "ab"])
     assert (at.tolist(), scores.tolist()) == ([10, 20], [[0.25, 0.5], [0.1, 0.3]])
+
+
+def test_runs_that_share_a_small_game_are_ranked_by_nash_conv(study, tmp_path, capsys, no_pictures):
+    brief = TINY | {"total_steps": 8, "network": {}, "ppo": {"games": 2, "rollout_steps": 4}, "start": "small"}
+    for seed in range(3):
+        training.train(brief, tmp_path / f"fresh-{seed}", {"seed": seed})
+        training.train(brief, tmp_path / f"tuned-{seed}", {"seed": seed, "init_from": "champion-v1"})
+    found = training.compare(tmp_path, games=2)
+    fresh, tuned = found["groups"]
+    assert (found["metric"], found["differences"][0]["verdict"]) == ("nash_conv", "higher")
+    assert found["differences"][0]["difference"] == pytest.approx(fresh["nash_conv"] - tuned["nash_conv"])
+    assert tuned["nash_convs"] == pytest.approx(
+        [metrics(Path(run))[-1]["nash_conv"] for run in tuned["runs"]], abs=1e-6
+    )
+    out = schotten(capsys, "compare", tmp_path, "--games", 2, "--plot", tmp_path / "a.png")[1]
+    assert "\n2 leads 1 by 0." in out
+    assert "Against random" in schotten(capsys, "compare", tmp_path, "--games", 2, "--metric", "score")[1]
+    assert training.compare(study / "unlike", games=2)["metric"] == "score"
+    with pytest.raises(SchottenError, match="far too large"):
+        training.compare(study / "unlike", metric="nash_conv")
+
+
+def test_a_curve_never_spans_two_opponents(tmp_path, no_pictures):
+    run = train_tiny(tmp_path, {"evaluation.every": UPDATE, "total_steps": 2 * UPDATE})
+    training.train(resume=run, overrides={"total_steps": 4 * UPDATE, "evaluation.opponent": "heuristic"})
+    assert aligned_curves([Run(run, None, 0)])[0].tolist() == [3 * UPDATE, 4 * UPDATE]

@@ -15,6 +15,12 @@ def command(
     ] = None,
     games: Annotated[int, typer.Option(metavar="N", help="Games for each run, over both seats.")] = 2000,
     seed: options.Seed = 0,
+    metric: Annotated[
+        str | None,
+        typer.Option(
+            metavar="score|nash_conv", help="What to judge by. Default: nash_conv on a start that can be solved."
+        ),
+    ] = None,
     as_json: options.Json = False,
     plot: options.Plot = None,
     workers: options.Workers = None,
@@ -28,7 +34,9 @@ def command(
     from training.studies.compare import compare
 
     with options.chatter_aside():
-        found = compare(runs, vs, games, seed, plot=plot, workers=workers, trust_code=trust_code, **rules)
+        found = compare(
+            runs, vs, games, seed, metric=metric, plot=plot, workers=workers, trust_code=trust_code, **rules
+        )
     if as_json:
         print_json(found, seed=seed)
     else:

@@ -17,5 +17,6 @@ def command(
 
     counts = write_dataset(records, out, view)
     print(printable(f"Wrote {out}. Games: {counts['games']:,}. Rows: {counts['rows']:,}."))
-    if counts["unfinished"]:
-        print(f"Left out as unfinished: {counts['unfinished']:,}.")
+    for cause in ("unfinished", "repeated"):
+        if counts[cause]:
+            print(f"Left out as {cause}: {counts[cause]:,}.")

@@ -1,8 +1,9 @@
 """An analysis as `schotten analyse` prints it."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from training.analysis.results import MARKS, PHASES, Advice, Decision, Review, Summary, Tally
+from training.analysis.results import MARKS, PHASES, Advice, Decision, Player, Review, Summary, Tally
 from training.cli.tables.printing import print_line, print_table
 from training.play.terminal.verdicts import worth
 
@@ -52,6 +53,7 @@ def _print_review(review: Review) -> None:
         for number, player in enumerate(review["players"])
     )
     print_table(("Player", "Mean loss", *_MARK_HEADERS), rows)
+    _print_illegal_answers(review["players"])
     if any(each["horizon"] == "round" for each in review["decisions"]):
         print_line(_ROUNDS_ALONE)
     _print_key()
@@ -66,12 +68,19 @@ def _print_summary(summary: Summary) -> None:
     print_table(("Player", "All", "95% interval", *map(str.capitalize, PHASES)), rows)
     counts = [(each["name"], each["games"], each["decisions"], *each["marks"].values()) for each in summary["players"]]
     print_table(("Player", "Games", "Moves", *_MARK_HEADERS), ([str(cell) for cell in row] for row in counts))
+    _print_illegal_answers(summary["players"])
     for player in summary["players"]:
         if worst := player["worst"][:_LISTED_WORST]:
             print_line(f"\nThe worst decisions of {player['name']}:")
             cells = ((str(each["game"]), str(each["number"]), *_decision_cells(each)) for each in worst)
             print_table(("Game", "Move", *_DECISION_HEADERS), cells)
     _print_key()
+
+
+def _print_illegal_answers(players: Sequence[Player]) -> None:
+    faulty = [each for each in players if each["forfeits"] or each["replaced"]]
+    if rows := [(each["name"], f"{each['forfeits']:,}", f"{each['replaced']:,}") for each in faulty]:
+        print_table(("Player", "Games forfeited", "Random moves, not judged"), rows)
 
 
 def _print_key() -> None:

@@ -1,6 +1,7 @@
 """The tables of `eval`, `tournament`, `compare` and `exploit`."""
 
 import collections
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from training.cli.tables.printing import describe_rules, print_line, print_table
 from training.evaluation.matches import Result
 from training.evaluation.ratings import Standings, ranking, short_names
 from training.evaluation.seeds import LEAST_SEEDS
-from training.studies.results import Comparison
+from training.studies.results import Comparison, metric_of
 
 CROSS_TABLE_COLUMNS = 10  # as many as fit in 80 characters
 
@@ -60,31 +61,39 @@ def print_standings(standings: Standings, seed: int) -> None:
 
 
 def _print_illegal_moves(results: Sequence[Result]) -> None:
-    counts = collections.Counter[str]()
-    for result in results:
-        counts.update({result["agent"]: result["illegal_moves_by"]["agent"]})
-        counts.update({result["opponent"]: result["illegal_moves_by"]["opponent"]})
-    if listed := ", ".join(f"{count:,} by {name}" for name, count in counts.items() if count):
-        print_line(f"\nIllegal or late answers: {listed}.")
+    totals = collections.defaultdict[str, collections.Counter[str]](collections.Counter)
+    for result, side in itertools.product(results, ("agent", "opponent")):
+        totals[result["agent"] if side == "agent" else result["opponent"]].update(
+            moves=result["moves_by"][side], retries=result["retries_by"][side], illegal=result["illegal_moves_by"][side]
+        )
+    faulty = {name: counts for name, counts in totals.items() if counts["retries"] or counts["illegal"]}
+    if rows := [(name, *(f"{count:,}" for count in counts.values())) for name, counts in faulty.items()]:
+        print_table(("Agent", "Moves", "Asked again", "Illegal or late"), rows)
 
 
 def print_comparison(comparison: Comparison, seed: int) -> None:
     """What `schotten compare` shows."""
     groups, rules = comparison["groups"], describe_rules(Rules(**comparison["rules"]))
-    print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
-    rows = []
+    if by_nash_conv := comparison["metric"] == "nash_conv":
+        print_line(f"Exact NashConv of each run's probabilities, where less is better: {rules}")
+    else:
+        print_line(f"Against {comparison['opponent']}: {comparison['games']:,} fresh games a run, {rules}, seed {seed}")
+    span, rows = _nash_conv_span if by_nash_conv else _span, []
     for number, group in enumerate(groups, 1):
-        seeds, scores = len(group["runs"]), group["scores"]
-        spread = [_span(group["ci95"]), _span([min(scores), max(scores)])] if seeds > 1 else ["-", "-"]
-        rows.append((f"{number} {group['name']}", str(seeds), _percent(group["score"]), *spread))
-    print_table(("Group", "Seeds", "Score", "95% interval", "Worst to best"), rows)
+        mean, interval, seeds = metric_of(group)
+        spread = [span(interval), span([min(seeds), max(seeds)])] if len(seeds) > 1 else ["-", "-"]
+        figure = f"{mean:.4f}" if by_nash_conv else _percent(mean)
+        rows.append((f"{number} {group['name']}", str(len(seeds)), figure, *spread))
+    title, extremes = ("NashConv", "Best to worst") if by_nash_conv else ("Score", "Worst to best")
+    print_table(("Group", "Seeds", title, "95% interval", extremes), rows)
     print_line("")
-    enough = [pair for pair in comparison["differences"] if pair["verdict"] != "too few seeds"]
-    for pair in enough:
-        ahead, behind = (index + 1 for index in pair["groups"][:: 1 if pair["difference"] >= 0 else -1])
-        bounds = sorted(math.copysign(1, pair["difference"]) * bound for bound in pair["ci95"])
+    for pair in (pair for pair in comparison["differences"] if pair["verdict"] != "too few seeds"):
+        gap = pair["difference"]
+        ahead, behind = (index + 1 for index in pair["groups"][:: 1 if (gap >= 0) != by_nash_conv else -1])
+        bounds = sorted(math.copysign(1, gap) * bound for bound in pair["ci95"])
+        lead = f"{abs(gap):.4f}" if by_nash_conv else f"{100 * abs(gap):.1f} points"
         verdict = "That could be noise." if pair["verdict"] == "noise" else "That is more than noise."
-        print_line(f"{ahead} leads {behind} by {100 * abs(pair['difference']):.1f} points ({_span(bounds)}). {verdict}")
+        print_line(f"{ahead} leads {behind} by {lead} ({span(bounds)}). {verdict}")
     if few := [str(number) for number, group in enumerate(groups, 1) if len(group["runs"]) < LEAST_SEEDS]:
         print_line(
             f"Too few seeds to tell for group{'s' * (len(few) > 1)} {', '.join(few)}: each needs {LEAST_SEEDS} or more."
@@ -114,6 +123,10 @@ def print_exploit(found: dict[str, Any]) -> None:
 
 def _span(bounds: Sequence[float]) -> str:
     return " to ".join(f"{100 * bound:.1f}" for bound in bounds)
+
+
+def _nash_conv_span(bounds: Sequence[float]) -> str:
+    return " to ".join(f"{bound:.4f}" for bound in bounds)
 
 
 def _score_row(result: Result) -> tuple[str, ...]:

@@ -19,11 +19,11 @@ def print_json(figures: Mapping[str, object], **settings: object) -> None:
     print(json.dumps({**figures, **settings, "version": __version__}, indent=2))
 
 
-def describe_rules(rules: Rules) -> str:
+def describe_rules(rules: Rules, face_up: bool = False) -> str:
     usual = Rules(tactics=rules.tactics).to_dict()
     options = rules.to_dict() | ({} if rules.start is None else {"start": start_name(rules.start)})
     changes = [f"{name}={str(value).lower()}" for name, value in options.items() if value != usual.get(name)]
-    return ", ".join(["tactic game" if rules.tactics else "base game", *changes])
+    return ", ".join(["tactic game" if rules.tactics else "base game", *changes, *["named cards face up"] * face_up])
 
 
 def print_line(line: str) -> None:

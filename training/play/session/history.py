@@ -23,10 +23,12 @@ class Step:
     claims: tuple[Claim, ...] = ()
     round_result: str | None = None  # if it ended a round of a series
     new_round: bool = False
+    is_replaced: bool = False  # it was drawn at random, in place of an illegal answer
 
     def outcomes(self) -> list[str]:
-        """The claims and the end of a round, in words."""
-        told = [claim.explain(self.scene.names) for claim in self.claims]
+        """Who chose the move if its player did not, the claims, and the end of a round, in words."""
+        told = ["A random move, in place of an illegal answer."] * self.is_replaced
+        told += [claim.explain(self.scene.names) for claim in self.claims]
         if self.round_result:
             points = ", ".join(
                 f"{name} {total}" for name, total in zip(self.scene.names, self.scene.points, strict=True)
@@ -39,7 +41,7 @@ class History:
     """A game, its record, and its `steps` as `viewer` saw them. It begins with the moves of the record given."""
 
     def __init__(self, record: Record, viewer: int, reveal: bool = False, spell: Spelling = short_name) -> None:
-        self.record = dataclasses.replace(record, moves=[])
+        self.record = dataclasses.replace(record, moves=[], forfeit=None)
         self.game = self.record.game()
         self.viewer, self.reveal, self._spell = viewer, reveal, spell
         self._turn: list[str] = []  # as the viewer saw the decisions of the latest turn
@@ -47,6 +49,12 @@ class History:
         self.steps = [Step(0, self.scene())]
         for move in record.moves:
             self.play(move)
+        if record.forfeit is not None:
+            self.record = record
+            self.game.forfeit()
+            last = self.steps.pop()  # whose table may be that of the round before
+            scene = dataclasses.replace(last.scene, status=self.scene().status, to_move=None)
+            self.steps.append(dataclasses.replace(last, scene=scene))
 
     def scene(self) -> Scene:
         """The table now."""
@@ -74,6 +82,7 @@ class History:
             claims=tuple(Claim.of(table, index) for index in taken),
             round_result=table.status if this_round.is_over and self.game.rules.rounds > 1 else None,
             new_round=new_round,
+            is_replaced=len(self.steps) in self.record.replaced,
         )
         self.steps.append(step)
         return step

@@ -6,7 +6,7 @@ import re
 
 from schotten_env.errors import SchottenError
 from schotten_env.records import Record, RecordFile
-from training.evaluation.names import public_name
+from training.public_names import public_name
 
 PERSON = "You"  # the name under which a record has whoever played by hand
 

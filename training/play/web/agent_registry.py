@@ -11,10 +11,10 @@ from schotten_env.rules import Rules
 from training.agents.names import NetworkName, parse_agent
 from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
 from training.checkpoint import run_checkpoints
-from training.evaluation.names import public_name
 from training.play.session.seats import is_built_in
 from training.play.web.names import checkpoint_title, spelt, told_apart
 from training.play.web.refusals import NotOffered
+from training.public_names import public_name
 
 # By key: the title, the agent and what to expect of it.
 LEVELS = {

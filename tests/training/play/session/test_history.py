@@ -1,6 +1,8 @@
 import pytest
+from folders import DATA
 from recorded_games import random_record
 
+from schotten_env import read_records
 from training.play.session.history import History
 
 
@@ -29,3 +31,9 @@ def test_only_their_own_player_sees_returned_cards():
     for step in History(record, 1 - player, reveal=False).steps[number : number + 2]:
         assert step.move.startswith("return a ")
         assert f"return {card}" not in repr(step)
+
+
+def test_a_forfeit_and_replaced_moves_are_told():
+    forfeited, helped = (History(record, viewer=0) for record in read_records(DATA / "records-v3.jsonl"))
+    assert "forfeit" in forfeited.steps[-1].scene.status
+    assert [number for number, step in enumerate(helped.steps) if "random move" in str(step.outcomes())] == [3, 7]

@@ -5,11 +5,11 @@ from pydantic import Field
 
 from schotten_env.records import Record, record_line
 from schotten_env.rules import Rules
-from training.evaluation.names import public_name
 from training.play.session.match import Match
 from training.play.web.bodies import AtVersion, Body, new_seed
 from training.play.web.state import TheServer
 from training.play.web.views import Json
+from training.public_names import public_name
 
 router = APIRouter(prefix="/matches")
 

@@ -1,4 +1,4 @@
-"""Agents' names in records and pictures, which people share."""
+"""Agents' names in records, checkpoints and pictures, which people share."""
 
 import hashlib
 import os
@@ -7,6 +7,15 @@ from pathlib import PureWindowsPath
 
 _ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[:=]))(?:/(?!/)|[A-Za-z]:\\|\\\\).*|^(?:[A-Za-z]:/|//).*", re.DOTALL)
 _PROGRAM = re.compile(r"((?:noisy:[^:]*:)?exec:(?:[\d.]+:)?)(.*)", re.DOTALL)
+
+
+def is_program(name: str) -> bool:
+    return bool(_PROGRAM.fullmatch(name))
+
+
+def lacks_arguments(name: str) -> bool:
+    """Whether this is a program's public name, which cannot be run."""
+    return is_program(name) and bool(re.search(r"#[0-9a-f]{6}$", name))
 
 
 def public_name(name: str) -> str:
