@@ -144,7 +144,7 @@ def test_editing_a_start_changes_nothing_that_has_it():
     for start in (given, env.start, env.rules.start, env.rules.to_dict()["start"]):
         start["to_move"] = 0
         start["hands"][0].pop()
-    assert env.start == ENDINGS["base"]
+    assert env.start == Rules.of({"start": ENDINGS["base"]}).start
     assert [Game(0, start=start).to_move for start in (env.start, env.start | {"to_move": 0})] == [1, 0]
 
 

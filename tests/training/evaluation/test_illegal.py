@@ -149,7 +149,7 @@ def test_a_score_in_a_match_is_the_score_in_its_dataset(tmp_path, agent, illegal
 @pytest.mark.parametrize(("illegal", "key"), [("forfeit", "forfeits"), ("random", "replaced")])
 def test_the_analysis_counts_illegal_answers_and_judges_only_an_agents_own_moves(tmp_path, capsys, illegal, key):
     [result] = evaluate({"it": forgetful_reader(0)}, "random", 2, illegal=illegal, record=tmp_path / "games")
-    [it] = [each for each in analyse(tmp_path / "games", effort=0.05)["players"] if each["name"] == "it"]
+    [it] = [each for each in analyse(tmp_path / "games", effort=0.1)["players"] if each["name"] == "it"]
     assert it[key] == it["forfeits"] + it["replaced"] == result["illegal_moves"] > 0
     assert it["decisions"] == result["moves_by"]["agent"] - result["illegal_moves"]
-    assert "Games forfeited" in schotten(capsys, "analyse", tmp_path / "games", "--effort", 0.05)[1]
+    assert "Games forfeited" in schotten(capsys, "analyse", tmp_path / "games", "--effort", 0.1)[1]
