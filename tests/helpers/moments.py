@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 
 import schotten_env
-from schotten_env import Game
+from schotten_env import Game, move_text
 
 RULE_COMBINATIONS = [
     {"tactics": tactics, "expert": expert, "rounds": rounds, "scoring": scoring, "first_player": first}
@@ -120,6 +120,9 @@ def play_on(thing):
         thing.reset(options={"position": game})
     if hasattr(thing, "agent_iter"):
         trace = aec_trace(thing, 12)
+    elif getattr(thing, "view", None) == "text":  # its wording may change
+        moves = (move_text(pick(thing.action_masks(), turn)) for turn in range(12))
+        trace = [(thing.step(move)[1:4], thing.game.to_dict()) for move in moves]
     elif isinstance(thing, gymnasium.Env):
         trace = [as_released(step) for step in gym_trace(thing, 12)]
     else:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from folders import DATA
 from moments import picks, play_on
-from tiny_runs import steps, tensors
+from tiny_runs import metrics, steps, tensors
 
 import training
 from schotten_env import BatchEnv, Game, move_text
@@ -146,3 +146,14 @@ def test_released_pickles_go_on_as_they_would_have(release, monkeypatch):
     monkeypatch.setattr("schotten_env.envs.duels.Duels._pass", slice(0))  # a finished game's mask was all zeros then
     for name, thing, expected in pickle.loads(gzip.decompress((DATA / f"pickles-{release}.pickle.gz").read_bytes())):
         assert play_on(thing) == expected, name
+
+
+def test_pickles_of_0_3_0_go_on_as_they_would_have():
+    for name, thing, expected in pickle.loads(gzip.decompress((DATA / "pickles-0.3.0.pickle.gz").read_bytes())):
+        assert play_on(pickle.loads(pickle.dumps(thing))) == play_on(thing) == expected, name
+
+
+def test_a_league_of_0_3_0_goes_on_with_its_games(tmp_path):
+    run = shutil.copytree(DATA / "run-0.3.0", tmp_path / "run")
+    training.train(resume=run, overrides={"total_steps": 384})
+    assert metrics(run)[-1]["episode_length"] == 36.5  # as version 0.3.0 went on
