@@ -18,6 +18,8 @@ import openai
 import schotten_env
 import training
 
+SOUND_ENDINGS = (None, "stop", "length", "eos", "eos_token", "end_turn")  # as servers give a `finish_reason`
+
 
 def chat(url: str, model: str, key: str | None, system: str) -> Callable[[str], str]:
     """The function that a `TextAgent` needs. The client waits for a busy server, and tries again."""
@@ -37,7 +39,7 @@ def answer_in(body: str) -> str:
         choice = reply["choices"][0]
         content, ending = choice["message"].get("content"), choice.get("finish_reason")
         text = "".join(part["text"] for part in content if part["type"] == "text") if type(content) is list else content
-        if not (reply.get("error") or choice.get("error") or ending in ("error", "abort", "content_filter")):
+        if not (reply.get("error") or choice.get("error")) and ending in SOUND_ENDINGS:
             if ending == "length":  # the model ran out of tokens, so its last line is a draft
                 return ""
             if isinstance(text, str) and (text.strip() or ending == "stop"):

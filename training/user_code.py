@@ -31,6 +31,11 @@ def import_named(text: str) -> Callable[..., Any]:
     found: Any = module
     for name in attribute.split("."):
         found = getattr(found, name, None)
+    if not callable(found) and module_name == "__main__":
+        raise SchottenError(
+            f"Cannot import '{text}': what a script or a notebook defines exists in its own process alone. Move "
+            f"'{attribute}' to a module and import it from there, or run that script with workers=1."
+        )
     if not callable(found):
         where = getattr(module, "__file__", None) or module_name
         raise SchottenError(f"Cannot import '{text}': {where} has no class or function '{attribute}'.")

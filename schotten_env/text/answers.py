@@ -16,14 +16,18 @@ from schotten_env.errors import IllegalMove
 
 MAX_ANSWER = 100_000  # characters, after the model's thinking
 
-_THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thoughts?|reasoning|scratchpad|analysis)[>\]]")
+_THINKING_TAG = re.compile(
+    r"<(/?)(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad|analysis)(?: [^<>]*)?>|\[(/?)think\]"
+)
 _MARKUP = re.compile(
-    r"```(?:json|text|plaintext)?|\\(?:text|math)[a-z]*|\\[(),;]|^\s*(?:#+|>)|[*_`$\\{}\[\]\"'\u2018\u2019\u201c\u201d]"
-    r"|</?(?:b|i|u|em|strong|code|pre|p|br|span|div|move|action|answer|final_answer)(?: [^<>]*|/)?>"
+    r"```(?:json|text|plaintext)?|\\(?:text|math)[a-z]*|\\[(),;]|^\s*(?:#+|>|[-=]{3,})|[*_`$\\{}\[\]\"'\u2018\u2019\u201c\u201d]"
+    r"|</?(?:b|i|u|em|strong|mark|code|pre|p|h\d|br|span|div|move|action|answer|final_answer)(?: [^<>]*|/)?>"
+    r"|<(?=\w+@)|(?<=@\d)>"
 )
 _BULLET = re.compile(r"^\s*\*\s")
 _LABEL = r"(?:(?:my|the) )?(?:(?:final|best|chosen) )?(?:move|answer|action)"
-_LABELLED = re.compile(rf"(?:^(?:[-+•] )?|.*[.!?] ){_LABEL} ?[:=](.*?)(?:\([^()\d]*\))?")  # and any remark
+_LABELLED = re.compile(rf"(?:^(?:[-+•] )?|.*[.!?] ){_LABEL} ?[:=](.*?)(?:\([^()@]*\))?")  # and any remark
+_BEFORE_A_BOX = re.compile(rf"(?:.*[.!?] ?)?(?:(?:so|thus|therefore),? ?)?(?:{_LABEL}(?: is)?|i (?:play|choose))? ?:?")
 
 
 def find_move(answer: str, obs: Observation) -> int:
@@ -43,11 +47,13 @@ def find_move(answer: str, obs: Observation) -> int:
 def _last_line(answer: str) -> str:
     """In lower case. A line of nothing but markup, such as the end of a code block, does not count."""
     *earlier, reply = _THINKING_TAG.split(unicodedata.normalize("NFKC", answer).lower())
-    if earlier and earlier[-1] != "/":
+    if earlier and "/" not in earlier[-2:]:
         raise IllegalMove("The answer breaks off in its thinking.")
     if len(reply) > MAX_ANSWER:
         raise IllegalMove(f"The answer is longer than {MAX_ANSWER:,} characters.")
     for line in reversed(reply.splitlines()):
+        if line.strip() == "}":  # JSON on several lines counts as one
+            return reply[reply.rfind("\n{") + 1 : reply.rfind("}") + 1]
         if _without_markup(line):
             return line
     raise IllegalMove("The answer is empty.")
@@ -57,10 +63,10 @@ def _move_on(line: str) -> str:
     """The text that a line gives as its move: as JSON, boxed, labelled or alone."""
     with contextlib.suppress(ValueError, RecursionError, AttributeError):
         [move] = {value for key, value in json.loads(line.strip("` ")).items() if _is_label(key, value)}
-        return move
-    if line.count(r"\boxed") == 1:
-        line = line.partition(r"\boxed")[2]
-    text = _without_markup(line).rstrip(".! ")
+        return _without_markup(move)
+    if len(parts := line.split(r"\boxed")) == 2 and _BEFORE_A_BOX.fullmatch(_without_markup(parts[0])):
+        line = parts[1]
+    text = "" if "\n" in line else _without_markup(line).rstrip(".! ")
     if labelled := _LABELLED.fullmatch(text):
         return labelled[1]
     with contextlib.suppress(IllegalMove):

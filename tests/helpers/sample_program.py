@@ -28,6 +28,7 @@ for number, line in enumerate(sys.stdin, 1):
         print("last \x1b words", file=sys.stderr, flush=True)
         if fault == "noisy crash":
             print("Segmentation fault", flush=True)
+            time.sleep(0.4)
             os._exit(3)
         if fault == "crash":
             sys.exit(3)

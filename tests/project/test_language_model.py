@@ -84,7 +84,7 @@ def test_a_model_that_gives_no_move_scores_nothing(server, match, body):
     [
         (200, {"error": {"code": 429, "message": "slow down"}}),
         (200, completion(None)),
-        (200, completion("Move:", "error")),
+        (200, completion("Move:", "insufficient_system_resource")),
         (200, "<html>"),
         (404, {}),
     ],

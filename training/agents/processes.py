@@ -84,10 +84,10 @@ class LineProcess:
             raise EOFError
         return line.decode("utf-8-sig", errors="replace").strip()
 
-    def is_crashing(self) -> bool:
-        """Whether it ends in a moment with a failure's status, as it does after printing why."""
+    def is_crashing(self, seconds: float) -> bool:
+        """Whether it ends in that time with a failure's status, as it does after printing why."""
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(_POLL_SECONDS)
+            self._process.wait(seconds)
         return bool(self._process.returncode)
 
     def end(self, patience: float = _GRACE_SECONDS) -> int | None:

@@ -35,6 +35,7 @@ class ProgramAgent(CheckedAgent):
     could belong to either request."""
 
     waits = True
+    _exit_seconds = 1.5  # that a crashing program may take to end
     _process: LineProcess | None = None
 
     def __init__(self, name: ProgramName, _seed: int = 0) -> None:
@@ -61,8 +62,9 @@ class ProgramAgent(CheckedAgent):
         except EOFError:
             raise self._crash(process) from None
         except IllegalMove as error:
-            if process.is_crashing():
+            if process.is_crashing(self._exit_seconds):
                 raise self._crash(process, f" {error}") from None
+            self._exit_seconds = 0.1  # a program that often errs would slow the match
             process.end(patience=0)
             raise IllegalMove(f"{error}{_stderr(process)}") from None
         except BaseException:

@@ -41,6 +41,11 @@ LAST_LINES = [
     '{"reason": "G3@1 is slower", "move": "R7@2"}',
     '```json\n{"Action": "R7@2"}\n```',
     "So $\\boxed{\\text{R7@2}}$",
+    "Therefore, the final answer is $\\boxed{R7@2}$.",
+    "\\[\n\\boxed{R7@2}\n\\]",
+    '{\n  "move": "**R7@2**",\n  "others": [\n    "G3@1"\n  ]\n}\n```',
+    "[Analysis] It makes a run.\nMove: <R7@2> (for 7-8-9)\n---",
+    "[THINK]Move: G3@1[/THINK]<h3>R7@2</h3>",
     "<answer>R7@2</answer>",
     "<think>Move: G3@1. Or R3@3?</think>R7@2",
 ]
@@ -57,6 +62,9 @@ NO_MOVES = [
     ("Move: G3@1\nThis prepares R7@2.", "last line must be"),
     ('{"move": "G3@1", "answer": "R7@2"}', "last line must be|Cannot read"),
     ("\\boxed{G3@1} or \\boxed{R7@2}", "last line must be"),
+    ("Avoid \\boxed{G3@1}", "last line must be"),
+    ("Move: R7@2, not \\boxed{G3@1}", "Cannot read the move"),
+    ('{\n  "options": [\n    "G3@1"\n  ]\n}', "last line must be"),
     ("Move: none", "Cannot read the move"),
     ("Move:", "Cannot read the move"),
     ("Move: G3@1, R7@2", "Cannot read the move"),
@@ -66,6 +74,7 @@ NO_MOVES = [
     ("Move: pass", "you may pass only"),
     ("draw clan", "it is time to play a card"),
     ("<thinking>\nMove: G3@1", "breaks off in its thinking"),
+    ("<seed:think mode='long'>\nMove: G3@1", "breaks off in its thinking"),
     ("<think>Move: G3@1</think>", "is empty"),
 ]
 EARLIER = ["", "I could play G3@1\n", "Options:\n1. G3@1\n2. R3@2\n\n", "Move: G3@1\nMove: R3@4\nWait.\n"]
@@ -135,7 +144,7 @@ def test_whatever_comes_before_the_last_line_its_move_is_played_or_none(rules):
             last = dice.choice(PIECES[2:6] + PIECES[:1]).format(move := dice.choice(moves))
             outcomes.append(played(f"{before}\n{last}", obs))
             assert outcomes[-1] == move or (outcomes[-1] is None and "<think>" in before), before
-            assert played(f"{before}\n{dice.choice(NO_MOVES[:15])[0]}", obs) is None, before
+            assert played(f"{before}\n{dice.choice(NO_MOVES[:18])[0]}", obs) is None, before
         assert played(describe(obs), obs) is None
     assert outcomes.count(None) < len(outcomes) / 2
 

@@ -209,6 +209,8 @@ def test_a_function_is_taken_as_the_loss_and_its_figure_stays_apart_from_the_mag
     assert "sample_losses:own_magnet" in (tmp_path / "config.yaml").read_text("utf-8")
     with pytest.raises(SchottenError, match="top level of a module"):
         tiny_config({"ppo.loss": lambda batch: batch.ppo_loss})
+    with pytest.raises(SchottenError, match="Move 'loss' to a module"):  # as a worker finds a script's function
+        train_tiny(tmp_path / "other", {"ppo.loss": "__main__:loss"})
 
 
 def test_a_changed_checkpoint_that_a_loss_reads_is_mentioned_on_resuming(tmp_path):
