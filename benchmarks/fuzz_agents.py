@@ -23,9 +23,9 @@ import schotten_env
 import training
 from schotten_env.bots.base import real_positions
 from schotten_env.bots.endgame import NO_ACTION, solve_endgames
-from schotten_env.core.worlds import determinized
+from schotten_env.core.states import rules_in
+from schotten_env.core.worlds import some_world
 from schotten_env.engine.layout import AT
-from schotten_env.engine.state import blank_states
 
 AGENTS = ("random", "heuristic", "ismcts:3", "noisy:0.5:heuristic", "champion", "sample:champion", "search:1:champion")
 BATCH = 64
@@ -77,16 +77,10 @@ def damaged(case: Case, other: Case, parts: list[Any], rng: np.random.Generator)
     return case
 
 
-def game_behind(observation: np.ndarray, tactics: bool) -> schotten_env.Game:
+def game_behind(observation: np.ndarray) -> schotten_env.Game:
     """The game in which player 0 has this observation. It raises unless the position reader accepts that game."""
-    layout = schotten_env.observation_layout(tactics=tactics)
-    flag = {name: int(observation[part.slice][0]) for name, part in layout.items()}
-    scoring = ("stones", "publisher")[flag["publisher_scoring"]]
-    rules = schotten_env.Rules(tactics, bool(flag["expert"]), flag["rounds"], scoring)
-    states = blank_states(1, rules)
-    states["to_move"], states["opener"] = 1 - flag["my_turn"], 1 - flag["i_opened"]
-    position = schotten_env.Game.from_state(determinized(states, 0, observation.astype(np.int8), 0), rules).to_dict()
-    game = schotten_env.Game.from_dict(position)
+    world = some_world(observation)
+    game = schotten_env.Game.from_dict(schotten_env.Game.from_state(world, rules_in(world[0])).to_dict())
     assert np.array_equal(game.observe(0)["observation"], observation)
     return game
 
@@ -135,17 +129,17 @@ def fuzz(cases: int, seed: int) -> collections.Counter[str]:
             actions = np.array([ask(player, batch) for player in asked.values()]).T
             for case, row in zip(batch, actions.tolist(), strict=True):
                 answers = {name: action for name, action in zip(asked, row, strict=True) if action != NO_ACTION}
-                check(case, answers, tactics)
+                check(case, answers)
                 answered.update(answers.keys())
     faulthandler.cancel_dump_traceback_later()
     return answered
 
 
-def check(case: Case, answers: dict[str, int], tactics: bool) -> None:
+def check(case: Case, answers: dict[str, int]) -> None:
     finished = case["observation"][AT.game_over] == 1 and not case["action_mask"].any()
     if not answers or (finished and not any(answers.values())):  # a finished game's row in a batch gets 0
         return
-    game = game_behind(case["observation"], tactics)
+    game = game_behind(case["observation"])
     legal = game.legal_actions()
     for name, action in answers.items():
         if action not in legal or not (name == "solver" or case["action_mask"][action]):

@@ -3,15 +3,15 @@
 Importing the package registers its environments. `__init__.pyi` lists the public names, which load on first use.
 """
 
-import sys
-
 import gymnasium
 import lazy_loader
 import pettingzoo
 
+from schotten_env import legacy
+
 __version__ = "0.4.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-sys.modules["schotten_env.formations"] = sys.modules[__name__]  # where pickles of version 0.1.0 look for `Formation`
+legacy.answer_to_old_names()
 
 pettingzoo.register("aec", "schotten/schotten_totten-v0", entry_point="schotten_env.envs.aec:env")
 gymnasium.register(

@@ -1,4 +1,5 @@
 from .bots import make_bot as make_bot
+from .bots.base import Agent as Agent
 from .bots.feature_agent import FeatureAgent as FeatureAgent
 from .core.formations import Formation as Formation
 from .core.formations import formation as formation
@@ -10,6 +11,7 @@ from .envs.batch import BatchEnv as BatchEnv
 from .errors import IllegalMove as IllegalMove
 from .errors import SchottenError as SchottenError
 from .game import Game as Game
+from .games import Games as Games
 from .observations import observation_layout as observation_layout
 from .records import Record as Record
 from .records import read_record as read_record

@@ -1,17 +1,15 @@
-"""Reaching the agents of `training`, which this package never imports, through the entry points in pyproject.toml."""
+"""Reaching the agents of `training`, which this package never imports, through the entry point in pyproject.toml."""
 
 import importlib.metadata
 import importlib.util
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from schotten_env.errors import SchottenError, shown
 
 
-def agent_loader(group: str, agent: object) -> Callable[..., Any]:
-    """The function that loads this agent. A user's own `training` is not imported, since that may start their run."""
-    for entry in importlib.metadata.entry_points(group=group):
+def add_agents(agent: object) -> None:
+    """For a name that no built-in bot has. A user's own `training` is not imported, since that may start their run."""
+    for entry in importlib.metadata.entry_points(group="schotten_env.opponents"):
         package, *inside = entry.module.split(".")
         origin = getattr(importlib.util.find_spec(package), "origin", None)
         if origin and not Path(origin).parent.joinpath(*inside).with_suffix(".py").exists():
@@ -19,5 +17,5 @@ def agent_loader(group: str, agent: object) -> Callable[..., Any]:
                 f"{origin} hides the package '{package}', which {shown(agent)} needs. "
                 f"Give your own '{package}' another name."
             )
-        return entry.load()
+        return entry.load()()
     raise SchottenError(f"{shown(agent)} is no built-in bot, and other agents need the package to be installed.")

@@ -14,19 +14,21 @@ from schotten_env.core.position import position_of, position_text
 from schotten_env.core.position_checks import authors_seat, stopping_slips
 from schotten_env.core.position_reader import read_position
 from schotten_env.core.refusals import refusal
-from schotten_env.core.states import OwnsArrays, checked_seed, copy_of, seeds_from
+from schotten_env.core.states import copy_of, fields_of, seeds_from, states_from
+from schotten_env.core.stepping import step_states
 from schotten_env.core.worlds import determinized
 from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
-from schotten_env.engine.calls import REFUSED, claimable, step_game, step_games
+from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import warn, whole_number
 from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text
+from schotten_env.legacy import PICKLE_VERSION, upgraded_game
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 
 
-class Game(OwnsArrays):
+class Game:
     """A game, or a series of rounds, from the deal to the end. The seed decides every deal; None picks one.
 
     With `start`, it begins from that position, whose unknown cards the seed deals.
@@ -42,13 +44,12 @@ class Game(OwnsArrays):
     def __init__(self, seed: int | None = None, **rules: Any) -> None:
         self._rules = Rules.of(rules)
         self._states = dealt_states(seeds_from(seed, 1), self._rules)
-        self._last_action: int | None = None
 
     @classmethod
-    def from_state(cls, states: States, rules: Rules, last_action: int | None = None) -> "Game":
+    def from_state(cls, states: States, rules: Rules) -> "Game":
         """Internal: the game that lives in an array of one engine state. The array is shared, not copied."""
         game = cls.__new__(cls)
-        game._rules, game._states, game._last_action = rules, states, last_action
+        game._rules, game._states = rules, states
         return game
 
     @classmethod
@@ -113,7 +114,7 @@ class Game(OwnsArrays):
     @property
     def last_move(self) -> str | None:
         """The latest move, if there is one. A `return` names a card that only its player saw."""
-        return None if self._last_action is None else MOVE_TEXTS[self._last_action]
+        return None if (action := self._states["last_action"][0]) == NOBODY else MOVE_TEXTS[action]
 
     def legal_moves(self) -> list[str]:
         """What the player to move may do, in the order of the action numbers."""
@@ -128,7 +129,6 @@ class Game(OwnsArrays):
         action = parse_move(move) if isinstance(move, str) else action_number(move)
         if not 0 <= action < TACTIC_ACTIONS or step_game(self._states, action) == REFUSED:
             raise refusal(self._states, action)
-        self._last_action = action
 
     def observe(self, player: int) -> Observation:
         """What `player` knows and may do, as the environments give it."""
@@ -140,21 +140,19 @@ class Game(OwnsArrays):
 
     def copy(self) -> "Game":
         """An independent game that would go on in the same way."""
-        return copy.copy(self)
+        return self.__copy__()
 
     def determinize(self, player: int, seed: int | None = None) -> "Game":
         """A copy that `player` cannot tell from this game, with all that they have not seen dealt afresh from `seed`.
 
         Later rounds of a series follow `seed` too. The result does not depend on the cards that were really hidden.
         """
-        player = whole_number("A player", player, 0, 1)
-        states = determinized(self._states, player, self.observe(player)["observation"], checked_seed(seed))
-        is_secret = (self.last_move or "").startswith("return")  # only its own player saw the card
-        return Game.from_state(states, self._rules, None if is_secret else self._last_action)
+        players = np.array([whole_number("A player", player, 0, 1)])
+        return Game.from_state(determinized(self._states, players, seeds_from(seed, 1)), self._rules)
 
     def forfeit(self) -> None:
         """Internal: end the game as a loss for the player to move."""
-        step_games(self._states, np.array([NO_ACTION]), True)
+        step_states(self._states, np.array([NO_ACTION]), forfeit=True)
 
     def round_alone(self) -> "Game":
         """Internal: a copy in which this round is the whole game, so that its end leaves the table to be seen."""
@@ -168,16 +166,37 @@ class Game(OwnsArrays):
 
     def set_state(self, states: States) -> None:
         """Internal: go on from what `get_state` gave under the same rules."""
-        self._states[:], self._last_action, self._stopping_slips = states, None, ()
+        self._states[:], self._stopping_slips = states, ()
 
     def to_dict(self) -> dict[str, Any]:
         """The whole position, hidden cards included, as plain JSON values."""
-        return position_of(self._states, self._rules, self.last_move)
+        return position_of(self._states, self._rules)
 
     def save(self, path: PathLike) -> None:
         """Write the position to a JSON file."""
         with saving(path) as file:
             file.write(position_text(self.to_dict()).encode())
+
+    def __copy__(self) -> "Game":
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), _states=copy_of(self._states))
+        return game
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        game = memo[id(self)] = self.__copy__()
+        vars(game).update(copy.deepcopy(self._other_attributes(), memo))
+        return game
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return PICKLE_VERSION, self._rules.to_dict(), fields_of(self._states), self._other_attributes()
+
+    def __setstate__(self, stored: Any) -> None:
+        _, rules, fields, attributes = upgraded_game(stored)
+        vars(self).update(attributes, _rules=Rules(**rules))
+        self._states = states_from(fields, self._rules)
+
+    def _other_attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_rules", "_states")}
 
     def __repr__(self) -> str:
         status = f"over: {self.ending}, winner {self.winner}" if self.is_over else f"player {self.to_move} to move"

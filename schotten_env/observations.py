@@ -9,7 +9,6 @@ from schotten_env.features.view import LAYOUTS
 from schotten_env.rules import Rules
 
 ARRAY_VIEWS = ("cards", "features")
-VIEWS = (*ARRAY_VIEWS, "text")
 
 
 class LayoutPart(NamedTuple):

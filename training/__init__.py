@@ -2,4 +2,7 @@
 
 import lazy_loader
 
+from training import legacy
+
+legacy.answer_to_old_names()
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

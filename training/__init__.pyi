@@ -1,4 +1,4 @@
-from .agents.sources import load_agent as load_agent
+from .agents.loading import load_agent as load_agent
 from .analysis.analyse import analyse as analyse
 from .checkpoint import checkpoint_info as checkpoint_info
 from .checkpoint import load_policy as load_policy

@@ -116,7 +116,7 @@ def is_shipped(path: Path) -> bool:
     return path in shipped_files("checkpoints", SUFFIX).values()
 
 
-def lasting_name(path: Path, rules: Rules) -> str:
+def pinned_name(path: Path, rules: Rules) -> str:
     """A text for which `find_checkpoint` gives this file under these rules, later and from any folder."""
     if not is_shipped(path):
         return os.path.abspath(path)

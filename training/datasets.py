@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from schotten_env.atomic import saving
 from schotten_env.core.notation import parse_move
-from schotten_env.core.observations import observe_movers
-from schotten_env.core.states import copy_of, put_states, results_of, take_states
+from schotten_env.core.observations import observe_states
+from schotten_env.core.states import copy_of, results_of, take_states
+from schotten_env.core.stepping import step_states
 from schotten_env.engine.actions import NO_ACTION, PASS
-from schotten_env.engine.calls import step_games
 from schotten_env.engine.state import FORFEIT, OVER, STATE, STRATEGIST_CHOICE, TRAITOR_CHOICE, States
 from schotten_env.errors import SchottenError, one_of
 from schotten_env.features.view import feature_view, view_steps
@@ -123,9 +123,8 @@ def _finished(records: dict[int, Record]) -> _Games:
 
 def _step(states: States, actions: NDArray[np.int16]) -> None:
     """The padding of an unfinished game is no move."""
-    moved = take_states(states, moving := np.flatnonzero(actions != NO_ACTION))
-    step_games(moved, actions[moving].astype(np.int64), False)
-    put_states(states, moving, moved)
+    moving = np.flatnonzero(actions != NO_ACTION)
+    step_states(states, actions[moving].astype(np.int64), rows=moving)
 
 
 def _replayed(games: _Games) -> _Decisions:
@@ -134,7 +133,7 @@ def _replayed(games: _Games) -> _Decisions:
     for column in games.actions.T:
         history += states.tobytes()
         _step(states, column)
-    step_games(states, np.full(len(states), NO_ACTION), True)  # those that the moves have not finished were forfeited
+    step_states(states, np.full(len(states), NO_ACTION), True)  # those that the moves have not finished were forfeited
     for player in range(2):
         states["to_move"] = player
         history += states.tobytes()
@@ -159,7 +158,7 @@ def _blocks(groups: list[_Games], view: str, tactics: bool) -> Iterator[dict[str
     for decisions in map(_replayed, groups):
         for start in range(0, len(decisions.actions), _ROWS_AT_ONCE):
             states, actions, results, games = _Decisions._make(array[start:][:_ROWS_AT_ONCE] for array in decisions)
-            obs, rows = observe_movers(states, tactics), np.arange(len(states))
+            obs, rows = observe_states(states, tactics), np.arange(len(states))
             if view == "features":
                 rows, lifted, actions = view_steps(obs["observation"], actions)
                 obs = feature_view(obs["observation"][rows], obs["action_mask"][rows], lifted)

@@ -1,15 +1,14 @@
 """Using every compiled function once, with every type of argument, so that the machine code is in the cache."""
 
-import contextlib
 from typing import Any
 
 import gymnasium as gym
 import torch
 
 import schotten_env
+from schotten_env.bots.specs import find_agent
 from schotten_env.features.view import view_steps
 from schotten_env.rules import Rules
-from training.agents.sources import find_agent
 from training.config.loading import load_config
 from training.evaluation.exploitability import nash_conv
 from training.evaluation.matches import evaluate
@@ -28,19 +27,14 @@ def use_environments() -> None:
             obs, _ = envs.reset(seed=0)
             for _ in range(80):
                 obs = envs.step(obs["action_mask"].argmax(1))[0]
-        _play_batch(schotten_env.BatchEnv(2, seed=0, tactics=tactics))
-        single = gym.make("schotten_env:SchottenTotten-v0", opponent="random", seat=1, tactics=tactics)
-        single.step(single.reset(seed=0)[0]["action_mask"].argmax())
-        single.reset(seed=0, options={"position": schotten_env.Game(0, tactics=tactics)})
         game = schotten_env.Game(0, tactics=tactics).determinize(0, 0)
         game.legal_actions()
         game.claimable(0)
         schotten_env.make_bot("random").act(game.observe(0))
+        schotten_env.describe(game.observe(0))
     schotten_env.FeatureAgent(lambda obs: obs["action_mask"].argmax(1)).act(schotten_env.Game(0).observe(0))
     opening = schotten_env.BatchEnv(1, seed=0).reset()
     view_steps(opening["observation"], opening["action_mask"].argmax(1))
-    with contextlib.closing(schotten_env.BatchEnv(2048, seed=0, threads=2)) as wide:
-        wide.step(wide.reset()["action_mask"].argmax(1))
     schotten_env.formation(["R1", "R2", "R3"])
 
 

@@ -1,14 +1,15 @@
-"""What an agent is: something that turns observations into actions."""
+"""What an agent is, and the one way in which it is asked: `ask`."""
 
 import abc
 import contextlib
 import contextvars
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
+from schotten_env.bots.draws import Keys
 from schotten_env.engine.actions import BASE_ACTIONS, NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.validation import NO_POSITION, VALID, first_fault
@@ -21,7 +22,20 @@ Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a
 RETRIES: contextvars.ContextVar[list[str]] = contextvars.ContextVar("retries")
 
 _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
+_INT64 = np.dtype(np.int64)
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """What `load_agent` and `make_bot` return, and what you implement. Only `act` is required.
+
+    An agent may also have `act_batch(obs)`, which gives `[games]` actions for stacked observations, and
+    `probabilities(obs)`, which gives `[games, actions]`. One with `reset()` is stateful: it follows one game.
+    """
+
+    def act(self, obs: Observation, /) -> int:
+        """The action number, given the mover's `observation` and `action_mask` in the card view."""
 
 
 class IllegalAnswers(IllegalMove):
@@ -35,11 +49,11 @@ class IllegalAnswers(IllegalMove):
 class CheckedAgent(abc.ABC):
     """One of our agents. It is asked only about real positions in which it has a move, and never sees a game."""
 
-    waits = False  # whether it mostly waits for an answer from elsewhere
+    is_remote = False  # whether it mostly waits for an answer from elsewhere
 
     @abc.abstractmethod
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        """An action for each row."""
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
+        """An action for each row. Its random draws follow from the `keys`, or without them from its own seed."""
 
     def act(self, obs: Observation, /) -> int:
         """The action to take, given the mover's observation."""
@@ -56,25 +70,19 @@ class CheckedAgent(abc.ABC):
         observations, masks = checked_arrays(obs)
         playing = masks.any(axis=1)
         if np.count_nonzero(playing) == len(masks):  # as `all`, in a fraction of its time
-            return self._decide(observations, masks)
+            return self._decide(observations, masks, None)
         actions = _parts(obs)[1].argmax(axis=1).astype(np.int64)
         if playing.any():
-            actions[playing] = self._decide(observations[playing], masks[playing])
+            actions[playing] = self._decide(observations[playing], masks[playing], None)
         return actions
 
 
-def act_unchecked(agent: Any, obs: Observation) -> Any:
-    """`agent.act_batch(obs)`, for movers' observations that come straight from the engine and so need no check."""
-    if not hasattr(agent, "act_batch"):
-        return act_on_each(agent, obs)
-    if getattr(agent.act_batch, "__func__", None) is CheckedAgent.act_batch:
-        return agent._decide(obs["observation"], obs["action_mask"])
-    return agent.act_batch(obs)
-
-
-def act_on_each(agent: Any, obs: Observation) -> list[Any]:
-    """The agent's answers to stacked observations, asked one at a time."""
-    return answer_each(agent.act, each_observation(obs))
+def ask(agent: Any, obs: Observation, keys: Keys = None) -> Any:
+    """Any agent's answers to movers' stacked observations, which come from the engine and so need no check."""
+    act_batch = getattr(agent, "act_batch", None)
+    if getattr(act_batch, "__func__", None) is CheckedAgent.act_batch:
+        return agent._decide(obs["observation"], obs["action_mask"], keys)
+    return act_batch(obs) if act_batch else answer_each(agent.act, each_observation(obs))
 
 
 def each_observation(obs: Observation) -> Iterator[Observation]:
@@ -82,12 +90,12 @@ def each_observation(obs: Observation) -> Iterator[Observation]:
     return ({"observation": observation, "action_mask": mask} for observation, mask in rows)
 
 
-def answer_each(ask: Callable[[Any], Any], questions: Iterable[Any]) -> list[Any]:
+def answer_each(answer: Callable[[Any], Any], questions: Iterable[Any]) -> list[Any]:
     """The answers, one by one. If one is an `IllegalMove`, those before it are not lost."""
     answers = []
     for question in questions:
         try:
-            answers.append(ask(question))
+            answers.append(answer(question))
         except IllegalMove as error:
             raise IllegalAnswers(str(error), [*answers, NO_ACTION]) from error
     return answers
@@ -105,26 +113,28 @@ def checked_observation(obs: Observation) -> tuple[Bytes, Bytes]:
 
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
-    """The observations and masks of a batch, each that of a real position's mover or of a finished game.
+    """`checked_batch`, for movers and finished games alone. The latter's masks come back as zeros, without a pass."""
+    observations, masks = checked_batch(obs)
+    over = observations[:, AT.game_over] == 1
+    if np.count_nonzero(masks.any(axis=1) | over) < len(over):
+        raise _no_move()
+    return observations, masks * ~over[:, None] if np.count_nonzero(over) else masks
 
-    A finished game's mask comes back as zeros, though it may have allowed a pass.
-    """
+
+def checked_batch(obs: Observation) -> tuple[Bytes, Bytes]:
+    """The stacked observations and masks of real positions."""
     observations, masks = _parts(obs)
     if observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
         raise SchottenError(
-            f"act_batch() takes stacked observations and masks, not shapes {observations.shape} and {masks.shape}. "
-            "Use act() for one observation."
+            f"A batch needs stacked observations and masks, not shapes {observations.shape} and {masks.shape}. "
+            "For one observation, an agent has act()."
         )
     if (observations.shape[1], masks.shape[1]) not in _WIDTHS:
         raise SchottenError(
             f"An observation of {observations.shape[1]} numbers with a mask of {masks.shape[1]} is not from this "
             f"game's card view. {_ADVICE}"
         )
-    observations, masks = real_positions(observations, masks)
-    over = observations[:, AT.game_over] == 1
-    if np.count_nonzero(masks.any(axis=1) | over) < len(over):
-        raise _no_move()
-    return observations, masks * ~over[:, None] if np.count_nonzero(over) else masks
+    return real_positions(observations, masks)
 
 
 def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:
@@ -170,24 +180,34 @@ def _parts(obs: Observation) -> tuple[Bytes, Bytes]:
         raise SchottenError(f"An agent takes plain arrays: {error!s:.200}") from None
 
 
-def remembers(agent: object) -> bool:
+def is_stateful(agent: object) -> bool:
     """Whether the agent keeps things from move to move, so that it can follow only one game at a time."""
     return callable(getattr(agent, "reset", None))
 
 
-def waits(agent: object) -> bool:
-    return getattr(agent, "waits", None) is True
+def is_remote(agent: object) -> bool:
+    return getattr(agent, "is_remote", None) is True
 
 
-def action_array(answers: Any, count: int, name: str) -> Integers:
+def close(agent: Any) -> None:
+    """End the program that plays for an agent, if one does."""
+    if is_remote(agent) and hasattr(agent, "close"):
+        agent.close()
+
+
+def is_agent(agent: object) -> bool:
+    return not isinstance(agent, type) and callable(getattr(agent, "act", None))
+
+
+def action_array(answers: Any, count: int, name: str, error: type[SchottenError] = SchottenError) -> Integers:
     """An agent's answers to `count` observations, checked to be so many whole numbers."""
-    if isinstance(answers, np.ndarray) and answers.shape == (count,) and answers.dtype.kind in "iu":
-        return answers.astype(np.int64, copy=False)
+    if type(answers) is np.ndarray and answers.dtype is _INT64 and answers.shape == (count,) and answers.flags.carray:
+        return answers
     try:
         actions = np.array([operator.index(answer) for answer in answers], np.int64)
     except (TypeError, OverflowError):
         sample = answers[:1] if isinstance(answers, list) else answers
-        raise SchottenError(f"Agent '{name}' must answer with action numbers, not {shown(sample)}.") from None
+        raise error(f"Agent '{name}' answered {shown(sample)}, which is not an action. Give action numbers.") from None
     if len(actions) != count:
-        raise SchottenError(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
+        raise error(f"Agent '{name}' gave {len(actions)} actions for {count} observations. Give one for each.")
     return actions

@@ -1,31 +1,44 @@
 """An agent that decides in the feature view."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, IllegalAnswers, action_array
-from schotten_env.core.observations import Observation
+from schotten_env.bots.base import CheckedAgent, IllegalAnswers, action_array, checked_arrays
+from schotten_env.bots.draws import Keys
+from schotten_env.bots.probabilities import probability_array
+from schotten_env.core.observations import Observation, list_masked
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError, shown
 from schotten_env.features.numbering import NONE, actions_in_observations
-from schotten_env.features.view import feature_view
+from schotten_env.features.view import checked_numbers, feature_view, second_steps
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 
 class FeatureAgent(CheckedAgent):
-    """Makes an ordinary agent of a function from stacked observations in the feature view to their action numbers."""
+    """Makes an `Agent` of `choose(obs)`, which gives `[games]` action numbers for stacked feature observations.
 
-    def __init__(self, choose: Callable[[Observation], Any], **rules: Any) -> None:
-        if not callable(choose):
-            raise SchottenError(f"A FeatureAgent takes a function from observations to actions, not {shown(choose)}.")
+    If it draws its moves, `probabilities(obs)` gives `[games, actions]` in that view, so that `nash_conv` can judge it.
+    """
+
+    def __init__(
+        self,
+        choose: Callable[[Observation], Any],
+        probabilities: Callable[[Observation], Any] | None = None,
+        **rules: Any,
+    ) -> None:
+        for function in (choose,) if probabilities is None else (choose, probabilities):
+            if not callable(function):
+                raise SchottenError(f"A FeatureAgent takes a function of observations, not {shown(function)}.")
         self._choose, self.tactics = choose, Rules.of(rules).tactics
+        if probabilities is not None:
+            self.probabilities = functools.partial(_in_card_view, probabilities, self.tactics)
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        if masks.shape[1] != action_count(self.tactics):
-            raise SchottenError(f"This FeatureAgent plays only with tactics={self.tactics}. Give it the game's rules.")
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
+        _require_rules(self.tactics, masks)
         actions, lifted = np.full((2, len(masks)), NONE)
         games, illegal = np.arange(len(masks)), dict[int, int]()
         while len(games):  # twice for some ruses
@@ -41,3 +54,28 @@ class FeatureAgent(CheckedAgent):
                 f"A FeatureAgent chose the illegal action {number}. Choose where the mask is 1.", actions.tolist()
             )
         return actions
+
+
+def _in_card_view(probabilities: Callable[[Observation], Any], tactics: bool, obs: Observation) -> Doubles:
+    """A move that takes two steps has the product of their probabilities."""
+    observations, masks = checked_arrays(obs)
+    _require_rules(tactics, masks)
+    counts, games, actions = list_masked(masks)
+    numbers = checked_numbers(observations, counts, actions)
+    first_view = feature_view(observations, masks, np.full(len(masks), NONE))
+    found = _checked(probabilities, first_view)[games, numbers[:, 0]]
+    moves, second_view, rows = second_steps(observations, masks, games, numbers)
+    if len(moves):
+        found[moves] *= _checked(probabilities, second_view)[rows, numbers[moves, 1]]
+    spread = np.zeros(masks.shape)
+    spread[games, actions] = found
+    return spread
+
+
+def _checked(probabilities: Callable[[Observation], Any], view: Observation) -> Doubles:
+    return probability_array(probabilities(view), view["action_mask"].shape, "FeatureAgent")
+
+
+def _require_rules(tactics: bool, masks: Bytes) -> None:
+    if masks.shape[1] != action_count(tactics):
+        raise SchottenError(f"This FeatureAgent plays only with tactics={tactics}. Give it the game's rules.")

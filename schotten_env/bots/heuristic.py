@@ -3,6 +3,7 @@
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.bots.draws import Keys
 from schotten_env.compiling import compiled_kernel, kernel
 from schotten_env.engine.actions import DRAWING, FIRST_RUSE, NO_STONE, PASSING, PLACING, RETURNING, placing, split
 from schotten_env.engine.bits import count, has, pop_lowest
@@ -48,7 +49,7 @@ class HeuristicBot(CheckedAgent):
     def __init__(self, seed: int = 0) -> None:
         seeded_generator(seed)
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         chosen = np.zeros(len(masks), np.int64)
 
         def choose(rows: slice) -> None:

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.bots.draws import Keys
 from schotten_env.compiling import compiled, kernel
 from schotten_env.engine.actions import TACTIC_ACTIONS
 from schotten_env.engine.determinize import ME, determinize, end_with_this_round, read_observation
@@ -42,17 +43,21 @@ _NODE = np.dtype(
 class IsmctsBot(CheckedAgent):
     """Searches for a fixed number of iterations. Its move depends on the observation and the seed alone."""
 
-    def __init__(self, seed: int = 0, iterations: int = DEFAULT_ITERATIONS) -> None:
-        self.iterations = parse_iterations(str(iterations))
-        self._seed = seeded_generator(seed).integers(1 << 64, dtype=np.uint64)
+    def __init__(self, seed: int = 0, iterations: int | str = DEFAULT_ITERATIONS) -> None:
+        self.iterations, self._seed = _parse_iterations(str(iterations)), _scrambled(seed)
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         # One compiled call for each game, so that Ctrl-C is heard between them.
-        games = zip(observations, masks, strict=True)
-        return np.array([_search(*game, self.iterations, self._seed) for game in games], np.int64)
+        seeds = [self._seed] * len(masks) if keys is None else map(_scrambled, keys[:, 0])
+        games = zip(observations, masks, seeds, strict=True)
+        return np.array([_search(seen, mask, self.iterations, seed) for seen, mask, seed in games], np.int64)
 
 
-def parse_iterations(text: str) -> int:
+def _scrambled(seed: int) -> Key:
+    return seeded_generator(seed).integers(1 << 64, dtype=np.uint64)
+
+
+def _parse_iterations(text: str) -> int:
     """The count in `ismcts:5000`."""
     if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= MAX_ITERATIONS):
         raise SchottenError(f"ismcts takes 1 to {MAX_ITERATIONS} iterations, not {shown(text)}. Try 'ismcts:5000'.")

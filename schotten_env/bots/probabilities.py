@@ -1,11 +1,21 @@
-"""The chance with which an agent plays each action."""
+"""The probability with which an agent plays each action."""
 
 import abc
+import contextlib
 from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, Observation, act_unchecked, action_array, checked_arrays, remembers
+from schotten_env.bots.base import (
+    CheckedAgent,
+    Observation,
+    action_array,
+    ask,
+    checked_arrays,
+    is_stateful,
+    seeded_generator,
+)
+from schotten_env.bots.draws import SAMPLING, Keys, uniform
 from schotten_env.errors import SchottenError, shown
 from schotten_env.type_aliases import Bytes, Doubles, Integers
 
@@ -15,16 +25,28 @@ _SLACK = 1e-3  # for rounding, in a sum that should be 1 or 0
 class StochasticAgent(CheckedAgent):
     """One of our agents that may draw its moves, and can tell from what."""
 
+    def __init__(self, seed: int = 0) -> None:
+        self._generator = seeded_generator(seed)
+
     @abc.abstractmethod
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Any: ...
 
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
+        return sampled(self._probabilities(observations, masks), uniform(keys, SAMPLING, self._generator, len(masks)))
+
     def probabilities(self, obs: Observation) -> Doubles:
-        """For stacked observations, the chance of each action `[games, actions]`. A finished game gets zeros."""
+        """For stacked observations, the probability of each action `[games, actions]`. A finished game gets zeros."""
         observations, masks = checked_arrays(obs)
-        chances, playing = np.zeros(masks.shape), masks.any(axis=1)
+        weights, playing = np.zeros(masks.shape), masks.any(axis=1)
         if playing.any():
-            chances[playing] = self._probabilities(observations[playing], masks[playing])
-        return chances
+            weights[playing] = self._probabilities(observations[playing], masks[playing])
+        return weights
+
+
+def sampled(probabilities: Any, draws: Doubles) -> Integers:
+    """An action for each row of `[games, actions]`, by a draw from 0 up to 1."""
+    totals = probabilities.cumsum(1, np.float64)
+    return (totals > draws[:, None] * totals[:, -1:]).argmax(1)
 
 
 def certain(actions: Integers, masks: Bytes) -> Doubles:
@@ -35,28 +57,29 @@ def probabilities_of(agent: Any, obs: Observation, name: str) -> Doubles:
     """Any agent's, for movers' observations from the engine: those that it tells, or else 1 for the move it plays."""
     masks = obs["action_mask"].copy()  # the agent may change what it is given
     if not callable(getattr(agent, "probabilities", None)):
-        actions = action_array(act_unchecked(agent, obs), len(masks), name)
-        chances = certain(actions, masks) * masks
-        for action in actions[~chances.any(axis=1)]:
+        actions = action_array(ask(agent, obs), len(masks), name)
+        weights = certain(actions, masks) * masks
+        for action in actions[~weights.any(axis=1)]:
             raise SchottenError(f"Agent '{name}' chose the illegal action {action}. Choose where the mask is 1.")
-        return chances
-    answer = agent.probabilities(obs)
-    try:
-        chances = np.asarray(answer, np.float64)
-    except (TypeError, ValueError, RuntimeError):
-        chances = np.empty(0)
-    if chances.shape != masks.shape:
-        raise SchottenError(f"Agent '{name}' must give probabilities of shape {masks.shape}, not {shown(answer)}.")
-    legal = chances * masks
-    totals = np.stack([chances.sum(axis=1), legal.sum(axis=1)])
-    if not ((chances >= 0).all() and (abs(totals - 1) < _SLACK).all()):
+        return weights
+    weights = probability_array(agent.probabilities(obs), masks.shape, name)
+    legal = weights * masks
+    totals = np.stack([weights.sum(axis=1), legal.sum(axis=1)])
+    if not ((weights >= 0).all() and (abs(totals - 1) < _SLACK).all()):
         raise SchottenError(f"Agent '{name}' must give probabilities that add up to 1 over the legal actions.")
     return legal / totals[1, :, None]
 
 
+def probability_array(answer: Any, shape: tuple[int, ...], name: str) -> Doubles:
+    with contextlib.suppress(TypeError, ValueError, RuntimeError):
+        if (array := np.asarray(answer, np.float64)).shape == shape:
+            return array
+    raise SchottenError(f"Agent '{name}' must give probabilities of shape {shape}, not {shown(answer)}.")
+
+
 def probabilities_after(agent: Any, game: Observation, name: str) -> Doubles:
-    """The same for the last of one player's observations in a game. An agent that remembers is shown all of them."""
-    if remembers(agent):
+    """The same for the last of one player's observations in a game. A stateful agent is shown all of them."""
+    if is_stateful(agent):
         agent.reset()
         for observation, mask in zip(game["observation"][:-1], game["action_mask"][:-1], strict=True):
             agent.act({"observation": observation.copy(), "action_mask": mask.copy()})

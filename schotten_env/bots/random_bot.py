@@ -2,31 +2,32 @@
 
 import numpy as np
 
-from schotten_env.bots.base import seeded_generator
+from schotten_env.bots.draws import RANDOM_MOVE, Keys, uniform
 from schotten_env.bots.probabilities import StochasticAgent
+from schotten_env.compiling import compiled_kernel
+from schotten_env.engine.stack import move_list
+from schotten_env.features.numbering import list_allowed
 from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 
 class RandomBot(StochasticAgent):
-    """Plays each legal move with the same chance."""
+    """Plays each legal move with the same probability."""
 
-    def __init__(self, seed: int = 0) -> None:
-        self._generator = seeded_generator(seed)
-
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        return random_actions(masks, self._generator)
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
+        return legal_actions_at(masks, uniform(keys, RANDOM_MOVE, self._generator, len(masks)))
 
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Doubles:
-        return uniform(masks)
+        return masks / masks.sum(axis=1, keepdims=True)
 
 
-def uniform(masks: Bytes) -> Doubles:
-    return masks / masks.sum(axis=1, keepdims=True)
+def legal_actions_at(masks: Bytes, places: Doubles) -> Integers:
+    """For each mask, the action so far along those that it allows, from 0 up to 1."""
+    _pick(masks, places, actions := np.empty(len(masks), np.int64))
+    return actions
 
 
-def random_actions(masks: Bytes, generator: np.random.Generator) -> Integers:
-    games, actions = masks.shape
-    legal = np.flatnonzero(masks != 0)
-    starts = np.searchsorted(legal, actions * np.arange(games + 1))
-    picks = (generator.random(games) * (starts[1:] - starts[:-1])).astype(np.int64)
-    return (legal[starts[:-1] + picks] % actions).astype(np.int64)
+@compiled_kernel
+def _pick(masks: Bytes, places: Doubles, actions: Integers) -> None:
+    moves = move_list()
+    for game in range(len(masks)):
+        actions[game] = moves[int(places[game] * list_allowed(masks[game], moves))]

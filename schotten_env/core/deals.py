@@ -10,6 +10,7 @@ from schotten_env.core.notation import parse_card
 from schotten_env.core.places import is_unknown
 from schotten_env.core.position_checks import authors_seat, stopping_slips
 from schotten_env.core.position_reader import read_position
+from schotten_env.core.states import all_rows
 from schotten_env.engine.bits import members_of, set_of
 from schotten_env.engine.calls import start_games
 from schotten_env.engine.cards import SECOND_JOKER
@@ -26,8 +27,7 @@ _NO_START = np.zeros(0, START)
 def dealt_states(seeds: Seeds, rules: Rules) -> States:
     """A new game for each seed."""
     states = blank_states(len(seeds), rules)
-    states["seed"] = seeds
-    start_games(states, False, start_of(rules))
+    start_games(states, all_rows(len(seeds)), seeds, False, start_of(rules))
     return states
 
 
@@ -37,7 +37,7 @@ def start_of(rules: Rules) -> States:
     if rules.start is None:
         return _NO_START
     position = start_position(rules.start) | {"rules": rules.without_start().to_dict()}
-    states, _, _ = read_position(position, "Start")
+    states, _ = read_position(position, "Start")
     if states[0]["phase"] == OVER:
         raise SchottenError("The start's game is over. Start from a position with a move left to make.")
     if slips := stopping_slips(states, position, authors_seat(position, states)):

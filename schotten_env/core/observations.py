@@ -4,15 +4,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from schotten_env.core.states import all_rows
 from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
 from schotten_env.engine.calls import MOVER, observe_game, observe_games, reveal_games
 from schotten_env.engine.layout import BASE_SIZE, HIDDEN_SIZE, TACTIC_SIZE
 from schotten_env.engine.state import States
+from schotten_env.threads import in_parts
 from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = dict[str, Any]
 
+MOVERS = np.array([MOVER])
+
 _INT8 = np.dtype(np.int8)
+_GAMES_FOR_A_THREAD = 1024
 
 
 def sizes(tactics: bool) -> tuple[int, int]:
@@ -28,16 +33,23 @@ def observe_first(states: States, player: int, tactics: bool) -> Observation:
     return {"observation": observation, "action_mask": mask}
 
 
-def blank_observations(games: int, tactics: bool) -> Observation:
-    size, actions = sizes(tactics)
-    return {"observation": np.empty((games, size), _INT8), "action_mask": np.empty((games, actions), _INT8)}
-
-
-def observe_movers(states: States, tactics: bool) -> Observation:
-    """What the player to move knows, in each game."""
-    obs = blank_observations(len(states), tactics)
-    observe_games(states, MOVER, *obs.values())
-    return obs
+def observe_states(
+    states: States, tactics: bool, players: Integers = MOVERS, rows: Integers | None = None
+) -> Observation:
+    """What the player to move knows in each game, or these `players`: one for all, or one each. `rows` picks games."""
+    rows = all_rows(len(states)) if rows is None else rows
+    count, (size, actions) = len(rows), sizes(tactics)
+    observations, masks = np.empty((count, size), _INT8), np.empty((count, actions), _INT8)
+    if count < 2 * _GAMES_FOR_A_THREAD:
+        observe_games(states, rows, players, observations, masks)
+    else:
+        each = np.broadcast_to(players, count).copy()
+        in_parts(
+            lambda part: observe_games(states, rows[part], each[part], observations[part], masks[part]),
+            count,
+            _GAMES_FOR_A_THREAD,
+        )
+    return {"observation": observations, "action_mask": masks}
 
 
 def list_masked(masks: Bytes) -> tuple[Integers, Integers, Integers]:
@@ -55,4 +67,4 @@ def hidden_cards(states: States) -> Bytes:
 
 def full_states(states: States, tactics: bool) -> Bytes:
     """For each game, the mover's observation and then the cards that it hides."""
-    return np.concatenate([observe_movers(states, tactics)["observation"], hidden_cards(states)], axis=1)
+    return np.concatenate([observe_states(states, tactics)["observation"], hidden_cards(states)], axis=1)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from schotten_env.core.notation import card_name
+from schotten_env.core.notation import MOVE_TEXTS, card_name
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import BLIND, JOKER, MUD, face
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, States
@@ -13,7 +13,7 @@ from schotten_env.rules import Rules
 POSITION_VERSION = 1
 
 
-def position_of(states: States, rules: Rules, last_move: str | None) -> dict[str, Any]:
+def position_of(states: States, rules: Rules) -> dict[str, Any]:
     """All that is needed to restore the first game exactly."""
     state = states[0]
     order = state["play_order"].tolist()
@@ -57,7 +57,7 @@ def position_of(states: States, rules: Rules, last_move: str | None) -> dict[str
         "points": state["points"].tolist(),
         "winner": None if state["winner"] == NOBODY else int(state["winner"]),
         "ending": ENDING_NAMES[state["ending"]],
-        "last_move": last_move,
+        "last_move": None if state["last_action"] == NOBODY else MOVE_TEXTS[state["last_action"]],
     }
 
 

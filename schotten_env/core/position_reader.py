@@ -41,8 +41,8 @@ _OPTIONAL = (
 _SIDE_CARDS = (*range(SHIELD + 1), SECOND_JOKER)
 
 
-def read_position(position: Any, source: str, seat: int | None = None) -> tuple[States, Rules, int | None]:
-    """The state, the rules and the last action of a position. `source` begins each error, and `seat` is their "you"."""
+def read_position(position: Any, source: str, seat: int | None = None) -> tuple[States, Rules]:
+    """The state and the rules of a position. `source` begins each error, and `seat` is their "you"."""
     try:
         version = position.get("version", POSITION_VERSION) if isinstance(position, Mapping) else POSITION_VERSION
         if isinstance(version, int) and version > POSITION_VERSION:
@@ -58,7 +58,8 @@ def read_position(position: Any, source: str, seat: int | None = None) -> tuple[
         _read_tactic_counts(position, states[0])
         _read_turn(position, states)
         _read_series(position, states[0], rules)
-        return states, rules, _last_action(position.get("last_move"))
+        states["last_action"] = _last_action(position.get("last_move"))
+        return states, rules
     except SchottenError as error:
         raise SchottenError(f"{source}: {error}") from None
 
@@ -71,9 +72,9 @@ def knows_hand(position: Mapping[str, Any], player: int) -> bool:
     return not any(map(is_unknown, known))
 
 
-def _last_action(move: Any) -> int | None:
+def _last_action(move: Any) -> int:
     try:
-        return None if move is None else parse_move(move)
+        return NOBODY if move is None else parse_move(move)
     except SchottenError:
         raise SchottenError(f"last_move must be a move such as 'R7@3', or null, not {shown(move)}.") from None
 

@@ -1,17 +1,21 @@
-"""Arrays of engine states: seeding them, copying them, and reading their results."""
+"""Arrays of engine states: seeding, copying and describing them, and reading their results."""
 
+import functools
 import secrets
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from schotten_env.engine.calls import advance_seeds, read_results
-from schotten_env.engine.state import FORFEIT, STATE, States
+from schotten_env.engine.state import FORFEIT, RANDOM_PLAYER, STATE, State, States, blank_states
 from schotten_env.errors import SchottenError, whole_number
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Floats, Integers, Seeds
 
 SEEDS = 1 << 64
+MAX_GAMES = 1 << 20
 
 _PLAIN_BYTES = np.dtype((np.void, STATE.itemsize))  # NumPy copies these whole, and records field by field
 
@@ -46,12 +50,14 @@ def following_seeds(seeds: Seeds) -> Seeds:
     return following
 
 
-def copy_of(states: States) -> States:
-    """A copy whose dtype is the object `STATE` itself, whatever the original's is.
+@functools.lru_cache(maxsize=16)
+def all_rows(games: int) -> Integers:
+    """The indices of all the games. The array is shared, so it must not be changed."""
+    return np.arange(games)
 
-    Pickling makes an equal dtype, which Numba would compare field by field on every call.
-    """
-    return np.frombuffer(bytearray(states.tobytes()), STATE)
+
+def copy_of(states: States) -> States:
+    return np.frombuffer(bytearray(states.view(_PLAIN_BYTES)), STATE)
 
 
 def take_states(states: States, games: Integers) -> States:
@@ -63,14 +69,24 @@ def put_states(states: States, games: Integers, replacements: States) -> None:
     states.view(_PLAIN_BYTES)[games] = replacements.view(_PLAIN_BYTES)
 
 
-class OwnsArrays:
-    """Gives pickles and copies of an object arrays of their own: those that arrive may be shared, or read-only."""
+def fields_of(states: States) -> dict[str, NDArray[Any]]:
+    """The games as pickles and saved runs hold them: by name, so that the layout of `STATE` is free to change."""
+    return {name: states[name].copy() for name in STATE.names or ()}
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        for name, value in attributes.items():
-            if isinstance(value, np.ndarray):
-                value = copy_of(value) if value.dtype == STATE else value.copy()
-            vars(self)[name] = value
+
+def states_from(fields: Mapping[str, NDArray[Any]], rules: Rules) -> States:
+    """The reverse. A field that is missing keeps its value from `blank_states`."""
+    states = blank_states(len(fields["seed"]), rules)
+    for name, values in fields.items():
+        states[name] = values
+    return states
+
+
+def rules_in(state: State) -> Rules:
+    """A state carries its own rule options, but no start."""
+    first_player: Any = "random" if state["first_player"] == RANDOM_PLAYER else int(state["first_player"])
+    scoring: Any = "publisher" if state["publisher_scoring"] else "stones"
+    return Rules(bool(state["tactics"]), bool(state["expert"]), int(state["rounds"]), scoring, first_player)
 
 
 class Results(NamedTuple):
@@ -86,7 +102,8 @@ class Results(NamedTuple):
 
     def first_info(self) -> dict[str, Any]:
         """The first game's `info`, as Python values."""
-        return {key: values[0].item() for key, values in self.info().items()}
+        ending = self.endings.item(0)
+        return {"winner": self.winners.item(0), "ending": ending, "forfeit": ending == FORFEIT}
 
 
 def blank_results(games: int) -> Results:

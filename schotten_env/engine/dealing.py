@@ -20,7 +20,7 @@ _START_COUNTER = 99
 @kernel
 def start_game(state: State) -> None:
     """Begin the game that `state.seed` and the rule options describe."""
-    state.points[0] = state.points[1] = state.rounds_played = 0
+    state.points[0] = state.points[1] = state.claims[0] = state.claims[1] = state.rounds_played = 0
     state.winner, state.ending = NOBODY, UNFINISHED
     at_random = state.first_player == RANDOM_PLAYER
     state.opener = randint(state.seed, _OPENER_COUNTER, 2) if at_random else state.first_player
@@ -99,6 +99,7 @@ def clear_table(state: State) -> None:
         state.play_order[card] = 0
     state.discard = state.on_table = state.blind = state.mud = 0
     state.pending = state.quiet_passes = state.claimed_this_turn = 0
+    state.last_action = state.lifted = NOBODY
     state.phase = PLAY
 
 

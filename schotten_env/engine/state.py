@@ -16,7 +16,7 @@ States: TypeAlias = NDArray[Any]
 STONES = 9
 BASE_HAND, TACTIC_HAND = 6, 7
 ALL_STONES = (1 << STONES) - 1
-NOBODY = -1
+NOBODY = -1  # also for no action, and no lifted card
 RANDOM_PLAYER = 2
 
 # The decision being asked.
@@ -42,6 +42,9 @@ STATE = np.dtype(
         ("blind", np.int16),
         ("mud", np.int16),
         ("points", np.int16, 2),
+        ("claims", np.int16, 2),  # the stones that each player has gained since an environment last paid for them
+        ("last_action", np.int16),
+        ("lifted", np.int8),  # between the feature view's two steps of a ruse: the number of the chosen card
         ("play_order", np.int8, CARDS),  # from 1, without gaps, for the cards on the table; else 0
         ("decks", np.int8, (2, CLAN_CARDS)),  # bottom card first
         ("deck_sizes", np.int8, 2),
@@ -76,7 +79,7 @@ def blank_states(games: int, rules: Rules) -> States:
     states["rounds"] = rules.rounds
     states["publisher_scoring"] = rules.scoring == "publisher"
     states["first_player"] = RANDOM_PLAYER if rules.first_player == "random" else rules.first_player
-    states["winner"] = NOBODY
+    states["winner"] = states["last_action"] = states["lifted"] = NOBODY
     return states
 
 

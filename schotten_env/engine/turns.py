@@ -16,6 +16,7 @@ from schotten_env.engine.state import (
     RECRUITER_DRAW,
     RECRUITER_RETURN,
     STALEMATE,
+    STONES,
     STRATEGIST_CHOICE,
     UNFINISHED,
     State,
@@ -56,8 +57,26 @@ def apply(state: State, action: int) -> None:
 
 @kernel
 def forfeit(state: State) -> None:
-    """End the whole game as a loss for the player to move."""
-    state.winner, state.ending, state.phase = 1 - state.to_move, FORFEIT, OVER
+    """End the whole game as a loss for the player to move.
+
+    The winner gains every stone that is left in the series, so that a forfeit is never the cheaper loss.
+    """
+    state.winner, state.ending, state.phase, state.lifted = 1 - state.to_move, FORFEIT, OVER, NOBODY
+    taken = stones_held(state, 0) + stones_held(state, 1)
+    state.claims[state.winner] += STONES * (state.rounds - state.rounds_played) - taken
+
+
+@kernel
+def finish(state: State) -> None:
+    """End a game whose last round has been scored."""
+    state.phase = OVER
+    if state.rounds > 1:
+        state.winner, state.ending = _leader(state.points[0] + 0, state.points[1] + 0), POINTS
+        return
+    state.winner, state.ending = _leader(stones_held(state, 0), stones_held(state, 1)), STALEMATE
+    for player in (1 - mover(state), mover(state)):
+        if victory(state.owned[player] + 0) != UNFINISHED:
+            state.winner, state.ending = player, victory(state.owned[player] + 0)
 
 
 @kernel
@@ -137,22 +156,20 @@ def _claim(state: State) -> int:
     stones = claimable_stones(state, player)
     state.claimed_this_turn = stones != 0
     state.owned[player] |= stones
+    state.claims[player] += count(stones)
     return victory(state.owned[player] + 0)
 
 
 @kernel
 def _end_round(state: State, movers_victory: int) -> None:
     """Score a round that the mover has won or, given `UNFINISHED`, that has ended in stalemate."""
-    won = movers_victory != UNFINISHED
-    winner = mover(state) if won else _leader(stones_held(state, 0), stones_held(state, 1))
+    winner = mover(state) if movers_victory != UNFINISHED else _leader(stones_held(state, 0), stones_held(state, 1))
     for player in range(2):
         flat_rate = state.publisher_scoring and player == winner
         state.points[player] += PUBLISHER_WIN_POINTS if flat_rate else stones_held(state, player)
     state.rounds_played += 1
-    if state.rounds == 1:
-        state.winner, state.ending, state.phase = winner, movers_victory if won else STALEMATE, OVER
-    elif state.rounds_played == state.rounds:
-        state.winner, state.ending, state.phase = _leader(state.points[0] + 0, state.points[1] + 0), POINTS, OVER
+    if state.rounds_played >= state.rounds:
+        finish(state)
     else:
         state.opener = 1 - state.opener
         start_round(state)

@@ -5,27 +5,25 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from schotten_env.core.notation import action_number
 from schotten_env.core.states import results_of, seeds_from
-from schotten_env.engine.layout import AT
-from schotten_env.engine.state import NOBODY, UNFINISHED
-from schotten_env.envs.duels import SEATS, Duels, HasDuels
-from schotten_env.envs.opponents import DEFAULT_OPPONENT
-from schotten_env.envs.settings import RENDER_FPS, RENDER_MODES, Settings, not_reset
-from schotten_env.errors import one_of
+from schotten_env.engine.calls import FINISHED
+from schotten_env.engine.state import FORFEIT, NOBODY, OVER, UNFINISHED
+from schotten_env.envs.base import METADATA
+from schotten_env.envs.episodes import NotReset, Options, checked_render_mode
+from schotten_env.envs.single_agent import DEFAULT_OPPONENT, SingleAgentEnvironment, SingleAgentEpisodes
+from schotten_env.errors import SchottenError
 from schotten_env.game import Game
-from schotten_env.text.describing import describe
 from schotten_env.type_aliases import Bytes
 
 
-class SchottenTottenEnv(HasDuels, gymnasium.Env[Any, Any]):
+class SchottenTottenEnv(SingleAgentEnvironment, gymnasium.Env[Any, Any]):
     """Each step is one decision of the learner's, and then all of the opponent's that follow it.
 
     Observations, actions and rewards are those of the AEC environment, for the learner's seat.
     Versions: v0 is the first. Its default opponent never changes.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012 - the library declares it so
+    metadata = METADATA
 
     def __init__(
         self,
@@ -40,84 +38,79 @@ class SchottenTottenEnv(HasDuels, gymnasium.Env[Any, Any]):
         trust_code: bool = False,
         **rules: Any,
     ) -> None:
-        self._settings = Settings(self._rules_among(rules), illegal_action, render_mode, reveal, view, reward)
-        self._duels = Duels(1, opponent, seat, self._settings, trust_code)
-        self._playing = False
-        self.render_mode = render_mode
-        self.observation_space = self._settings.observation_space()
-        self.action_space = self._settings.action_space()
+        options = Options(illegal_action, reveal, view, reward)
+        self._episodes = SingleAgentEpisodes(1, self._rules_among(rules), options, opponent, seat, trust_code)
+        self.render_mode = checked_render_mode(render_mode)
+        self.observation_space = self._episodes.view.observation_space(self.rules)
+        self.action_space = self._episodes.view.action_space(self.rules)
 
     @property
     def game(self) -> Game:
         """The game being played. To try moves on it, take its `copy()`."""
-        return self._duels.game(self._index)
+        return self._episodes.game(self._index)
 
     @property
     def seat(self) -> int:
         """The learner's player number in this game. Assigning to it sets the `seat` option for the games to come."""
-        return int(self._duels.seats[self._index])
+        return self._episodes.seats.item(self._index)
 
     @seat.setter
     def seat(self, seat: int | str) -> None:
-        self._set_seat(seat)
-
-    def _set_seat(self, seat: int | str) -> None:
-        self._duels.seat = one_of("'seat'", seat, SEATS)
+        if len(self._episodes.seats) > 1:
+            raise SchottenError("The games of a vector environment share one 'seat' option. Set it for all of them.")
+        self._episodes.set_seat(seat)
 
     def set_opponent(self, opponent: Any) -> None:
         """Take another opponent from the next game on. A checkpoint is read now."""
-        self._duels.set_opponents({self._index: opponent})
+        self._episodes.lineup.change({self._index: opponent})
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Start `Game(seed)`, the game that follows the last one, or `options["position"]`."""
-        duels, index = self._duels, self._index
-        seeds = duels.next_seeds(slice(index, index + 1)) if seed is None else seeds_from(seed, 1)
-        duels.start(np.array([index]), seeds, options)
+        episodes, row = self._episodes, self._index
+        episodes.start(np.array([row]), None if seed is None else seeds_from(seed, 1), options)
         super().reset(seed=None if seed is None else int(seed))
-        self._playing = True
-        return self._present(info := self._info(bool(duels.over()[index]))), info
+        return self._present(episodes.phases.item(row) == OVER)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if not self._playing:
-            raise not_reset()
-        duels, index, reward = self._duels, self._index, 0.0
-        if self._settings.view == "text":
-            action = self._settings.action_in(action, duels.observe_one(index))
-        if type(action) is not int:
-            action = action_number(action)
-        obs = duels.exchange(index, action) if self.render_mode != "human" else None
-        if obs and not obs["observation"].item(AT.game_over):  # the usual step
-            return obs, 0.0, False, False, self._info(False)
-        over = bool(obs) or duels.play_one(index, action)
-        if over or duels.bonus is not None:
-            reward = duels.collect_rewards(slice(index, index + 1)).item()
-        self._playing = not over
-        return self._present(info := self._info(over)), reward, over, False, info
+        episodes, row, reward = self._episodes, self._index, 0.0
+        if not episodes.is_ready or episodes.ended.item(row):
+            raise NotReset
+        if episodes.view.step_one(episodes.games.states[row : row + 1], action, episodes.forfeit) != FINISHED:
+            episodes.let_opponent_play()
+        elif episodes.games.states[row]["ending"] == FORFEIT:
+            episodes.count_forfeit()
+        terminated, truncated = episodes.phases.item(row) == OVER, False
+        if terminated or episodes.options.reward != "win":
+            reward = episodes.collect_results(slice(row, row + 1)).rewards.item(self.seat)
+        if episodes.max_steps:  # in a vector
+            episodes.steps[row] += 1
+            truncated = episodes.steps.item(row) >= episodes.max_steps
+        if terminated or truncated:
+            episodes.ended[row] = True
+        obs, info = self._present(terminated)
+        return obs, reward, terminated, truncated, info
 
     def action_masks(self) -> Bytes:
         """The current mask, under the name that sb3-contrib asks for."""
-        return self._duels.observe_one(self._index)["action_mask"]
+        return self._episodes.observe_one(self._index)["action_mask"]
 
     def render(self) -> Any:
         """The board as the learner sees it, or with both hands if the environment was made with `reveal`."""
-        return self._duels.render(self._index, self.render_mode)
+        return self._episodes.render(self._index, self.seat, self.render_mode)
 
     def close(self) -> None:
         """End any program that plays the opponent."""
-        self._duels.opponent.close()
+        self._episodes.lineup.close()
 
-    def _info(self, over: bool) -> dict[str, Any]:
-        """It has the same keys at every step, as those who store episodes need."""
-        duels, index = self._duels, self._index
-        info = {"seat": duels.seats.item(index), "winner": NOBODY, "ending": UNFINISHED, "forfeit": False}
-        return info | results_of(duels.states[index : index + 1]).first_info() if over else info
-
-    def _present(self, info: dict[str, Any]) -> Any:
-        """The observation. A text has no room for the mask, which then joins the `info`."""
+    def _present(self, is_over: bool) -> tuple[Any, dict[str, Any]]:
+        """The observation, and an `info` with the same keys at every step, as those who store episodes need."""
+        episodes, row = self._episodes, self._index
         if self.render_mode == "human":
             self.render()
-        obs = self._duels.observe_one(self._index)
-        if self._settings.view != "text":
-            return obs
-        info["action_mask"] = obs["action_mask"]
-        return describe(obs)
+        obs = episodes.observe_one(row)
+        info = {"seat": episodes.seats.item(row), "winner": NOBODY, "ending": UNFINISHED, "forfeit": False}
+        if is_over:
+            info |= results_of(episodes.games.states[row : row + 1]).first_info()
+        if episodes.view.gives_arrays:
+            return obs, info
+        return obs["observation"], info | {"action_mask": obs["action_mask"]}

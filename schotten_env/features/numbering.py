@@ -37,12 +37,12 @@ def number_moves(observations: Bytes, counts: Integers, actions: Integers) -> In
 
 
 @compiled
-def actions_in_games(states: States, lifted: Integers, chosen: Integers) -> Integers:
+def actions_in_games(states: States, chosen: Integers) -> Integers:
     """[2, games]: for a number in each game, the card view's action and the card that it lifts. Illegal has neither."""
     found, moves = np.empty((2, len(states)), np.int64), np.empty(MAX_MOVES, np.int64)
     for game in range(len(states)):
         legal = moves[: list_moves(states[game], moves)]
-        found[0, game], found[1, game] = _action_of(states[game], legal, lifted[game], chosen[game])
+        found[0, game], found[1, game] = _action_of(states[game], legal, states[game].lifted + 0, chosen[game])
     return found
 
 
@@ -76,7 +76,7 @@ def list_allowed(mask: Bytes, moves: Integers) -> int:
 
 @kernel
 def _action_of(state: State, legal: Integers, lifted: int, chosen: int) -> tuple[int, int]:
-    for action in legal:
+    for action in legal[: len(legal) * (chosen >= 0)]:
         if action < PASS and action % STONES != chosen % STONES:  # both numberings end in a clan card's stone
             continue
         first, second = numbers_of(state, action)

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schotten_env.compiling import compiled_kernel, kernel
-from schotten_env.core.observations import Observation, observe_movers
+from schotten_env.core.observations import Observation
 from schotten_env.engine.calls import clear
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import MAX_MOVES
-from schotten_env.engine.state import STONES, State, States
+from schotten_env.engine.state import STONES, State
 from schotten_env.errors import SchottenError
 from schotten_env.features.columns import GAME_COLUMNS, MOVE, MOVE_COLUMNS, STONE_COLUMNS
 from schotten_env.features.filling import NOTES, describe_moves, describe_position
@@ -68,15 +68,11 @@ def view_sizes(tactics: bool) -> tuple[int, int]:
 
 def feature_view(observations: Bytes, masks: Bytes, lifted: Integers) -> Observation:
     """Stacked observations and masks of the card view, in the feature view."""
-    return _view(lambda rows: (observations[rows], masks[rows]), lifted, observations.shape[1] > BASE_SIZE)
+    return features_in_parts(lambda rows: (observations[rows], masks[rows]), lifted, observations.shape[1] > BASE_SIZE)
 
 
-def movers_view(states: States, lifted: Integers, tactics: bool) -> Observation:
-    """The same for the player to move in each game. Each thread observes its own games."""
-    return _view(lambda rows: observe_movers(states[rows], tactics).values(), lifted, tactics)
-
-
-def _view(cards: Callable[[slice], Iterable[Bytes]], lifted: Integers, tactics: bool) -> Observation:
+def features_in_parts(cards: Callable[[slice], Iterable[Bytes]], lifted: Integers, tactics: bool) -> Observation:
+    """The same, from a function that gives the observations and masks of some of the games."""
     (size, numbers), layout = view_sizes(tactics), LAYOUTS[tactics]
     out, allowed = np.empty((len(lifted), size), np.float32), np.empty((len(lifted), numbers), np.int8)
 
@@ -98,12 +94,21 @@ def _view(cards: Callable[[slice], Iterable[Bytes]], lifted: Integers, tactics: 
 
 def view_steps(observations: Bytes, actions: Integers) -> tuple[Integers, Integers, Integers]:
     """The steps that make a legal action in each game, one or two: each step's game, its `lifted` and its number."""
-    numbers = _checked_numbers(observations, np.ones(len(actions), np.int64), actions)
+    numbers = checked_numbers(observations, np.ones(len(actions), np.int64), actions)
     games, is_second = np.nonzero(numbers != NONE)
     return games, np.where(is_second, numbers[games, 0], NONE), numbers[games, is_second]
 
 
-def _checked_numbers(observations: Bytes, counts: Integers, actions: Integers) -> Integers:
+def second_steps(
+    observations: Bytes, masks: Bytes, game_of_move: Integers, numbers: Integers
+) -> tuple[Integers, Observation, Integers]:
+    """The moves that take two steps, the view after each different first step, and each such move's row in that."""
+    moves = np.flatnonzero(numbers[:, 1] != NONE)
+    lifts, rows = np.unique(np.column_stack([game_of_move, numbers[:, 0]])[moves], axis=0, return_inverse=True)
+    return moves, feature_view(observations[lifts[:, 0]], masks[lifts[:, 0]], lifts[:, 1].copy()), rows.ravel()
+
+
+def checked_numbers(observations: Bytes, counts: Integers, actions: Integers) -> Integers:
     numbers = number_moves(observations, counts, actions)
     if len(numbers) and numbers[:, 0].min() == NONE:
         raise hand_too_large()

@@ -7,15 +7,14 @@ import numpy as np
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from schotten_env.bots.base import action_array, remembers
+from schotten_env.bots.base import action_array, is_agent, is_stateful
 from schotten_env.bots.probabilities import probabilities_after, refuse_varying
-from schotten_env.core.observations import Observation, observe_first, observe_movers
-from schotten_env.entry_points import agent_loader
+from schotten_env.bots.specs import find_agent
+from schotten_env.core.observations import Observation, observe_first, observe_states
 from schotten_env.errors import SchottenError, shown
 from schotten_env.openspiel.game import NAME, SchottenGame, SchottenState
 from schotten_env.openspiel.history import History, line
 
-LOADERS = "schotten_env.agents"  # the entry point through which `training` finds agents by name
 _KEPT_ANSWERS = 1 << 18
 _CHECKED_ANSWERS = 64  # that are asked for twice, to catch an agent that draws its moves without saying how
 
@@ -45,7 +44,7 @@ class _Bot(pyspiel.Bot):
         return int(action_array([answer], 1, type(self.agent).__name__)[0])
 
     def restart(self) -> None:
-        if remembers(self.agent):
+        if is_stateful(self.agent):
             self.agent.reset()
 
     def restart_at(self, state: Any) -> None:
@@ -72,8 +71,8 @@ class _Policy(Policy):
         return dict(answer)
 
     def _own_decisions(self, node: History) -> Observation:
-        nodes = line(self.game.root, node.actions()) if remembers(self.agent) else [node]
-        rows = [observe_movers(each.states, node.rules.tactics) for each in nodes if each.player == node.player]
+        nodes = line(self.game.root, node.actions()) if is_stateful(self.agent) else [node]
+        rows = [observe_states(each.states, node.rules.tactics) for each in nodes if each.player == node.player]
         return {key: np.concatenate([row[key] for row in rows]) for key in rows[0]}
 
 
@@ -88,7 +87,7 @@ def _found(agent: Any, game: SchottenGame, seed: int, trust_code: bool) -> Any:
     if not isinstance(game, SchottenGame):
         raise SchottenError(f"The game must be pyspiel.load_game('{NAME}'), not {shown(game)}.")
     if isinstance(agent, str | os.PathLike):
-        return agent_loader(LOADERS, agent)(agent, seed, trust_code, **{"start": None} | game.rules.to_dict())
-    if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
+        return find_agent(agent, game.rules, trust_code).make(seed)
+    if not is_agent(agent):
         raise SchottenError(f"An agent is a name, a path or an object with act(obs), not {shown(agent)}.")
     return agent

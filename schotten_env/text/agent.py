@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from schotten_env.bots.base import RETRIES, CheckedAgent, IllegalAnswers, Observation, answer_each, each_observation
+from schotten_env.bots.draws import Keys
 from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.rules import Rules
@@ -26,7 +27,7 @@ class TextAgent(CheckedAgent):
     agent raises `IllegalMove`. For a batch of games, `ask` is called from up to `concurrency` threads at once.
     """
 
-    waits = True
+    is_remote = True
 
     def __init__(self, ask: Callable[[str], str], *, retries: int = 2, concurrency: int = 32, **rules: Any) -> None:
         if not callable(ask):
@@ -36,7 +37,7 @@ class TextAgent(CheckedAgent):
         self.concurrency = whole_number("concurrency", concurrency, 1, 1024)
         self.rules = Rules.of(rules) if rules else None  # what an evaluation then plays by default
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         rows = list(each_observation({"observation": observations, "action_mask": masks}))
         stopped, refusals = threading.Event(), RETRIES.get([])
         if (threads := min(self.concurrency, len(rows))) == 1:

@@ -15,6 +15,7 @@ from tiny_runs import metrics, steps, tensors
 import training
 from schotten_env import BatchEnv, Game, move_text
 from schotten_env.engine.layout import HIDDEN_SIZE
+from schotten_env.views import VIEWS
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
 
@@ -143,7 +144,8 @@ def test_a_run_of_0_2_0_resumes_from_its_save_alone(tmp_path, capsys):
 @pytest.mark.parametrize("release", ["v1", "0.2.0"])
 def test_released_pickles_go_on_as_they_would_have(release, monkeypatch):
     """A game and each environment, in both views and with every kind of opponent, and what they then gave."""
-    monkeypatch.setattr("schotten_env.envs.duels.Duels._pass", slice(0))  # a finished game's mask was all zeros then
+    for view in VIEWS.values():
+        monkeypatch.setattr(type(view), "pass_action", slice(0))  # a finished game's mask was all zeros then
     for name, thing, expected in pickle.loads(gzip.decompress((DATA / f"pickles-{release}.pickle.gz").read_bytes())):
         assert play_on(thing) == expected, name
 

@@ -1,6 +1,7 @@
-"""Agents: parsing the texts that name them, making them, and asking them for moves."""
+"""The agents that need more than the environment: networks, solutions, and users' own code and programs."""
 
-from training.agents import names, sources
+from training import legacy
+from training.agents import opponents
 
-# Pickles from version 0.1.0 look for these here.
-AgentSource, _Network, _network_agent = sources.AgentSource, names.NetworkName, sources.network_agent
+opponents.load()
+__getattr__ = legacy.finder(__name__)

@@ -2,8 +2,10 @@
 
 import contextlib
 import errno
+import functools
 import json
 import os
+import re
 import shlex
 import shutil
 import weakref
@@ -12,17 +14,21 @@ from typing import Any
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, Observation, answer_each, each_observation
+from schotten_env.bots.draws import Keys
+from schotten_env.bots.specs import AgentSource, AgentSpec
 from schotten_env.core.notation import MOVE_TEXTS, parse_move
 from schotten_env.core.worlds import visible_position
 from schotten_env.errors import IllegalMove, SchottenError, printable, shown
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
-from training.agents.names import ProgramName
 from training.agents.processes import LineProcess
 from training.public_names import lacks_arguments
 
 PROTOCOL_VERSION = 1
+MOVE_SECONDS, MAX_MOVE_SECONDS = 10, 86_400
 START_SECONDS = 10.0  # that its first answer gets on top of the limit
 
+_PROGRAM = re.compile(r"exec:(?:(-?[0-9]*\.?[0-9]+):)?(.*)", re.DOTALL)
 _ONE_LINE = "Print one move for each request on stdout, and all else on stderr."
 _WHY_NOT_STARTED: dict[int | None, str] = {  # for a file that is there
     errno.ENOENT: "the interpreter that its first line names is missing",
@@ -30,15 +36,29 @@ _WHY_NOT_STARTED: dict[int | None, str] = {  # for a file that is there
 }
 
 
+class ProgramSpec(AgentSpec):
+    runs_code = True
+
+    def __init__(self, text: str) -> None:
+        [(seconds, self.command)] = _PROGRAM.findall(text)
+        self.text, self.seconds = text, float(seconds or MOVE_SECONDS)  # for each move
+        if not 0 < self.seconds <= MAX_MOVE_SECONDS:
+            raise SchottenError(f"Agent {shown(text)}: the time limit must be above 0 and at most a day, in seconds.")
+
+    def load(self, rules: Rules, trust_code: bool) -> AgentSource:
+        _command_of(self)  # so that a bad one is refused now
+        return AgentSource(self.text, rules, functools.partial(ProgramAgent, self), runs_code=True)
+
+
 class ProgramAgent(CheckedAgent):
     """The program starts at the first move. After a late or unreadable answer it is started anew, since its next line
     could belong to either request."""
 
-    waits = True
+    is_remote = True
     _exit_seconds = 1.5  # that a crashing program may take to end
     _process: LineProcess | None = None
 
-    def __init__(self, name: ProgramName, _seed: int = 0) -> None:
+    def __init__(self, name: ProgramSpec, _seed: int = 0) -> None:
         self._name, self._command = name, _command_of(name)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -49,7 +69,7 @@ class ProgramAgent(CheckedAgent):
         if self._process:
             self._process.end()
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         return np.array(answer_each(self._move, each_observation({"observation": observations, "action_mask": masks})))
 
     def _move(self, obs: Observation) -> int:
@@ -110,7 +130,7 @@ def _stderr(process: LineProcess) -> str:
     return f" Its stderr ends:\n{printable(process.stderr)}" if process.stderr else ""
 
 
-def _command_of(name: ProgramName) -> list[str]:
+def _command_of(name: ProgramSpec) -> list[str]:
     """Split as a shell would split it, though none runs. On Windows a backslash is an ordinary character."""
     if lacks_arguments(name.text):
         raise SchottenError(

@@ -1,6 +1,7 @@
 """Agents that users write: `py:my_module:make_agent`, or with an argument `py:my_module:make_agent:TEXT`."""
 
 import contextlib
+import functools
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -10,15 +11,34 @@ from schotten_env.bots.base import (
     CheckedAgent,
     IllegalAnswers,
     Observation,
-    act_on_each,
     action_array,
-    remembers,
-    waits,
+    answer_each,
+    each_observation,
+    is_remote,
+    is_stateful,
 )
+from schotten_env.bots.draws import Keys
+from schotten_env.bots.specs import USER_DEALS, AgentSource, AgentSpec
 from schotten_env.errors import IllegalMove, SchottenError, shown
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Integers
 from training import user_code
+
+
+class UserSpec(AgentSpec):
+    runs_code = True
+
+    def load(self, rules: Rules, trust_code: bool) -> AgentSource:
+        brings_rules = hasattr(find_factory(self.text), "trained_rules")
+        return AgentSource(
+            self.text, rules, functools.partial(UserAgent, self.text, rules), USER_DEALS, brings_rules, True
+        )
+
+    def trained_rules(self, rules: Rules) -> dict[str, Any]:
+        """If its factory can tell them from its argument."""
+        tell = getattr(find_factory(self.text), "trained_rules", None)
+        with _blaming(self.text):
+            return vars(tell("".join(self.text.split(":", 3)[3:]))) if tell else {}
 
 
 class UserAgent(CheckedAgent):
@@ -32,22 +52,22 @@ class UserAgent(CheckedAgent):
             self._agent = factory(seed, **argument, **rules.to_dict())
         if not callable(getattr(self._agent, "act", None)):
             raise SchottenError(f"Agent '{text}' must return an object with act(obs), not {shown(self._agent)}.")
-        self.waits = waits(self._agent)
+        self.is_remote = is_remote(self._agent)
 
     def act(self, obs: Observation, /) -> int:
         with _blaming(self._text):
             answer = self._agent.act(obs)
         return int(action_array([answer], 1, self._text)[0])
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         obs, count = {"observation": observations, "action_mask": masks}, len(masks)
-        if count > 1 and remembers(self._agent):
+        if count > 1 and is_stateful(self._agent):
             raise SchottenError(
                 f"Agent '{self._text}' has reset(), so one instance cannot play several games at once. "
                 "Load an instance for each game, and use act()."
             )
-        if not hasattr(self._agent, "act_batch"):
-            return action_array(act_on_each(self, obs), count, self._text)
+        if is_stateful(self._agent) or not hasattr(self._agent, "act_batch"):
+            return action_array(answer_each(self.act, each_observation(obs)), count, self._text)
         with _blaming(self._text):
             answers = self._agent.act_batch(obs)
         return action_array(answers, count, self._text)
@@ -57,13 +77,6 @@ class UserAgent(CheckedAgent):
             raise AttributeError(name)
         found = getattr(self._agent, name)
         return _blaming(self._text)(found) if name in ("probabilities", "reset") and callable(found) else found
-
-
-def trained_rules(text: str) -> dict[str, Any]:
-    """The rules that the agent was trained for, if its factory can tell them from its argument."""
-    tell = getattr(find_factory(text), "trained_rules", None)
-    with _blaming(text):
-        return vars(tell("".join(text.split(":", 3)[3:]))) if tell else {}
 
 
 def find_factory(text: str) -> Callable[..., Any]:

@@ -28,7 +28,7 @@ def look_inside(policy: Policy, game: Game) -> Insight:
     observation, mask = game.observe(game.to_move).values()
     answer = decide(policy, observation[None], mask[None])
     belief_logits = guess_hand(policy, observation[None], mask[None])[0]
-    hands = sample_worlds(observation, belief_logits, _HANDS, np.random.default_rng(0))["hands"][:, THEM]
+    hands = sample_worlds(observation, belief_logits, _HANDS, np.random.default_rng(0)).states["hands"][:, THEM]
     held = (hands[:, None] >> np.arange(CLAN_CARDS) & 1).mean(0)
     return Insight(
         chance=float(answer.values[0].clip(-1, 1) + 1) / 2,

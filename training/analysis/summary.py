@@ -8,7 +8,7 @@ import numpy as np
 from schotten_env.records import Record
 from training.analysis.judge import Judge
 from training.analysis.results import PHASES, PlacedDecision, Player, PlayerSummary, Review, Summary, costliest, tally
-from training.evaluation.parallel import Job, play_pieces
+from training.evaluation.parallel import Job, play_chunks
 from training.evaluation.seeds import t_quantile
 
 WORST = 10  # decisions listed for each player
@@ -19,7 +19,7 @@ def summarise(records: Sequence[Record], judges: dict[bool, Judge], workers: int
     decisions: dict[str, list[PlacedDecision]] = {}
     seats: list[Player] = []
     job = Job(functools.partial(_review, judges))
-    reviews: Iterator[tuple[Record, Review]] = play_pieces(job, records, [1] * len(records), workers, progress)
+    reviews: Iterator[tuple[Record, Review]] = play_chunks(job, records, [1] * len(records), workers, progress)
     for game, (record, review) in enumerate(reviews, 1):
         seats += review["players"]
         for player, name in enumerate(record.players):

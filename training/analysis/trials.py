@@ -8,9 +8,9 @@ import numpy as np
 
 from schotten_env.bots.endgame import UNKNOWN, solve_moves
 from schotten_env.core.notation import MOVE_TEXTS
-from schotten_env.engine.calls import step_games
 from schotten_env.engine.layout import AT
-from schotten_env.engine.state import STONES, States
+from schotten_env.engine.state import STONES
+from schotten_env.games import Games
 from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.agent import decide
 from training.networks.policy import Policy
@@ -79,22 +79,22 @@ class Trials:
 
     def stone_chances(self, action: int, worlds: int) -> Floats:
         """[stones, the mover and the other]: how often each holds the stone when a round that goes on so is over."""
-        states = self._worlds[: 1 if self.exact else worlds].copy()
+        games = self._worlds[: 1 if self.exact else worlds]
         if not (self.exact and self.whole_game):
-            _play_this_round_only(states)
-        step_games(states, np.full(len(states), action), False)
-        play_to_the_end(self._policy, states, _ENDGAME_NODES if self.exact else QUICK_ENDGAME_NODES)
-        return (states["owned"][:, None] >> np.arange(STONES)[:, None] & 1).mean(0)
+            _play_this_round_only(games)
+        games.step(np.full(len(games), action))
+        play_to_the_end(self._policy, games, _ENDGAME_NODES if self.exact else QUICK_ENDGAME_NODES)
+        return (games.states["owned"][:, None] >> np.arange(STONES)[:, None] & 1).mean(0)
 
     def _tried(self, moves: Integers, worlds: int) -> Floats:
         """[moves, worlds]: the chance after each move in each of the first worlds."""
         rows, untried = np.nonzero(np.isnan(self._chances[moves, :worlds]))
         if len(rows):
-            states = self._worlds[untried]
-            step_games(states, self.actions[moves[rows]], False)
-            self._chances[moves[rows], untried] = (play_on(self._policy, states, _DEPTH) + 1) / 2
+            games = self._worlds[untried]
+            games.step(self.actions[moves[rows]])
+            self._chances[moves[rows], untried] = (play_on(self._policy, games, _DEPTH) + 1) / 2
         return self._chances[moves, :worlds]
 
 
-def _play_this_round_only(states: States) -> None:
-    states["rounds"], states["rounds_played"], states["points"] = 1, 0, 0
+def _play_this_round_only(games: Games) -> None:
+    games.states["rounds"], games.states["rounds_played"], games.states["points"] = 1, 0, 0

@@ -59,7 +59,7 @@ def chatter_aside() -> Iterator[None]:
 
 def named_agents(texts: Iterable[str]) -> list[Any]:
     """`NAME=AGENT` gives an agent any name. An agent with an `=` in it, such as the path `lr=0.1/best`, stays whole."""
-    from training.agents.players import Named
+    from training.agents.loading import Named
 
     def read(text: str) -> Any:
         name, _, agent = text.partition("=")
@@ -70,11 +70,11 @@ def named_agents(texts: Iterable[str]) -> list[Any]:
 
 
 def _is_agent(text: str) -> bool:
+    from schotten_env.bots.specs import parse_agent
     from schotten_env.errors import SchottenError
-    from training.agents.names import checkpoint_of
 
     try:
-        path = checkpoint_of(text)
+        path = parse_agent(text).inner.checkpoint
     except SchottenError:
         return False
     return path is None or bool(re.fullmatch(r"champion[\w-]*", path)) or os.path.exists(os.path.expanduser(path))

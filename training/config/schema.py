@@ -290,10 +290,10 @@ class Config(Section):
 
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import or start."""
-        from schotten_env.bots.noisy import split_noisy
+        from schotten_env.bots.specs import parse_agent
 
-        named = (split_noisy(text)[1] for text in (*self.opponents.names, self.evaluation.opponent))
-        agents = [agent for agent in named if agent.startswith(("py:", "exec:"))]
+        specs = (parse_agent(text).inner for text in (*self.opponents.names, self.evaluation.opponent))
+        agents = [spec.text for spec in specs if spec.runs_code]
         network = [self.network.custom] if self.network.is_users_code else []
         called = [code_parts(each)[0] for each in (*self.wrappers, self.ppo.loss) if each is not None]
         return [str(name) for name in (*network, *called, *agents)]

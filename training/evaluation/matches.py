@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, FORFEIT, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
 from schotten_env.notices import notify
-from training.agents.players import Named, enter, unnamed
-from training.agents.sources import rules_for
+from training.agents.loading import Named, find_agents, rules_for, unnamed
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import PairedScore
 from training.evaluation.parallel import MAX_WORKERS, play_arena
 from training.evaluation.recording import record_games
-from training.evaluation.referee import Outcome, Piece
+from training.evaluation.referee import Chunk, Outcome
 
 MAX_GAMES = 10_000_000
 MAX_RECORDED_ROUNDS = 200_000  # more could pass the size that `read_records` accepts
@@ -75,11 +74,11 @@ def evaluate(
     room = MAX_RECORDED_ROUNDS // (1 if chosen.start is None else 2)  # a position takes more than a round's moves
     if record is not None and games * (len(agents) - 1) * chosen.rounds > room:
         raise SchottenError(f"A record can hold {room:,} such rounds in all. Play fewer games to record.")
-    arena = Arena(enter(agents, chosen, trust_code), chosen, record is not None, illegal)
+    arena = Arena(find_agents(agents, chosen, trust_code), chosen, record is not None, illegal)
     tallies = {(0, index): Tally() for index in range(1, len(agents))}
-    pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, first_deal_seed(seed))]
+    chunks = [chunk for pair in tallies for chunk in arena.chunks(pair, games, first_deal_seed(seed))]
 
-    with contextlib.closing(play_matches(arena, pieces, tallies, workers, progress)) as played:  # which ends workers
+    with contextlib.closing(play_matches(arena, chunks, tallies, workers, progress)) as played:  # which ends workers
         if record is None:
             collections.deque(played, maxlen=0)
         else:
@@ -129,8 +128,8 @@ class Tally:
         endings = [ADJACENT, FIVE, STALEMATE] if arena.rules.rounds == 1 else [POINTS]
         endings += [FORFEIT] * (arena.illegal == "forfeit")
         return Result(
-            agent=arena.entrants[pair[0]].name,
-            opponent=arena.entrants[pair[1]].name,
+            agent=arena.participants[pair[0]].name,
+            opponent=arena.participants[pair[1]].name,
             games=2 * self.score.deals,
             wins=int(won.sum()),
             draws=int(drawn.sum()),
@@ -153,20 +152,20 @@ def _by_side(pair: NDArray[Any]) -> dict[str, Any]:
 
 
 def play_matches(
-    arena: Arena, pieces: list[Piece], tallies: dict[tuple[int, int], Tally], workers: int | None, progress: bool
-) -> Generator[tuple[Piece, Outcome], None, None]:
-    """Count each piece in its pair's tally. If a match fails or is stopped, the scores of those before it are told."""
-    left = collections.Counter(piece.entrants for piece in pieces)
+    arena: Arena, chunks: list[Chunk], tallies: dict[tuple[int, int], Tally], workers: int | None, progress: bool
+) -> Generator[tuple[Chunk, Outcome], None, None]:
+    """Count each chunk in its pair's tally. If a match fails or is stopped, the scores of those before it are told."""
+    left = collections.Counter(chunk.participants for chunk in chunks)
     try:
-        for piece, outcome in play_arena(arena, pieces, workers, progress):
-            if progress and outcome.first_illegal and not tallies[piece.entrants].illegal_moves.any():
+        for chunk, outcome in play_arena(arena, chunks, workers, progress):
+            if progress and outcome.first_illegal and not tallies[chunk.participants].illegal_moves.any():
                 notify(f"{outcome.first_illegal}\nThe match goes on, and counts such answers.")
-            tallies[piece.entrants].add(outcome)
-            left[piece.entrants] -= 1
-            yield piece, outcome
+            tallies[chunk.participants].add(outcome)
+            left[chunk.participants] -= 1
+            yield chunk, outcome
     except BaseException:
         for pair in (pair for pair in tallies if progress and not left[pair]):
-            agent, opponent = (arena.entrants[index].name for index in pair)
+            agent, opponent = (arena.participants[index].name for index in pair)
             score = tallies[pair].score
             notify(f"Finished: {agent} scored {score.mean:.1%} against {opponent} in {2 * score.deals:,} games.")
         raise

@@ -1,4 +1,4 @@
-"""Doing the pieces of a job: here while that is quick, and on all cores once it is clear that it will be long."""
+"""Doing the chunks of a job: here while that is quick, and on all cores once it is clear that it will be long."""
 
 import collections
 import contextlib
@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from schotten_env.code_cache import CodeCache
 from schotten_env.notices import unfailing
 from training.evaluation.arena import Arena
-from training.evaluation.referee import Piece, remains_of
+from training.evaluation.referee import Chunk, partial_results
 from training.machine import usable_cores
 from training.progress import progress_bar
 
@@ -30,27 +30,27 @@ QUEUED_PER_WORKER = 4
 
 
 class Job(NamedTuple):
-    """All that a process needs to do any piece of some work."""
+    """All that a process needs to do any chunk of some work."""
 
     play: Callable[[Any], Any]
     warm_up: Callable[[], object] | None = None  # once in each process, before anything is timed
 
 
-def play_arena(arena: Arena, pieces: list[Piece], workers: int | None, progress: bool) -> Iterator[tuple[Piece, Any]]:
+def play_arena(arena: Arena, chunks: list[Chunk], workers: int | None, progress: bool) -> Iterator[tuple[Chunk, Any]]:
     """The caller's own agents stay in the caller's process."""
-    workers = workers if all(entrant.source for entrant in arena.entrants) else 1
-    return play_pieces(Job(arena.play, arena.warm_up), pieces, [2 * each.deals for each in pieces], workers, progress)
+    workers = workers if all(participant.build for participant in arena.participants) else 1
+    return play_chunks(Job(arena.play, arena.warm_up), chunks, [2 * each.deals for each in chunks], workers, progress)
 
 
-def play_pieces(
-    job: Job, pieces: Sequence[Any], games: list[int], workers: int | None, progress: bool
+def play_chunks(
+    job: Job, chunks: Sequence[Any], games: list[int], workers: int | None, progress: bool
 ) -> Iterator[Any]:
-    """Each piece, of so many games, with its outcome, in order. `workers=None` starts processes if they save time."""
-    total, outcomes = sum(games), _outcomes(job, collections.deque(pieces), workers)
+    """Each chunk, of so many games, with its outcome, in order. `workers=None` starts processes if they save time."""
+    total, outcomes = sum(games), _outcomes(job, collections.deque(chunks), workers)
     with progress_bar(progress) as report, contextlib.closing(outcomes):
-        for piece, played, outcome in zip(pieces, itertools.accumulate(games), outcomes, strict=True):
+        for chunk, played, outcome in zip(chunks, itertools.accumulate(games), outcomes, strict=True):
             report(played / total, f"{played:,} of {total:,} games")
-            yield piece, outcome
+            yield chunk, outcome
 
 
 def _outcomes(job: Job, waiting: collections.deque[Any], workers: int | None) -> Generator[Any, None, None]:
@@ -85,7 +85,7 @@ def _pack(job: Job) -> bytes | None:
 
 
 def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int) -> Iterator[Any]:
-    """Raises what an agent did wrong in a game. At any other failure it stops, and leaves that piece waiting.
+    """Raises what an agent did wrong in a game. At any other failure it stops, and leaves that chunk waiting.
 
     Playing it in this process then raises the real error with its traceback, or succeeds if only workers had trouble:
     an agent defined in a notebook cannot be imported there.
@@ -102,7 +102,7 @@ def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int)
                         running.append(pool.submit(_play_in_worker, packed, waiting[len(running)]))
                 outcome = running.popleft().result()
             except Exception as error:
-                if remains_of(error):
+                if partial_results(error):
                     raise
                 return
             waiting.popleft()
@@ -149,5 +149,5 @@ def _unpack(packed: bytes) -> Job:
     return job
 
 
-def _play_in_worker(packed: bytes, piece: Any) -> Any:
-    return _unpack(packed).play(piece)
+def _play_in_worker(packed: bytes, chunk: Any) -> Any:
+    return _unpack(packed).play(chunk)

@@ -11,12 +11,12 @@ from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError
 from schotten_env.files import PathLike
 from schotten_env.notices import notify
-from training.evaluation.referee import Outcome, Piece, Remains, remains_of
+from training.evaluation.referee import Chunk, Outcome, PartialResults, partial_results
 
 REPEAT_SECONDS = 1.0  # launchers such as `timeout` deliver one signal twice
 
 
-def record_games(path: PathLike, played: Iterable[tuple[Piece, Outcome]]) -> None:
+def record_games(path: PathLike, played: Iterable[tuple[Chunk, Outcome]]) -> None:
     """Play and save them. An error or a signal keeps the finished games, and after them any that it cut short."""
     finished: list[str] = []
     places: list[PathLike] = []
@@ -29,9 +29,9 @@ def record_games(path: PathLike, played: Iterable[tuple[Piece, Outcome]]) -> Non
         except BaseException as error:
             failure = error
         signals.hold()
-        if failure and not finished and not remains_of(failure):
+        if failure and not finished and not partial_results(failure):
             raise failure
-        remains = (failure and remains_of(failure)) or Remains([], [])
+        remains = (failure and partial_results(failure)) or PartialResults([], [])
         finished += remains.finished
         file.writelines(line.encode() for line in (*finished, *remains.cut_short))
     if failure := failure or signals.held:

@@ -1,43 +1,44 @@
-"""Playing one piece of a match: asking the agents, judging their answers, and keeping the moves."""
+"""Playing one chunk of a match: asking the agents, judging their answers, and keeping the moves."""
 
 import dataclasses
 import itertools
+import time
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots.base import IllegalAnswers, action_array
-from schotten_env.bots.random_bot import random_actions
-from schotten_env.core.notation import MOVE_TEXTS, move_text
-from schotten_env.core.observations import observe_movers
-from schotten_env.engine.actions import NO_ACTION, action_count
-from schotten_env.engine.calls import ALL_LEGAL, step_games
-from schotten_env.engine.state import NOBODY, OVER, States
+from schotten_env.bots.base import RETRIES, IllegalAnswers, action_array, is_remote, is_stateful
+from schotten_env.bots.players import Player
+from schotten_env.bots.random_bot import legal_actions_at
+from schotten_env.bots.specs import AgentSource
+from schotten_env.core.notation import MOVE_TEXTS
+from schotten_env.engine.actions import NO_ACTION
 from schotten_env.errors import IllegalMove, printable
+from schotten_env.games import Games
 from schotten_env.records import Record, record_line
 from schotten_env.type_aliases import Bytes, Flags, Integers
-from training.agents.players import Entrant, Player, agent_seeds
+from training.agents.loading import agent_seeds
 
 _WAY_ON = "To let a match go on, give eval or tournament --illegal forfeit (in Python, illegal=...)."
 
 
-class Piece(NamedTuple):
-    """Some deals between two entrants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
+class Chunk(NamedTuple):
+    """Some deals between two participants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
 
-    entrants: tuple[int, int]
+    participants: tuple[int, int]
     first_seed: int  # deal `d` is `Game(seed=first_seed + d, **rules)`
     deals: int
 
 
 class Outcome(NamedTuple):
-    """How a piece's games went, told from its first entrant's side."""
+    """How a chunk's games went, told from its first participant's side."""
 
     results: Bytes  # for each game: 1 won, 0 drawn, -1 lost
     endings: Bytes  # indices into `ENDING_NAMES`
-    opened: Flags  # whether the first entrant moved first
-    moves: Integers  # decisions by each entrant
+    opened: Flags  # whether the first participant moved first
+    moves: Integers  # decisions by each participant
     cpu_seconds: NDArray[np.float64]  # that each took over them
     illegal_moves: Integers  # by each
     first_illegal: str | None  # what was wrong with the first of them
@@ -45,16 +46,16 @@ class Outcome(NamedTuple):
     lines: list[str]  # each game's record, if they are kept
 
 
-class Remains(NamedTuple):
-    """What an error has left of a piece: the records of its games, as lines."""
+class PartialResults(NamedTuple):
+    """What an error has left of a chunk: the records of its games, as lines."""
 
     finished: list[str]
     cut_short: list[str]  # the game that failed, or all that were under way if no one game is to blame
 
 
-def remains_of(error: BaseException) -> Remains | None:
+def partial_results(error: BaseException) -> PartialResults | None:
     """An error in the middle of a game carries them, from a worker too."""
-    return getattr(error, "remains", None)
+    return getattr(error, "partial_results", None)
 
 
 class Referee:
@@ -63,124 +64,128 @@ class Referee:
     `records` has one without moves for each game, which are then filled in, or is empty.
     """
 
-    def __init__(self, piece: Piece, states: States, illegal: str, records: list[Record]) -> None:
-        self._piece, self._states, self._illegal, self._records = piece, states, illegal, records
-        self._tactics = bool(states["tactics"][0])
-        self._generator = np.random.default_rng([piece.first_seed, 2])  # 0 and 1 seed the agents
+    def __init__(self, chunk: Chunk, games: Games, illegal: str, records: list[Record]) -> None:
+        self._chunk, self._games, self._illegal, self._records = chunk, games, illegal, records
+        self._generator = np.random.default_rng([chunk.first_seed, 2])  # 0 and 1 seed the agents
         self._at_stake: Collection[int] = ()  # the games that an error would cut short
-        self._moves, self._illegal_moves = np.zeros((2, 2), np.int64)
+        self._moves, self._illegal_moves, self._retries = np.zeros((3, 2), np.int64)
+        self._seconds = np.zeros(2)
         self._first_illegal: str | None = None
 
-    def play(self, entrants: list[Entrant]) -> Outcome:
-        states, seconds, retries = self._states, np.zeros(2), np.zeros(2, np.int64)
-        seats = np.arange(len(states)) % 2
-        opened = states["to_move"] == seats
-        seeds = [agent_seeds([self._piece.first_seed, side], len(states)) for side in range(2)]
-        at_once = 1 if any(entrant.one_game_at_a_time for entrant in entrants) else len(states)
-        for start in range(0, len(states), at_once):
-            group = slice(start, start + at_once)
+    def play(self, participants: list[AgentSource]) -> Outcome:
+        games, rows = self._games, np.arange(len(self._games))
+        opened = games.to_move == rows % 2
+        seeds = np.array([agent_seeds([self._chunk.first_seed, side], len(games)) for side in range(2)])
+        one_at_a_time = any(is_stateful(source.instance) for source in participants)  # the caller's object follows each
+        for group in np.split(rows, len(rows) if one_at_a_time else 1):
             try:
-                players = [Player(entrants[side], seeds[side][group]) for side in range(2)]
-                self._play_out(group, players)
+                self._players = [
+                    Player(participants[side], len(group), int(seeds[side, group[0]])) for side in range(2)
+                ]
+                for player, own in zip(self._players, seeds[:, group], strict=True):
+                    player.begin(group - group[0], own.tolist())
+                self._play_out(group)
             except BaseException as error:
                 if len(self._at_stake):  # play has begun
-                    vars(error)["remains"] = self._remains()
+                    vars(error)["partial_results"] = self._partial_results()
                 raise
-            seconds += [player.cpu_seconds for player in players]
-            retries += [player.retries for player in players]
-        results = np.where(states["winner"] == NOBODY, 0, np.where(states["winner"] == seats, 1, -1)).astype(np.int8)
-        endings, lines = states["ending"].copy(), self._lines(range(len(states)))
-        return Outcome(
-            results, endings, opened, self._moves, seconds, self._illegal_moves, self._first_illegal, retries, lines
-        )
+        results, endings = games.rewards[rows, rows % 2].astype(np.int8), games.states["ending"].copy()
+        counts = self._moves, self._seconds, self._illegal_moves, self._first_illegal, self._retries
+        return Outcome(results, endings, opened, *counts, self._lines(rows))
 
-    def _play_out(self, group: slice, players: list[Player]) -> None:
+    def _play_out(self, group: Integers) -> None:
         """Play some of the games to their ends."""
-        states, numbers = self._states[group], np.arange(len(self._states))[group]
+        span = slice(group[0], group[-1] + 1)
+        games = Games.of(self._games.states[span], self._games._rules)
         for made in itertools.count():
-            if not (playing := states["phase"] != OVER).any():
+            if not (playing := ~games.is_over).any():
                 return
-            self._at_stake, sides = numbers, states["to_move"] ^ numbers % 2
-            actions, causes = np.full(len(states), NO_ACTION, np.int64), dict[int, str]()
-            for side, player in enumerate(players):
-                games = np.flatnonzero(playing & (sides == side))
-                self._moves[side] += len(games)
-                while len(games) and not (causes and self._illegal == "raise"):
-                    answers = self._ask(player, states, games, numbers, causes)
-                    actions[games[: len(answers)]], games = answers, games[len(answers) :]
-            if (game := step_games(states, actions, False)) != ALL_LEGAL:
-                game = min(causes, default=game)  # after one of those, others may not have been asked
-                fault = self._fault(players[sides[game]].name, states[game], made, actions[game], causes.get(game))
+            self._at_stake, sides = group, games.to_move ^ group % 2
+            actions, causes = np.full(len(games), NO_ACTION, np.int64), dict[int, str]()
+            for side in range(2):
+                rows = np.flatnonzero(playing & (sides == side))
+                self._moves[side] += len(rows)
+                while len(rows) and not (causes and self._illegal == "raise"):
+                    answers = self._ask(side, games, rows, group, causes)
+                    actions[rows[: len(answers)]], rows = answers, rows[len(answers) :]
+            try:
+                games.step(actions)
+            except IllegalMove:
+                masks = games.observe()["action_mask"]
+                illegal = playing & ~(masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
+                row = min(causes, default=int(illegal.argmax()))  # after one of those, others may not have been asked
+                where = f"at move {made + 1} of the game with seed {games[row].seed}"
+                fault = _fault(self._players[sides[row]].name, where, actions[row], masks.shape[1], causes.get(row))
                 if self._illegal == "raise":
-                    self._at_stake = numbers[game : game + 1]
-                    raise IllegalMove(("\n" if "\n" in fault else " ").join([fault, _WAY_ON]))
+                    self._at_stake = group[row : row + 1]
+                    raise IllegalMove(("\n" if "\n" in fault else " ").join([fault, _WAY_ON])) from None
                 self._first_illegal = self._first_illegal or fault
-                illegal = self._step_anyway(states, actions)
                 self._illegal_moves += np.bincount(sides[illegal], minlength=2)
-                self._mark_illegal(numbers[illegal], made + 1)
-            for record, action in zip(self._records[group], actions.tolist(), strict=False):
+                self._mark_illegal(group[illegal], made + 1)
+                actions[illegal] = NO_ACTION
+                if self._illegal == "random":
+                    actions[illegal] = legal_actions_at(masks[illegal], self._generator.random(illegal.sum()))
+                games.step(actions, illegal_action="forfeit")
+            for record, action in zip(self._records[span], actions.tolist(), strict=False):
                 if action != NO_ACTION:
                     record.moves.append(MOVE_TEXTS[action])
 
-    def _ask(
-        self, player: Player, states: States, games: Integers, numbers: Integers, causes: dict[int, str]
-    ) -> Integers:
-        """Its answers for these games, or for the first few. It may add why one of them is no action.
+    def _ask(self, side: int, games: Games, rows: Integers, group: Integers, causes: dict[int, str]) -> Integers:
+        """That side's answers for these games, or for the first few. It may add why one of them is no action.
 
         If it fails on them together, it is asked about each alone, to find the one to record.
         """
+        player = self._players[side]
+        clock = time.perf_counter if is_remote(player.agent) else time.process_time
 
         def ask(some: Integers) -> Integers:
+            obs, token, started = games[some].observe(), RETRIES.set([]), clock()
             try:
-                return player.act(observe_movers(states.take(some), self._tactics), some)
+                return player.choose(obs, some)
             except IllegalAnswers as error:
                 answers = action_array(error.answers, min(len(error.answers), len(some)), player.name)
                 causes[some[np.argmax(answers == NO_ACTION)]] = str(error)
                 return answers
             except Exception:
-                self._at_stake = numbers[some]
+                self._at_stake = group[some]
                 raise
+            finally:
+                self._seconds[side] += clock() - started
+                self._retries[side] += len(RETRIES.get())
+                RETRIES.reset(token)
 
-        if self._records and player.remembers:  # it must never be asked twice
-            return ask(games[:1])
+        if self._records and player.is_stateful:  # it must never be asked twice
+            return ask(rows[:1])
         try:
-            return ask(games)
+            return ask(rows)
         except Exception:
-            for one in games[:, None] if self._records and len(games) > 1 and not player.waits else ():
+            for one in rows[:, None] if self._records and len(rows) > 1 and not is_remote(player.agent) else ():
                 ask(one)
             raise
 
-    def _step_anyway(self, states: States, actions: Integers) -> Flags:
-        """Returns the games whose actions were illegal. Those are replaced by what was played."""
-        masks = observe_movers(states, self._tactics)["action_mask"]
-        is_legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
-        illegal = ~is_legal & (states["phase"] != OVER)
-        actions[illegal] = random_actions(masks[illegal], self._generator) if self._illegal == "random" else NO_ACTION
-        step_games(states, actions, True)
-        return illegal
+    def _mark_illegal(self, rows: Integers, move: int) -> None:
+        for row in rows.tolist() if self._records else ():
+            record = self._records[row]
+            if self._illegal == "random":
+                self._records[row] = dataclasses.replace(record, replaced=(*record.replaced, move))
+            else:
+                self._records[row] = dataclasses.replace(record, forfeit=int(self._games.to_move[row]))
 
-    def _fault(self, name: str, state: States, moves_made: int, action: int, cause: str | None) -> str:
-        where = f"at move {moves_made + 1} of the game with seed {state['seed']}"
-        if cause is not None:
-            return f"Agent '{name}' gave no legal move {where}. {printable(cause)}"
-        text = move_text(action) if 0 <= action < action_count(self._tactics) else "no such action"
-        return (
-            f"Agent '{name}' chose the illegal action {action} ({text}) {where}. "
-            "It must choose where obs['action_mask'] is 1."
+    def _lines(self, rows: Iterable[int]) -> list[str]:
+        return [record_line(self._records[row]) for row in rows if self._records]
+
+    def _partial_results(self) -> PartialResults:
+        over = self._games.is_over
+        return PartialResults(
+            self._lines(np.flatnonzero(over)), self._lines(row for row in self._at_stake if not over[row])
         )
 
-    def _mark_illegal(self, games: Integers, move: int) -> None:
-        for game in games.tolist() if self._records else ():
-            record = self._records[game]
-            if self._illegal == "random":
-                self._records[game] = dataclasses.replace(record, replaced=(*record.replaced, move))
-            else:
-                self._records[game] = dataclasses.replace(record, forfeit=int(self._states["to_move"][game]))
 
-    def _lines(self, games: Iterable[int]) -> list[str]:
-        return [record_line(self._records[game]) for game in games if self._records]
-
-    def _remains(self) -> Remains:
-        over = self._states["phase"] == OVER
-        cut_short = (game for game in self._at_stake if not over[game])
-        return Remains(self._lines(np.flatnonzero(over)), self._lines(cut_short))
+def _fault(name: str, where: str, action: int, actions: int, cause: str | None) -> str:
+    if cause is not None:
+        return f"Agent '{name}' gave no legal move {where}. {printable(cause)}"
+    text = MOVE_TEXTS[action] if 0 <= action < actions else "no such action"
+    return (
+        f"Agent '{name}' chose the illegal action {action} ({text}) {where}. "
+        "It must choose where obs['action_mask'] is 1."
+    )

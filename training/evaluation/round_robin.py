@@ -11,8 +11,8 @@ import numpy as np
 
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from training.agents.players import enter, unnamed
-from training.agents.sources import is_run_folder, rules_for
+from training.agents.loading import find_agents, rules_for, unnamed
+from training.agents.networks import is_run_folder
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings, play_matches
 from training.evaluation.mixtures import equilibrium_mixture
@@ -48,7 +48,7 @@ def tournament(
         )
     check_settings(seed, workers, games, math.comb(len(agents), 2))
     chosen = rules_for(unnamed(agents), rules)
-    arena = Arena(enter(agents, chosen, trust_code), chosen, illegal=illegal)
+    arena = Arena(find_agents(agents, chosen, trust_code), chosen, illegal=illegal)
     with plot_file(plot) as save:
         standings = _standings(arena, _play(arena, games, seed, workers, progress), steps)
         if save:
@@ -68,34 +68,34 @@ def _checkpoints_by_steps(folder: str | os.PathLike[str]) -> dict[int, Path]:
 
 def _play(arena: Arena, games: int, seed: int, workers: int | None, progress: bool) -> dict[tuple[int, int], Tally]:
     """Each pairing has deals of its own, so that the ratings can treat pairings as independent."""
-    tallies = {pair: Tally() for pair in itertools.combinations(range(len(arena.entrants)), 2)}
+    tallies = {pair: Tally() for pair in itertools.combinations(range(len(arena.participants)), 2)}
     seeds = {pair: first_deal_seed(seed, stream) for stream, pair in enumerate(tallies)}
-    pieces = [piece for pair in tallies for piece in arena.pieces(pair, games, seeds[pair])]
-    collections.deque(play_matches(arena, pieces, tallies, workers, progress), maxlen=0)
+    chunks = [chunk for pair in tallies for chunk in arena.chunks(pair, games, seeds[pair])]
+    collections.deque(play_matches(arena, chunks, tallies, workers, progress), maxlen=0)
     return tallies
 
 
 def _standings(arena: Arena, tallies: dict[tuple[int, int], Tally], steps: list[int | None]) -> Standings:
-    count = len(arena.entrants)
+    count = len(arena.participants)
     fit = fit_ratings(count, {pair: tally.score for pair, tally in tallies.items()})
     table: list[list[float | None]] = [[None] * count for _ in range(count)]
     for (first, second), tally in tallies.items():
         table[first][second], table[second][first] = tally.score.mean, 1 - tally.score.mean
-    rows = zip(arena.entrants, fit.elo.tolist(), fit.reach.tolist(), table, steps, strict=True)
+    rows = zip(arena.participants, fit.elo.tolist(), fit.reach.tolist(), table, steps, strict=True)
     ratings = [
         Rating(
-            agent=entrant.name,
+            agent=participant.name,
             elo=elo,
             ci95=[elo - reach, elo + reach],
             score=sum(score or 0 for score in row) / (count - 1),
             steps=trained,
         )
-        for entrant, elo, reach, row, trained in rows
+        for participant, elo, reach, row, trained in rows
     ]
     results = [tally.result(arena, pair) for pair, tally in tallies.items()]
-    nash = dict.fromkeys((entrant.name for entrant in arena.entrants), 0.0)
+    nash = dict.fromkeys((participant.name for participant in arena.participants), 0.0)
     weights = equilibrium_mixture(np.nan_to_num(np.array(table, float), nan=0.5))
-    for entrant, weight in zip(arena.entrants, weights.tolist(), strict=True):
-        nash[entrant.name] += weight
+    for participant, weight in zip(arena.participants, weights.tolist(), strict=True):
+        nash[participant.name] += weight
     rules = arena.rules.to_dict()
     return Standings(ratings=ratings, bounded=fit.bounded, cross_table=table, nash=nash, results=results, rules=rules)

@@ -7,7 +7,6 @@ each weighted by the player's own chance to reach it, and the opponent can tell 
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots.base import seeded_generator
 from schotten_env.bots.probabilities import StochasticAgent
 from schotten_env.engine.layout import TACTIC_SIZE
 from schotten_env.errors import SchottenError
@@ -41,12 +40,8 @@ class NashTable:
 
 class NashAgent(StochasticAgent):
     def __init__(self, table: NashTable, seed: int = 0) -> None:
-        self._table, self._generator = table, seeded_generator(seed)
-        self.rules, self.tactics = table.rules, table.rules.tactics
-
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
-        totals = self._probabilities(observations, masks).cumsum(axis=1)
-        return (totals > self._generator.random((len(masks), 1)) * totals[:, -1:]).argmax(axis=1)
+        super().__init__(seed)
+        self._table, self.rules, self.tactics = table, table.rules, table.rules.tactics
 
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Doubles:
         table, (rows, actions) = self._table, np.nonzero(masks)

@@ -12,7 +12,7 @@ import numpy as np
 from schotten_env.compiling import compiled_kernel
 from schotten_env.core.deals import start_of
 from schotten_env.core.notation import card_name
-from schotten_env.core.observations import Observation, observe_movers
+from schotten_env.core.observations import Observation, observe_states
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import deck_of
 from schotten_env.engine.state import STATE, States
@@ -61,7 +61,7 @@ class SequenceForm:
         chosen, states = self.infostates[infostates], np.empty(len(infostates), STATE)
         starts = chosen["path"].copy()
         follow_paths(self._root, self._paths, starts, starts + chosen["path_length"], states)
-        return observe_movers(states, self.rules.tactics)
+        return observe_states(states, self.rules.tactics)
 
     def sequences(self, infostates: Integers) -> tuple[Integers, Integers]:
         """All the sequences of these information states, each after the row of its own among them."""

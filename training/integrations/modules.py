@@ -10,8 +10,8 @@ import torch
 from schotten_env.envs.batch import BatchEnv
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
-from training.agents.names import NetworkName, parse_agent
-from training.agents.sources import load_agent, rules_for
+from training.agents.loading import load_agent, rules_for
+from training.agents.networks import is_checkpoint
 from training.checkpoint import checkpoint_info, find_checkpoint, load_weights, prefixed, save_policy
 from training.config.schema import SHIPPED_SCORER, NetworkConfig
 from training.networks import seeded_policy
@@ -26,11 +26,10 @@ def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModu
 
     Rule options default to those that it was trained for.
     """
-    name = parse_agent(checkpoint) if isinstance(checkpoint, str | os.PathLike) else None
-    if not isinstance(name, NetworkName) or name.style:
+    if not (isinstance(checkpoint, str | os.PathLike) and is_checkpoint(checkpoint)):
         raise SchottenError(f"{shown(checkpoint)} is not a checkpoint. Name a file, a run's folder or 'champion'.")
     played = rules_for([checkpoint], rules)
-    if checkpoint_info(find_checkpoint(name.checkpoint, played)).network.custom not in (None, SHIPPED_SCORER):
+    if checkpoint_info(find_checkpoint(checkpoint, played)).network.custom not in (None, SHIPPED_SCORER):
         raise SchottenError(f"{checkpoint} holds a network of its own. Only the default one loads as a module.")
     return _as_module(load_agent(checkpoint, **rules).policy, played)
 

@@ -13,6 +13,7 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from schotten_env.bots.base import CheckedAgent
+from schotten_env.bots.draws import Keys
 from schotten_env.bots.feature_agent import FeatureAgent
 from schotten_env.core.observations import Observation, sizes
 from schotten_env.errors import SchottenError
@@ -147,7 +148,7 @@ class _CardAgent(CheckedAgent):
     def __init__(self, predict: _Predict, tactics: bool) -> None:
         self._predict, self.tactics = predict, tactics
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         if masks.shape[1] != sizes(self.tactics)[1]:
             raise SchottenError(f"This model plays only with tactics={self.tactics}.")
         return self._predict({"observation": observations, "action_mask": masks})

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from schotten_env.errors import SchottenError, warn
 from schotten_env.features.view import LAYOUTS, view_sizes
 from schotten_env.rules import Rules
-from training.agents.names import CHAMPION_NAMES
-from training.checkpoint import find_checkpoint, lasting_name
+from training.agents.networks import CHAMPION_NAMES
+from training.checkpoint import find_checkpoint, pinned_name
 from training.config.schema import NetworkConfig
 from training.integrations.modules import load_module
 from training.networks import seeded_policy
@@ -82,7 +82,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         """A saved model must load in any release and on any machine, so it keeps no bare name and no path."""
         if self.checkpoint:
             module: Any = load_module(self.checkpoint, **rules.to_dict())
-            self.checkpoint = lasting_name(find_checkpoint(self.checkpoint, rules), rules)
+            self.checkpoint = pinned_name(find_checkpoint(self.checkpoint, rules), rules)
             if isinstance(module, MoveScorer):
                 self.checkpoint, self._saved_kwargs["width"] = None, module.game.out_features
             elif os.path.isabs(self.checkpoint):

@@ -48,7 +48,7 @@ class _Monitor(VecMonitor):
 
 class _NativeVecEnv(VecEnv):
     def __init__(self, native: SchottenTottenVectorEnv) -> None:
-        native._settings.refuse_text("An SB3 VecEnv")
+        native._require_arrays("An SB3 VecEnv")
         self.native = native
         self._masks: Bytes | None = None  # as of the last step or reset
         observations: Any = native.single_observation_space

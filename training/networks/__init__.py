@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from schotten_env.core.observations import hidden_cards
+from schotten_env.engine.layout import HIDDEN_SIZE
 from schotten_env.envs.batch import BatchEnv
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from training.config.schema import NetworkConfig
@@ -43,7 +43,7 @@ def sample_inputs(policy: Policy, steps: int = 32) -> Inputs:
     games, rng, seen = BatchEnv(8, seed=0, tactics=policy.tactics), np.random.default_rng(0), []
     for _ in range(steps):
         observations, masks = games.observe().values()
-        seen.append(policy.encode(observations, masks, hidden_cards(games.states)))
+        seen.append(policy.encode(observations, masks, games.state()[:, -HIDDEN_SIZE:]))
         games.step((masks * (1 + rng.random(masks.shape))).argmax(1))
     return Inputs.join(seen)
 

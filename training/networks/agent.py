@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from schotten_env.bots.base import Observation, checked_arrays, seeded_generator
+from schotten_env.bots.base import Observation, checked_arrays
+from schotten_env.bots.draws import Keys
 from schotten_env.bots.probabilities import StochasticAgent, certain
 from schotten_env.engine.actions import action_count
 from schotten_env.errors import SchottenError
@@ -19,18 +20,19 @@ class NetworkAgent(StochasticAgent):
     """Plays its policy's best move or, with `sample`, draws one."""
 
     def __init__(self, policy: Policy, sample: bool = False, seed: int = 0) -> None:
-        self.policy = policy
-        self.sample = sample
-        self._generator = seeded_generator(seed)
+        super().__init__(seed)
+        self.policy, self.sample = policy, sample
 
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
+        if self.sample and keys is not None:
+            return super()._decide(observations, masks, keys)
         decisions = decide(self.policy, observations, masks)
         moves = decisions.draw(self._generator) if self.sample else decisions.best()
         return decisions.actions[moves]
 
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Floats | Doubles:
         if not self.sample:
-            return certain(self._decide(observations, masks), masks)
+            return certain(self._decide(observations, masks, None), masks)
         return _spread(decide(self.policy, observations, masks), masks)
 
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:

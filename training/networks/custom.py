@@ -8,7 +8,7 @@ from schotten_env.core.observations import sizes
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.errors import SchottenError
 from schotten_env.features.numbering import NONE, number_moves
-from schotten_env.features.view import LAYOUTS, feature_view, view_sizes
+from schotten_env.features.view import LAYOUTS, feature_view, second_steps, view_sizes
 from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.config.schema import NetworkConfig
 from training.networks.inputs import Inputs
@@ -87,12 +87,9 @@ def _add_feature_view(inputs: Inputs, observations: Bytes, masks: Bytes) -> None
 
 def _second_rows(observations: Bytes, masks: Bytes, game_of_move: Integers, numbers: Integers) -> Floats:
     """[moves, width]: for a move that takes two steps, its row in the view of the second. Else zeros."""
-    part, moves = LAYOUTS[True]["moves"], np.flatnonzero(numbers[:, 1] != NONE)
-    pairs = np.column_stack([game_of_move, numbers[:, 0]])[moves]
-    lifts, lift_of_move = np.unique(pairs, axis=0, return_inverse=True)
-    view = feature_view(observations[lifts[:, 0]], masks[lifts[:, 0]], lifts[:, 1].copy())["observation"]
+    part, (moves, view, lifts) = LAYOUTS[True]["moves"], second_steps(observations, masks, game_of_move, numbers)
     rows = np.zeros((len(numbers), part.shape[1]), np.float32)
-    rows[moves] = view[:, part.slice].reshape(-1, *part.shape)[lift_of_move.ravel(), numbers[moves, 1]]
+    rows[moves] = view["observation"][:, part.slice].reshape(-1, *part.shape)[lifts, numbers[moves, 1]]
     return rows
 
 

@@ -7,10 +7,12 @@ import numpy as np
 import schotten_env
 from schotten_env.core.deals import start_of
 from schotten_env.core.observations import hidden_cards, sizes
+from schotten_env.core.states import copy_of
 from schotten_env.engine.calls import start_games
 from schotten_env.engine.layout import HIDDEN_SIZE
-from schotten_env.engine.state import NOBODY, STATE, States, blank_states
+from schotten_env.engine.state import NOBODY, STATE, States
 from schotten_env.errors import SchottenError
+from schotten_env.games import Games
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 from training.config.schema import Config
@@ -43,28 +45,31 @@ def rules_of_games(config: Config) -> list[Rules]:
 
 
 class BatchBackend:
+    """A game keeps its own rules when it restarts."""
+
     def __init__(self, config: Config, seed: int) -> None:
-        seeds = range(seed, seed + config.ppo.games)  # the learner has scrambled the first
-        self._env = schotten_env.BatchEnv(config.ppo.games, seed=seeds, **config.played().to_dict())
-        states = np.concatenate([blank_states(1, rules) for rules in rules_of_games(config)], dtype=STATE)
-        states["seed"] = self._env.states["seed"]
-        start_games(states, False, start_of(config.played()))
-        self.restore(states)  # a state carries its own rules from game to game
+        rules, self._start = rules_of_games(config), start_of(config.played())
+        self._games = Games(len(rules), 0, **config.played().to_dict())
+        for variant in set(rules):  # the learner has scrambled the seed
+            rows = np.flatnonzero([each == variant for each in rules])
+            self._games[rows] = Games(len(rows), seed + rows, **variant.to_dict())
 
     def view(self) -> View:
-        hidden = hidden_cards(self._env.states)
-        return View(self._env.to_move, self._obs["observation"], self._obs["action_mask"], hidden)
+        obs = self._games.observe()
+        return View(self._games.to_move, obs["observation"], obs["action_mask"], hidden_cards(self._games.states))
 
     def step(self, actions: Integers) -> Step:
-        self._obs, rewards, done, _ = self._env.step(actions)
-        return Step(rewards, done, np.where(rewards[:, 0] == 0, NOBODY, rewards.argmax(1)).astype(np.int8))
+        games, states = self._games, self._games.states
+        games.step(actions)
+        step = Step(games.rewards, games.is_over, states["winner"].copy())
+        start_games(states, np.flatnonzero(step.done), states["seed"].copy(), True, self._start)
+        return step
 
     def snapshot(self) -> States:
-        return self._env.states.copy()
+        return copy_of(self._games.states)
 
     def restore(self, states: States) -> None:
-        self._env.states[:] = states
-        self._obs = self._env.observe()
+        self._games.states[:] = states
 
 
 class AECBackend:

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 
-from schotten_env.engine.state import STATE
+from schotten_env.core.states import fields_of, states_from
 from schotten_env.errors import SchottenError
+from training import legacy
 from training.checkpoint import prefixed, unprefixed
 from training.config.schema import Config, PPOConfig
 from training.networks import seeded_policy, warm_start
@@ -27,6 +28,7 @@ from training.ppo.soap import Soap
 from training.torch_state import seeded_globally
 
 _DEALS, _SAMPLING, _OPPONENTS = range(3)
+_GAMES = "games-v1"  # in a save, before the name of each field
 _SAVED_AS = {"exp_avg": "momentum", "exp_avg_sq": "variance"}
 
 
@@ -120,7 +122,8 @@ class Learner:
         """This rank's games. Empty if they cannot be saved."""
         if (states := self._games.backend.snapshot()) is None:
             return {}
-        games = {"games": torch.from_numpy(states.view(np.uint8)), "episodes": torch.tensor(self._games.running)}
+        fields = {name: torch.from_numpy(each.view(f"i{each.itemsize}")) for name, each in fields_of(states).items()}
+        games = prefixed(_GAMES, fields) | {"episodes": torch.tensor(self._games.running)}
         return games | prefixed("pool", self._pool.seating())
 
     def restore(self, shared: dict[str, Tensor], local: dict[str, Tensor] | None) -> None:
@@ -134,7 +137,9 @@ class Learner:
             held.copy_(shared[name].reshape(held.shape))
         self._deal()
         if local:
-            self._games.backend.restore(np.frombuffer(local["games"].numpy().tobytes(), STATE))
+            fields = {name: tensor.numpy() for name, tensor in unprefixed(_GAMES, local).items()}
+            fields = fields or legacy.games_in(local["games"].numpy())
+            self._games.backend.restore(states_from(fields, self.config.played()))
             self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
             self._pool.restore(unprefixed("pool", local))
 

@@ -10,17 +10,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from schotten_env.bots.base import checked_arrays
+from schotten_env.bots.players import Player, choose_by_member
+from schotten_env.bots.specs import AgentSource
 from schotten_env.engine.state import NOBODY
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Flags, Integers
-from training.agents.players import Entrant, Player, agent_seeds, enter
+from training.agents.loading import agent_seeds, find_agents
 from training.config.schema import Config
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
 from training.ppo.backends import View
 from training.public_names import public_name
 
-_SELF = -1
 _PAST = "past"
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples fill the unit interval more evenly than random numbers do
 
@@ -30,9 +32,10 @@ class OpponentPool:
 
     def __init__(self, config: Config, agents: Sequence[Any], policy: Policy, rank: int = 0) -> None:
         self._settings, self._wrapped = config.opponents, bool(config.wrappers)
-        self._entrants = enter(agents, config.played())
+        self._rules = config.played()
+        self._sources = find_agents(agents, self._rules)
         self.past = nn.ModuleList(copy.deepcopy(policy).requires_grad_(False) for _ in range(self._settings.past))
-        self._names = [*(public_name(entrant.name) for entrant in self._entrants), *[_PAST] * len(self.past)]
+        self._names = [*(public_name(source.name) for source in self._sources), *[_PAST] * len(self.past)]
         weights = np.repeat([*self._settings.weights, *[1.0] * len(self.past)], 2)  # by member, and then by seat
         self._ends = self._settings.share * np.cumsum(weights) / weights.sum()
         games = config.ppo.games
@@ -44,28 +47,34 @@ class OpponentPool:
         self._begin(np.arange(games))
 
     def begin_rollout(self, key: Sequence[int]) -> None:
-        """Seed the members afresh, so that a resumed run needs nothing of theirs. One that remembers plays on."""
-        entrants = [*self._entrants]
+        """Seed the members afresh, so that a resumed run needs nothing of theirs. A stateful one plays on."""
+        sources, games = [*self._sources], len(self._places)
         for index, policy in enumerate(self.past):
             assert isinstance(policy, Policy)
             agent = NetworkAgent(policy.eval(), sample=True, seed=agent_seeds([*key, index], 1)[0])
-            entrants.append(Entrant("past copy", None, agent))
-        for member, entrant in enumerate(entrants):
-            if member not in self._players or not self._players[member].remembers:
-                self._players[member] = Player(entrant.renewable(), agent_seeds([*key, member], len(self._places)))
+            sources.append(AgentSource("past copy", self._rules, None, instance=agent))
+        for member, source in enumerate(sources):
+            if member not in self._players or not self._players[member].is_stateful:
+                seeds = agent_seeds([*key, member], games)
+                self._players[member] = Player(source, games, seeds[0])
+                self._players[member].begin(np.arange(games), seeds)
 
     def act(self, view: View) -> tuple[Integers, Flags]:
         """The members' actions, and the games in which it is the learner's move instead."""
         actions = np.zeros(len(view.seats), np.int64)
         mine = self.learners_seats[np.arange(len(actions)), view.seats]
-        waiting = np.where(mine, _SELF, self._places // 2)
-        for member, player in self._players.items():
-            games = np.flatnonzero(waiting == member)
-            if len(games):
-                obs = {"observation": view.observations[games], "action_mask": view.masks[games]}
-                chosen = actions[games] = player.act(obs, games, from_engine=not self._wrapped)
-                if not (obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1).all():
-                    raise SchottenError(f"Agent '{player.name}' in the pool chose a move that its mask forbids.")
+        if len(games := np.flatnonzero(~mine)):
+            obs, members = (
+                {"observation": view.observations[games], "action_mask": view.masks[games]},
+                self._places[games] // 2,
+            )
+            if self._wrapped:
+                obs = dict(zip(obs, checked_arrays(obs), strict=True))
+            chosen = actions[games] = choose_by_member(self._players, members, obs, games)
+            for member in members[~(obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1)]:
+                raise SchottenError(
+                    f"Agent '{self._players[member].name}' in the pool chose a move that its mask forbids."
+                )
         return actions, mine
 
     def note_finished(self, done: Flags, winners: Bytes) -> None:
@@ -74,7 +83,7 @@ class OpponentPool:
         for game in np.flatnonzero(done & (self._places < len(self._ends))):
             member, seat = divmod(self._places[game], 2)
             self._scores[self._names[member]].append(0.5 if winners[game] == NOBODY else winners[game] != seat)
-            self._players[member].reset(np.array([game]))
+            self._players[member].begin(np.array([game]))
         self._begin(np.flatnonzero(done))
 
     def note_progress(self, policy: Policy, steps_before: int, steps: int) -> None:

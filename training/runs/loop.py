@@ -7,11 +7,10 @@ from typing import cast
 
 import torch
 
-from schotten_env.bots.base import remembers
+from schotten_env.bots.base import is_stateful
 from schotten_env.code_cache import CodeCache
 from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
-from training.agents.players import agent_seeds
 from training.checkpoint import LATEST, Tensors
 from training.config.values import code_parts
 from training.distributed.devices import choose_device
@@ -74,10 +73,8 @@ def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.devi
     config = spec.config
     if config.network.is_users_code and not spec.resumption:
         rehearse(config, device)
-    seeds = agent_seeds([config.seed, context.rank], len(spec.opponents))
-    opponents = [source.make(seed) for source, seed in zip(spec.opponents, seeds, strict=True)]
     learner = Learner(
-        config, device, context.rank, context.world_size, opponents, group, spec.references, spec.trust_code
+        config, device, context.rank, context.world_size, spec.opponents, group, spec.references, spec.trust_code
     )
     if spec.start is not None:
         learner.start_from(spec.start)
@@ -312,7 +309,7 @@ class _Loop:
             self._say(f"The games in progress are dealt afresh, since {cause}.")
         if {"total_steps", "max_seconds"} & {*resumption.changed_keys}:
             self._say("The schedules now follow the new length.")
-        if forgetful := [source.name for source in self.spec.opponents if remembers(source.make(0))]:
+        if forgetful := [source.name for source in self.spec.opponents if is_stateful(source.make(0))]:
             self._say(f"What {', '.join(forgetful)} remembered of its games is lost.")
         self._warn_of_changes(self.fingerprints)
 

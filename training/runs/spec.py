@@ -9,10 +9,9 @@ from typing import Any
 
 import torch
 
+from schotten_env.bots.specs import AgentSource, find_agent, parse_agent
 from schotten_env.errors import SchottenError
-from training.agents.names import checkpoint_of
-from training.agents.sources import AgentSource, find_agent, lasting_text
-from training.checkpoint import LATEST, checkpoint_info, file_fingerprint, find_checkpoint, lasting_name, load_policy
+from training.checkpoint import LATEST, checkpoint_info, file_fingerprint, find_checkpoint, load_policy, pinned_name
 from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
@@ -43,12 +42,12 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.names]
     eval_opponent = find_agent(config.evaluation.opponent, rules, request.trust_code)
     resolved: dict[str, Any] = {
-        "opponents.agents": config.opponents.renamed(lasting_text(source.name, rules) for source in opponents),
-        "evaluation.opponent": lasting_text(eval_opponent.name, rules),
+        "opponents.agents": config.opponents.renamed(parse_agent(source.name).pinned(rules) for source in opponents),
+        "evaluation.opponent": parse_agent(eval_opponent.name).pinned(rules),
     }
     references = {}
     if (reference := config.ppo.magnet.checkpoint) is not None:
-        name = resolved["ppo.magnet.reference"] = lasting_name(path := find_checkpoint(reference, rules), rules)
+        name = resolved["ppo.magnet.reference"] = pinned_name(path := find_checkpoint(reference, rules), rules)
         references[name] = load_policy(path, trust_code=request.trust_code, tactics=rules.tactics)
     config, start = load_config(config, resolved), None
     named = zip(opponents, config.opponents.names, strict=True)
@@ -81,7 +80,7 @@ def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
     for name in (name for name in config.users_code() if not name.startswith("exec:")):
         files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)
     for text in (*config.opponents.names, config.evaluation.opponent, config.ppo.magnet.checkpoint):
-        if text and (checkpoint := checkpoint_of(text)) is not None:
+        if text and (checkpoint := parse_agent(text).inner.checkpoint) is not None:
             files[text] = find_checkpoint(checkpoint, config.played())
     found = {name: Path(path) for name, path in files.items() if path and Path(path).is_file()}
     digests = {name: file_fingerprint(path) for name, path in found.items()}
@@ -95,7 +94,7 @@ def _starting_from(config: Config, path: Path) -> Config:
         network = config.network
     elif not network.custom and config.network.feature_version > network.feature_version:
         network = network.model_copy(update={"feature_version": config.network.feature_version})
-    return config.model_copy(update={"init_from": lasting_name(path, config.played()), "network": network})
+    return config.model_copy(update={"init_from": pinned_name(path, config.played()), "network": network})
 
 
 def _with_versions_of(stored: Config, wanted: Config) -> Config:

@@ -10,9 +10,9 @@ import zlib
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.bots.draws import Keys
 from schotten_env.bots.endgame import UNKNOWN, solve_endgames
 from schotten_env.engine.actions import NO_ACTION
-from schotten_env.engine.calls import step_games
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError
@@ -22,7 +22,7 @@ from training.networks.policy import Policy
 from training.networks.tape import guess_hand
 from training.search.halving import Stage, sequential_halving
 from training.search.playouts import play_on
-from training.search.worlds import sample_worlds
+from training.search.worlds import after_each, sample_worlds
 from training.torch_state import torch_defaults
 
 DEFAULT_WORLDS = 160
@@ -47,10 +47,10 @@ class SearchAgent(CheckedAgent):
         self.worlds = _default_worlds(policy) if worlds is None else worlds
         if not 1 <= self.worlds <= MAX_WORLDS:
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
-        self._seed = int(seeded_generator(seed).integers(2**63))
+        self._seed = _scrambled(seed)
 
     @torch_defaults()
-    def _decide(self, observations: Bytes, masks: Bytes) -> Integers:
+    def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         require_same_game(self.policy, masks)
         # The solver plays for the round, which before the last of a series may cost points.
         solvable = (observations[:, AT.rounds_left] == 1) | (not self.policy.plays_for_points)
@@ -59,27 +59,31 @@ class SearchAgent(CheckedAgent):
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
         # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
         for game in np.flatnonzero((outcomes < 0) | ~allowed):
-            actions[game] = self._search(observations[game], masks[game])
+            seed = self._seed if keys is None else _scrambled(keys[game, 0])
+            actions[game] = self._search(observations[game], masks[game], seed)
         return actions
 
-    def _search(self, observation: Bytes, mask: Bytes) -> int:
+    def _search(self, observation: Bytes, mask: Bytes, seed: int) -> int:
         root = decide(self.policy, observation[None], mask[None])
         ranking = np.argsort(-root.log_probs, kind="stable")
         ranking = ranking[root.log_probs[ranking] >= root.log_probs.max() + _LEAST_LOG_ODDS]
         if len(ranking) == 1:
             return int(root.actions[ranking[0]])
-        generator = np.random.default_rng([self._seed, zlib.crc32(observation.tobytes())])
+        generator = np.random.default_rng([seed, zlib.crc32(observation.tobytes())])
         belief_logits = guess_hand(self.policy, observation[None], mask[None])[0]
         _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
 
         def worth(actions: Integers, count: int, decisions: int) -> Floats:
             worlds = sample_worlds(observation, belief_logits, count, generator, self.policy.plays_for_points)
-            step_games(states := np.tile(worlds, len(actions)), np.repeat(actions, count), False)
-            return play_on(self.policy, states, decisions).reshape(-1, count).sum(1)
+            return play_on(self.policy, after_each(worlds, actions), decisions).reshape(-1, count).sum(1)
 
         fresh = np.diff([math.ceil(share * effort * self.worlds) for _, share in _STAGES], prepend=0).tolist()
         stages = [Stage(candidates, count, depth) for (candidates, _), count in zip(_STAGES, fresh, strict=True)]
         return sequential_halving(root.actions[ranking], _PRIOR_WEIGHT * root.log_probs[ranking], stages, worth)
+
+
+def _scrambled(seed: int) -> int:
+    return int(seeded_generator(seed).integers(2**63))
 
 
 def _default_worlds(policy: Policy) -> int:

@@ -6,15 +6,18 @@ from schotten_env.compiling import compiled
 from schotten_env.engine.bits import count
 from schotten_env.engine.cards import CLAN, CLAN_DECK
 from schotten_env.engine.determinize import ME, THEM, determinize, end_with_this_round, read_observation, unseen_cards
+from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.rng import fold_in, shuffle
 from schotten_env.engine.state import STATE, States
+from schotten_env.games import Games
+from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Floats, Integers
 
 
 def sample_worlds(
     observation: Bytes, belief_logits: Floats, worlds: int, generator: np.random.Generator, whole_series: bool = False
-) -> States:
-    """States in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation.
+) -> Games:
+    """Games in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation.
 
     Unless `whole_series` is asked for, they end with the round in progress.
     """
@@ -24,12 +27,19 @@ def sample_worlds(
     return deal_worlds(observation, likeliest_first, seeds, whole_series)
 
 
-def deal_worlds(observation: Bytes, likeliest_first: Integers, seeds: Integers, whole_series: bool) -> States:
+def deal_worlds(observation: Bytes, likeliest_first: Integers, seeds: Integers, whole_series: bool) -> Games:
     """A world for each order of the clan cards. The opponent holds the first it can, and the seed deals the rest."""
     states = np.zeros(len(seeds), STATE)
     states["seed"] = seeds
     _deal(observation, likeliest_first, states, whole_series)
-    return states
+    return Games.of(states, Rules(tactics=len(observation) > BASE_SIZE))
+
+
+def after_each(worlds: Games, actions: Integers) -> Games:
+    """`[actions * worlds]`: every world after the first action, then every world after the second, and so on."""
+    games = worlds[np.tile(np.arange(len(worlds)), len(actions))]
+    games.step(np.repeat(actions, len(worlds)))
+    return games
 
 
 @compiled

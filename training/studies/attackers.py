@@ -5,11 +5,9 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
-from schotten_env.bots.base import remembers, waits
+from schotten_env.bots.base import is_remote, is_stateful
+from schotten_env.bots.specs import THINKING_DEALS, AgentSource, find_agent, parse_agent
 from schotten_env.rules import Rules
-from training.agents.names import NetworkName, NoisyName, checkpoint_of, parse_agent
-from training.agents.players import Entrant
-from training.agents.sources import THINKING_DEALS, AgentSource, find_agent
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import Result, Tally, play_matches
 from training.exploiter.agent import Attacker
@@ -57,16 +55,15 @@ def best_method(found: dict[str, Candidate]) -> str:
 
 
 def play(attacker: AgentSource, victim: AgentSource, games: int, first_seed: int, progress: bool) -> Result:
-    arena, pair = Arena([Entrant(each.name, each) for each in (attacker, victim)], victim.rules), (0, 1)
+    arena, pair = Arena([attacker, victim], victim.rules), (0, 1)
     tallies = {pair: Tally()}
-    collections.deque(play_matches(arena, [*arena.pieces(pair, games, first_seed)], tallies, None, progress), maxlen=0)
+    collections.deque(play_matches(arena, [*arena.chunks(pair, games, first_seed)], tallies, None, progress), maxlen=0)
     return tallies[pair].result(arena, pair)
 
 
 def _model_of(victim: AgentSource, rules: Rules, trust_code: bool) -> AgentSource:
     """The victim itself, unless it takes too long to be asked in every world, or needs a game's history."""
-    if victim.deals_at_once > THINKING_DEALS and not (remembers(agent := victim.make(0)) or waits(agent)):
+    if victim.deals_at_once > THINKING_DEALS and not (is_stateful(agent := victim.make(0)) or is_remote(agent)):
         return victim
-    stand_in = NetworkName("sample", None, checkpoint_of(victim.name) or "champion").text
-    noise = f"noisy:{name.share}:" if isinstance(name := parse_agent(victim.name), NoisyName) else ""
-    return find_agent(noise + stand_in, rules, trust_code)
+    spec = parse_agent(victim.name)
+    return find_agent(f"{spec.prefix}sample:{spec.inner.checkpoint or 'champion'}", rules, trust_code)

@@ -10,8 +10,7 @@ from typing import Any
 
 from schotten_env.errors import SchottenError, one_of
 from schotten_env.rules import Rules
-from training.agents.players import enter, unnamed
-from training.agents.sources import rules_for
+from training.agents.loading import find_agents, rules_for, unnamed
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
 from training.evaluation.arena import Arena, first_deal_seed
@@ -20,7 +19,7 @@ from training.evaluation.intervals import Z95, PairedScore
 from training.evaluation.matches import check_settings
 from training.evaluation.parallel import play_arena
 from training.evaluation.plot_files import plot_file
-from training.evaluation.referee import Piece
+from training.evaluation.referee import Chunk
 from training.evaluation.seeds import SeedMean, difference
 from training.exact.sequence_form import Unsolvable, sequence_form
 from training.runs.scoring import TRAINING_STREAM
@@ -63,7 +62,7 @@ def compare(
         theirs = {run.config.evaluation.opponent for run in every}
         opponent = theirs.pop() if len(theirs) == 1 else "heuristic"
         require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
-    arena = Arena(enter([opponent, *checkpoints], chosen, trust_code), chosen)
+    arena = Arena(find_agents([opponent, *checkpoints], chosen, trust_code), chosen)
     with plot_file(plot) as save:
         nash_convs = _nash_convs(every, chosen, metric, progress, trust_code)
         scores = _play(arena, every, games, seed, workers, progress)
@@ -88,8 +87,8 @@ def _nash_convs(
         if metric:
             raise
         return {}
-    entrants = {run.folder: enter([f"sample:{run.folder / LATEST}"], rules, trust_code)[0] for run in runs}
-    return {folder: exploitability(each, game, progress=progress)["nash_conv"] for folder, each in entrants.items()}
+    participants = {run.folder: find_agents([f"sample:{run.folder / LATEST}"], rules, trust_code)[0] for run in runs}
+    return {folder: exploitability(each, game, progress=progress)["nash_conv"] for folder, each in participants.items()}
 
 
 def _play(
@@ -97,11 +96,11 @@ def _play(
 ) -> list[PairedScore]:
     """Each training seed has deals of its own, so that the spread of a group's scores includes their luck."""
     scores = [PairedScore() for _ in runs]
-    pieces: list[Piece] = []
-    for entrant, run in enumerate(runs, 1):
-        pieces += arena.pieces((entrant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
-    for piece, outcome in play_arena(arena, pieces, workers, progress):
-        scores[piece.entrants[0] - 1].add(outcome.results)
+    chunks: list[Chunk] = []
+    for participant, run in enumerate(runs, 1):
+        chunks += arena.chunks((participant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
+    for chunk, outcome in play_arena(arena, chunks, workers, progress):
+        scores[chunk.participants[0] - 1].add(outcome.results)
     return scores
 
 
@@ -131,7 +130,7 @@ def _comparison(
         metric="nash_conv" if nash_convs else "score",
         groups=described,
         differences=differences(means),
-        opponent=arena.entrants[0].name,
+        opponent=arena.participants[0].name,
         games=games,
         rules=arena.rules.to_dict(),
     )

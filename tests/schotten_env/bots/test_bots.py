@@ -10,7 +10,6 @@ from puzzles import play, position
 from solved_endgames import forced_wins
 
 from schotten_env import Game, SchottenError, make_bot, move_text, parse_move
-from schotten_env.bots import is_bot_name, resolve_bot_name
 from schotten_env.bots.base import CheckedAgent
 from schotten_env.bots.ismcts import MAX_ITERATIONS
 from schotten_env.engine.state import PHASE_NAMES
@@ -29,8 +28,9 @@ def move_of(bot, game):
 def test_names():
     assert all(isinstance(make_bot(name), CheckedAgent) for name in ["random", "heuristic", "heuristic-v1", "ismcts"])
     assert make_bot("ismcts:5000").iterations == 5000
-    assert resolve_bot_name("heuristic") == "heuristic-v1"
-    assert not any(map(is_bot_name, ["champion", "runs/random", "C:\\runs\\a"]))
+    for name in ["champion", "noisy:0.1:champion", "runs/random", "heuristic:2"]:
+        with pytest.raises(SchottenError, match="Unknown bot"):
+            make_bot(name)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from puzzles import position
 
 import schotten_env
 from schotten_env import ENDING_NAMES, BatchEnv, Game, IllegalMove, SchottenError
-from schotten_env.engine.state import STATE
 
 each_game = pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
 
@@ -132,7 +131,6 @@ def test_a_copy_goes_on_identically_and_independently(clone):
     batch = BatchEnv(8, seed=0, tactics=True)
     trace(batch, 30)
     twin = clone(batch)
-    assert twin.states.dtype is STATE
     assert trace(twin, 100) == trace(batch, 100)
 
 

@@ -12,7 +12,7 @@ import pytest
 from moments import picks, plain
 
 from schotten_env import BatchEnv, FeatureAgent, Game, IllegalMove, SchottenError
-from schotten_env.envs import stepping
+from schotten_env.core import stepping
 
 ID = "schotten_env:SchottenTotten-v0"
 

@@ -11,8 +11,9 @@ from sample_agents import write_checkpoint
 from tiny_runs import train_tiny
 
 from schotten_env import BatchEnv, Game, Rules, SchottenError
+from schotten_env.bots.specs import find_agent
 from training import evaluate, load_agent, train
-from training.agents.sources import find_agent, rules_for
+from training.agents.loading import rules_for
 
 
 @pytest.fixture

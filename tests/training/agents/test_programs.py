@@ -21,7 +21,7 @@ from tiny_runs import UPDATE, train_tiny
 
 import training
 from schotten_env import Game, Record, Rules, SchottenError, read_records, write_records
-from training.agents.names import parse_agent
+from schotten_env.bots.specs import parse_agent
 from training.agents.program import _command_of
 from training.public_names import public_name
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import training
 from schotten_env import BatchEnv, Rules, SchottenError
-from training.agents.sources import rules_for
+from training.agents.loading import rules_for
 from training.checkpoint import save_policy
 from training.cli import build_app
 from training.config.schema import SHIPPED_MLP, NetworkConfig

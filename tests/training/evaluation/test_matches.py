@@ -11,9 +11,9 @@ import torch
 from sample_agents import Lowest, Remembering, write_checkpoint
 
 from schotten_env import Game, IllegalMove, SchottenError
+from schotten_env.bots.specs import FAST_DEALS
 from schotten_env.records import read_records
 from training import evaluate, load_agent, progress
-from training.agents.sources import FAST_DEALS
 from training.evaluation import parallel
 
 LOWEST = "py:sample_agents:Lowest"
@@ -74,7 +74,7 @@ def test_a_result_does_not_depend_on_the_other_opponents():
     assert untimed(both[1:]) == untimed(evaluate("random", ["random"], games=60))
 
 
-def test_an_agent_is_never_shown_more_than_a_piece_of_a_match():
+def test_an_agent_is_never_shown_more_than_a_chunk_of_a_match():
     class Counting:
         largest = 0
 

@@ -40,7 +40,7 @@ def test_the_checkpoint_plays_as_the_module_does(tmp_path, make):
         assert chances.max(1) == pytest.approx(logits.softmax(1).amax(1), abs=1e-4)
         assert assessed == pytest.approx(values.clip(-1, 1), abs=1e-4)
         obs = games.step(chances.argmax(1))[0]
-        twins.states[:] = games.states
+        twins._episodes.games = games._episodes.games
         features = twins.observe()
 
 

@@ -16,7 +16,7 @@ RULE = {"ppo": {"average": 0.5, "magnet": {"coef": 1, "every": 200}}}
 
 def learner(overrides=None, updates=0, rank=0):
     config = tiny_config(overrides)
-    made = Learner(config, torch.device("cpu"), rank, opponents=[*map(training.load_agent, config.opponents.agents)])
+    made = Learner(config, torch.device("cpu"), rank, opponents=config.opponents.names)
     for _ in range(updates):
         made.update(0.5)
     return made

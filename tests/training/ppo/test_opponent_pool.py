@@ -15,8 +15,7 @@ from training.ppo.learner import Learner
 
 def figures(overrides, updates=1):
     config = tiny_config(overrides)
-    agents = [training.load_agent(name) for name in config.opponents.names]
-    learner = Learner(config, torch.device("cpu"), opponents=agents)
+    learner = Learner(config, torch.device("cpu"), opponents=config.opponents.names)
     return [learner.update(0) for _ in range(updates)]
 
 

@@ -19,7 +19,8 @@ from training.search.worlds import sample_worlds
 
 def worlds_of(game, count, belief_logits=None):
     belief_logits = np.zeros(54) if belief_logits is None else belief_logits
-    return sample_worlds(game.observe(game.to_move)["observation"], belief_logits, count, np.random.default_rng(0))
+    observation = game.observe(game.to_move)["observation"]
+    return sample_worlds(observation, belief_logits, count, np.random.default_rng(0)).states
 
 
 @pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)

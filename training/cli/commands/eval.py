@@ -25,8 +25,7 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Score an agent against others, each deal from both seats."""
-    from training.agents.players import unnamed
-    from training.agents.sources import rules_for
+    from training.agents.loading import rules_for, unnamed
     from training.cli.tables.matches import print_results
     from training.cli.tables.printing import print_json
     from training.evaluation.matches import evaluate

@@ -18,8 +18,7 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Measure exactly how far agents are from unbeatable, in a small game."""
-    from training.agents.players import unnamed
-    from training.agents.sources import rules_for
+    from training.agents.loading import rules_for, unnamed
     from training.cli.tables.printing import describe_rules, print_json, print_line, print_table
     from training.evaluation.exploitability import measure
     from training.exact.sequence_form import named_hidden_cards

@@ -47,10 +47,11 @@ def command(
     import dataclasses
     import random
 
+    from schotten_env.bots.specs import find_agent
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
-    from training.agents.names import NASH_NAMES, parse_agent, without_noise
-    from training.agents.sources import find_agent, rules_for
+    from training.agents.loading import rules_for
+    from training.agents.nash import is_nash
     from training.play.session.seats import is_built_in, persons_seat, seated
     from training.play.session.session import Session
     from training.play.terminal.playing import TerminalGame, new_record_file
@@ -72,8 +73,12 @@ def command(
     else:
         player = seats[seat] if seat in seats else int(seat)
     if agent is None:
-        agent = rival if is_built_in(rival := so_far.players[1 - player]) or rival in NASH_NAMES else "champion"
-    if saved is not None and start is not None and without_noise(parse_agent(agent)).text not in NASH_NAMES:
+        agent = (
+            rival
+            if is_built_in(rival := so_far.players[1 - player]) or rival in ("nash", "nash:face-up")
+            else "champion"
+        )
+    if saved is not None and start is not None and not is_nash(agent):
         raise SchottenError(f"{saved} has its own first position. Leave out --start.")
     source = find_agent(agent, played, trust_code)
     session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))

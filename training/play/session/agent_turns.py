@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from schotten_env.bots.base import remembers
+from schotten_env.bots.base import is_stateful
 from schotten_env.errors import SchottenError, shown
 from schotten_env.records import Record
 from training.play.session.history import History, Step
@@ -20,7 +20,7 @@ def let_play(agent: Any, history: History) -> Step:
 
 def catch_up(agent: Any, record: Record, player: int) -> None:
     """Show an agent that has a memory the game so far, from its start."""
-    if remembers(agent):
+    if is_stateful(agent):
         agent.reset()
         game = record.game(0)
         for move in record.moves:

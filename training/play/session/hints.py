@@ -4,7 +4,7 @@ import functools
 from typing import TYPE_CHECKING, Any
 
 from schotten_env.rules import Rules
-from training.agents.sources import network_tactics
+from training.agents.loading import network_tactics
 
 if TYPE_CHECKING:
     from training.analysis.judge import Judge

@@ -5,11 +5,12 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from schotten_env.bots.specs import AgentSource, find_agent, parse_agent
 from schotten_env.errors import SchottenError, clipped, printable, shown
 from schotten_env.rendering.scene import Spelling
 from schotten_env.rules import Rules
-from training.agents.names import NetworkName, parse_agent
-from training.agents.sources import AgentSource, find_agent, is_run_folder, lasting_text, rules_for
+from training.agents.loading import rules_for
+from training.agents.networks import is_checkpoint, is_run_folder
 from training.checkpoint import run_checkpoints
 from training.play.session.seats import is_built_in
 from training.play.web.names import checkpoint_title, spelt, told_apart
@@ -31,15 +32,14 @@ class Entry(NamedTuple):
     title: str
     text: str
     about: str
-    names: dict[bool, str]  # its lasting name, by `tactics`, for the games that it plays
+    names: dict[bool, str]  # its pinned name, by `tactics`, for the games that it plays
     is_level: bool = False
     rules: Rules | None = None  # that it was trained for, if it is a user's checkpoint
 
     @property
     def can_judge(self) -> bool:
         """A network, as it is. Search or sampling around it would change nothing."""
-        name = parse_agent(self.text)
-        return isinstance(name, NetworkName) and name.style is None
+        return is_checkpoint(self.text)
 
 
 class AgentRegistry:
@@ -98,7 +98,7 @@ class AgentRegistry:
 
     def _entry(self, title: str, text: str, about: str) -> Entry:
         def find(rules: Rules) -> AgentSource:
-            return find_agent(lasting_text(text, rules), rules, self._trust_code)
+            return find_agent(parse_agent(text).pinned(rules), rules, self._trust_code)
 
         own = find(rules_for([text], {"start": None}))
         names, other = {own.rules.tactics: own.name}, not own.rules.tactics

@@ -1,0 +1,193 @@
+"""Many games in one array: the simulator under the environments, matches, the trainer and the searches."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from schotten_env.bots.base import checked_batch
+from schotten_env.core.deals import dealt_states
+from schotten_env.core.observations import MOVERS, Observation
+from schotten_env.core.states import (
+    MAX_GAMES,
+    all_rows,
+    batch_seeds,
+    copy_of,
+    fields_of,
+    put_states,
+    results_of,
+    rules_in,
+    states_from,
+    take_states,
+)
+from schotten_env.core.worlds import determinized, worlds_behind
+from schotten_env.engine.layout import BASE_SIZE
+from schotten_env.engine.state import OVER, STATE, States
+from schotten_env.errors import SchottenError, one_of, shown, whole_number
+from schotten_env.game import Game
+from schotten_env.legacy import PICKLE_VERSION, checked_version
+from schotten_env.rules import Rules
+from schotten_env.type_aliases import Flags, Floats, Integers
+from schotten_env.views import view_named
+
+Seed = int | Sequence[int] | NDArray[Any] | None
+Rows = slice | Sequence[int] | NDArray[Any]
+
+
+class NoSuchGame(SchottenError, IndexError):
+    pass
+
+
+class Games:
+    """Many games side by side, for search and for your own training loop. It is to `Game` what an array is to a number.
+
+    `Games(n, seed, **rules)` has the deals of `BatchEnv(n, seed, **rules)`. It never restarts a game by itself.
+    `games[rows]` is a copy, for a slice, an array of indices or a mask, and one index gives a `Game`.
+    `games[rows] = other` puts in as many games, or one `Game` in every row.
+
+    >>> games = Games(8, seed=0)
+    >>> games.step(games.observe()["action_mask"].argmax(1))
+    >>> games[:2].to_move.tolist()
+    [1, 1]
+    """
+
+    def __init__(self, num_games: int, seed: Seed = None, **rules: Any) -> None:
+        self._rules = Rules.of(rules)
+        seeds = batch_seeds(seed, whole_number("The number of games", num_games, 0, MAX_GAMES))
+        self.states = dealt_states(seeds, self._rules)
+
+    @classmethod
+    def of(cls, states: States, rules: Rules) -> "Games":
+        """Internal: the games that live in these states, which are shared. Only `tactics` must hold for them all."""
+        games = cls.__new__(cls)
+        games.states, games._rules = states, rules
+        return games
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game | dict[str, Any]]) -> "Games":
+        """Copies of these games, each a `Game` or a position. They may differ in any rule option but `tactics`."""
+        if isinstance(games, Mapping | str) or not isinstance(games, Iterable):
+            raise SchottenError(f"from_games takes a list, each a Game or a position, not {shown(games)}.")
+        each = [game if isinstance(game, Game) else Game.from_dict(game) for game in games]
+        if len({game.rules.tactics for game in each}) != 1:
+            raise SchottenError("from_games takes one or more games, either all with tactic cards or all without.")
+        states = np.frombuffer(bytearray().join(game._states.tobytes() for game in each), STATE)
+        first = each[0].rules
+        return cls.of(states, first if all(game.rules == first for game in each) else first.without_start())
+
+    @classmethod
+    def from_observations(cls, obs: Mapping[str, Any], seed: Seed = None) -> "Games":
+        """A game for each of the stacked card observations. The observer becomes player 0.
+
+        What they cannot see is dealt from `seed`, differently for each row. A list gives each row its own seed.
+        """
+        observations, _ = checked_batch(obs)
+        states = worlds_behind(observations, batch_seeds(seed, len(observations)))
+        for row in np.flatnonzero((states["phase"] == OVER) & (states["rounds_played"] < states["rounds"])):
+            raise SchottenError(f"The game in row {row} was forfeited, and its observation does not say by whom.")
+        return cls.of(states, Rules(tactics=observations.shape[1] > BASE_SIZE))
+
+    @property
+    def to_move(self) -> Integers:
+        """`[games]`: the player whose decision it is."""
+        return self.states["to_move"].astype(np.int64)
+
+    @property
+    def is_over(self) -> Flags:
+        """`[games]`: whether the last round has ended."""
+        return self.states["phase"] == OVER
+
+    @property
+    def rewards(self) -> Floats:
+        """`[games, 2]`, by player: +1, 0 or -1 once the game is over, and 0 before."""
+        return results_of(self.states).rewards
+
+    def observe(self, player: Any = None, view: str = "cards") -> Observation:
+        """What the movers know and may do: `observation` `[games, size]` and `action_mask` `[games, actions]`.
+
+        `player` is 0, 1 or `[games]`, to observe for others. Only a mover's mask allows a move.
+        """
+        players = MOVERS if player is None else self._players(player)
+        return view_named(view).observe(self.states, self._rules.tactics, players)
+
+    def step(self, actions: Any, view: str = "cards", *, illegal_action: str = "raise") -> None:
+        """Take `actions` `[games]` in place, as that view numbers them. A game that is over ignores its action.
+
+        An illegal one raises `IllegalMove` and changes no game, or with `illegal_action="forfeit"` loses its game.
+        """
+        forfeit = one_of("'illegal_action'", illegal_action, ("raise", "forfeit")) == "forfeit"
+        view_named(view).step(self.states, actions, forfeit)
+
+    def determinize(self, player: Any = None, seed: Seed = None) -> "Games":
+        """Copies that each mover, or `player`, cannot tell from these games. All that they have not seen is dealt anew.
+
+        Each row gets another deal from `seed`, or its own seed from a list. None depends on the cards that were hidden.
+        """
+        players = self.to_move if player is None else self._players(player)
+        return self.of(determinized(self.states, players, batch_seeds(seed, len(self))), self._rules)
+
+    def copy(self) -> "Games":
+        """Independent games that would go on in the same way."""
+        return self.of(copy_of(self.states), self._rules)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __iter__(self) -> Iterator[Game]:
+        return (self[row] for row in range(len(self)))
+
+    @overload
+    def __getitem__(self, rows: int | np.integer) -> Game: ...
+    @overload
+    def __getitem__(self, rows: Rows) -> "Games": ...
+    def __getitem__(self, rows: Any) -> Any:
+        chosen = self._rows(rows)
+        states = take_states(self.states, chosen.reshape(-1))
+        if chosen.ndim:
+            return self.of(states, self._rules)
+        own = rules_in(states[0])
+        return Game.from_state(states, self._rules if own == self._rules.without_start() else own)
+
+    def __setitem__(self, rows: int | Rows, games: "Games | Game") -> None:
+        chosen = self._rows(rows).reshape(-1)
+        if not isinstance(games, Game) and not (isinstance(games, Games) and len(games) == len(chosen)):
+            raise SchottenError(f"Those rows take a Games of {len(chosen)}, or one Game, not {shown(games)}.")
+        if games._rules.tactics != self._rules.tactics:
+            raise SchottenError(f"These games have tactics={self._rules.tactics}, and so must those that are put in.")
+        put_states(self.states, chosen, games._states if isinstance(games, Game) else games.states)
+        if games._rules != self._rules:
+            self._rules = self._rules.without_start()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return PICKLE_VERSION, self._rules.to_dict(), fields_of(self.states)
+
+    def __setstate__(self, stored: tuple[Any, ...]) -> None:
+        _, rules, fields = checked_version(stored)
+        self._rules = Rules(**rules)
+        self.states = states_from(fields, self._rules)
+
+    def __repr__(self) -> str:
+        return f"<Games: {len(self)}, of which {np.count_nonzero(self.is_over)} are over>"
+
+    def _rows(self, rows: Any) -> Integers:
+        """One index, or an array of them."""
+        try:
+            chosen = np.asarray(all_rows(len(self))[rows])
+            if chosen.ndim <= 1 and not isinstance(rows, tuple):
+                return chosen
+        except (IndexError, TypeError, ValueError):
+            pass
+        raise NoSuchGame(
+            f"Choose among {len(self)} games by an index below that, a slice, a list of indices, or a mask of that "
+            f"length, not by {shown(rows)}."
+        )
+
+    def _players(self, player: Any) -> Integers:
+        try:
+            players = np.asarray(player)
+            if players.dtype.kind in "iu" and not (players >> 1).any():
+                return np.broadcast_to(players, len(self)).astype(np.int64)
+        except (TypeError, ValueError):
+            pass
+        raise SchottenError(f"'player' must be 0, 1, or {len(self)} of those, one for each game, not {shown(player)}.")
