@@ -1,6 +1,6 @@
 """The environments' speed against their peers, on one core; how it scales with the batch and threads; start-up time.
 
-    python benchmarks/environments.py [--seconds 4] [--only peers opponents scaling threads start-up]
+    python benchmarks/environments.py [--seconds 4] [--only peers opponents games scaling threads start-up]
 
 Needs the `benchmarks` extra. Every environment replays random legal actions that were chosen beforehand, so nobody
 pays for choosing them. Each builds an observation and a mask at every step, and restarts its finished games.
@@ -28,6 +28,7 @@ AEC_STEPS = GYM_STEPS = 1000
 BATCH_GAMES = 1024
 BATCH_STEPS = 150  # more than two whole games
 VECTOR_STEPS = 30  # more than a whole game
+SEARCH_GAMES = 4096
 SCALING_GAMES = (100, 1000, 10_000)
 FIRST_STEP = """
 import schotten_env
@@ -166,6 +167,33 @@ def compare_opponents(seconds: float) -> None:
     print_table(["Opponent in `gym.make`", "Steps a second", "CartPole-v1's", "Ratio"], rows)
 
 
+def compare_with_single_games(seconds: float) -> None:
+    """One step of a search, twenty moves into each game: copy, determinize, step and observe."""
+    generator, games = np.random.default_rng(0), schotten_env.Games(SEARCH_GAMES, seed=0)
+    for _ in range(21):
+        start, actions = games.copy(), random_actions(games.observe()["action_mask"], generator)
+        games.step(actions)
+    singles = list(zip(start, actions.tolist(), strict=True))
+
+    def together() -> int:
+        worlds = start.copy().determinize(seed=1)
+        worlds.step(actions)
+        return len(worlds.observe()["observation"])
+
+    def one_by_one() -> int:
+        seen = []
+        for seed, (game, action) in enumerate(singles):
+            world = game.copy().determinize(game.to_move, seed)
+            if not world.is_over:
+                world.play(action)
+            seen.append(world.observe(world.to_move)["observation"])
+        return len(seen)
+
+    ours, loop = race({"Games": together, "Game": one_by_one}, seconds).values()
+    row = [f"{SEARCH_GAMES:,}", f"{ours:,.0f}", f"{loop:,.0f}", f"{ours / loop:.1f}x"]
+    print_table(["Games", "`Games`, a second", "A loop over `Game`", "Ratio"], [row])
+
+
 def vector_runner(games: int, **options: Any) -> Callable[[], int]:
     generator, envs = np.random.default_rng(0), gym.make_vec("SchottenTotten-v0", games, **options)
     obs, script = envs.reset(seed=0)[0], []
@@ -228,6 +256,7 @@ def main() -> None:
     tables = {
         "peers": compare_with_peers,
         "opponents": compare_opponents,
+        "games": compare_with_single_games,
         "scaling": show_scaling,
         "threads": show_threads,
         "start-up": show_start_up,

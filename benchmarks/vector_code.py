@@ -33,10 +33,6 @@ def find_above(numbers: Any, start: int, length: int, least: int) -> int:
     return members
 
 
-def prefetch(array: Any, offset: int) -> None:
-    pass
-
-
 def multiply(target: Any, left: Any, right: Any, sizes: Any) -> None:
     rows, inner, columns = sizes
     for row in range(rows):
@@ -77,7 +73,6 @@ ROWS = {"fill": fill, "add": add, "raise_to": raise_to, "keep_if_above": keep_if
 # For each piece: the work that it speeds up, its module, and the plain loops.
 PIECES = {
     "Writing a set as bytes": ("`BatchEnv`", ENGINE, SPREADS),
-    "Prefetching the next rows": ("`BatchEnv`", ENGINE, {"prefetch": prefetch}),
     "Reading numbers as a set": ("Checking observations", ENGINE, {"find_above": find_above}),
     "Matrix products": ("The network", TAPE, {"multiply": multiply}),
     "Sums, maxima and ReLU": ("The network", TAPE, ROWS),

@@ -49,6 +49,7 @@ class AgentSpec(abc.ABC):
 
     checkpoint: str | None = None  # that it reads
     runs_code = False  # whether it imports or starts a user's
+    is_for_one_game = False  # whether it has solved the rules that it is loaded for, and can play no others
     wrapped: "AgentSpec | None" = None  # the agent behind a `prefix`, as in noisy:0.3:heuristic
     prefix = ""
 

@@ -13,6 +13,7 @@ from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import claimable
 from schotten_env.engine.cards import CLAN_DECK, JOKERS, RECRUITER, TACTICS
 from schotten_env.engine.state import BASE_HAND, OVER, PLAY, STONES, TACTIC_HAND, State, States
+from schotten_env.engine.table import VICTORIES
 from schotten_env.engine.turns import RECRUITER_RETURNS
 
 
@@ -97,7 +98,7 @@ class _Table:
 
     def _victory(self) -> Iterator[Slip]:
         for who, owned in zip(self.who, self.state["owned"].tolist(), strict=True):
-            if owned & owned >> 1 & owned >> 2 or _count(owned) >= 5:
+            if VICTORIES[owned]:
                 yield Slip(f"{who.title()} have already won, with {_stones(owned)}. Take a claim back.", True, owned)
 
     def _hand_sizes(self) -> Iterator[Slip]:

@@ -1,25 +1,22 @@
-"""Reading positions. The engine checks no bounds, so nothing gets through that it could not play to the end."""
+"""Reading positions: first each value by itself, and then the engine's invariants."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from schotten_env.core.notation import DECK_NAMES, parse_move
-from schotten_env.core.observations import observe_first
 from schotten_env.core.places import DECK_CARDS, Places, is_unknown, read_cards
 from schotten_env.core.position import POSITION_VERSION
 from schotten_env.core.states import SEEDS
+from schotten_env.engine import invariants
 from schotten_env.engine.bits import members_of, set_of
-from schotten_env.engine.cards import BLIND, JOKER, MUD, RECRUITER, SECOND_JOKER, SHIELD, face
+from schotten_env.engine.calls import broken_invariant
+from schotten_env.engine.cards import BLIND, JOKER, MUD, SECOND_JOKER, SHIELD, face
 from schotten_env.engine.layout import TACTIC_CARDS
 from schotten_env.engine.state import (
-    DRAW,
     ENDING_NAMES,
     NOBODY,
     OVER,
     PHASE_NAMES,
-    PLAY,
-    RECRUITER_DRAW,
-    RECRUITER_RETURN,
     STONES,
     UNFINISHED,
     State,
@@ -27,10 +24,9 @@ from schotten_env.engine.state import (
     blank_states,
 )
 from schotten_env.engine.turns import RECRUITER_DRAWS, RECRUITER_RETURNS
-from schotten_env.engine.validation import buried_in_the_end, most_points, most_tactics_played
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
 from schotten_env.files import without_point
-from schotten_env.rules import Rules
+from schotten_env.rules import MAX_ROUNDS, Rules
 
 _REQUIRED = ("to_move", "hands", "stones")
 _OPTIONAL = (
@@ -39,6 +35,22 @@ _OPTIONAL = (
     *("rounds_played", "points", "winner", "ending", "last_move", "viewer"),
 )
 _SIDE_CARDS = (*range(SHIELD + 1), SECOND_JOKER)
+_BROKEN = {
+    invariants.OVERFULL: "{whose} side of stone {stone} has {cards} cards, and there is room for {most}. Take one off.",
+    invariants.FIRST_INCOMPLETE: "stone {stone} has 'first_complete' {player}, but that side is not complete.",
+    invariants.NO_FIRST: "both sides are complete at stone {stone}. Say whose was first: 'first_complete' is 0 or 1.",
+    invariants.TACTICS_PLAYED: "the tactics played ('tactics_played') add up to more than {most}.",
+    invariants.BURIED: "buried[{player}][{deck}] must be at most {most}, the size of that deck.",
+    invariants.NO_RECRUITER: "'buried' and the Recruiter's phases need RECRUITER in the discards. Put it there.",
+    invariants.TWO_RECRUITERS: "'buried' has more than the one Recruiter returns: two cards, by one player. Lower it.",
+    invariants.BASE_PHASE: "phase '{phase}' belongs to the tactic game. Set it to 'play'.",
+    invariants.EMPTY_DECK: "phase '{phase}' needs cards in both decks. Set it to 'play'.",
+    invariants.NO_MOVE: "phase '{phase}' leaves player {player} no move. Set it to 'play'.",
+    invariants.PENDING: "pending, in phase '{phase}', must be {from_one}{most}, not {pending}.",
+    invariants.QUIET_PASSES: "quiet_passes must be {from_zero}{most}.",
+    invariants.ROUNDS_PLAYED: "rounds_played must be {from_zero}{most}.",
+    invariants.POINTS: "points[{player}] must be {from_zero}{most}.",
+}
 
 
 def read_position(position: Any, source: str, seat: int | None = None) -> tuple[States, Rules]:
@@ -54,10 +66,11 @@ def read_position(position: Any, source: str, seat: int | None = None) -> tuple[
         states["seed"] = _whole(position.get("seed", 0), "seed", SEEDS - 1)
         _whole(position.get("viewer", 0), "viewer", 1)
         whose = ("player 0's", "player 1's") if seat is None else ("your", "their")[:: 1 - 2 * seat]
-        _read_cards(position, states[0], rules, whose)
+        _read_cards(position, states, rules, whose)
         _read_tactic_counts(position, states[0])
-        _read_turn(position, states)
+        _read_turn(position, states[0])
         _read_series(position, states[0], rules)
+        _check_invariants(states, whose)
         states["last_action"] = _last_action(position.get("last_move"))
         return states, rules
     except SchottenError as error:
@@ -79,11 +92,12 @@ def _last_action(move: Any) -> int:
         raise SchottenError(f"last_move must be a move such as 'R7@3', or null, not {shown(move)}.") from None
 
 
-def _read_cards(position: Mapping[str, Any], state: State, rules: Rules, whose: Sequence[str]) -> None:
-    places = Places(rules.tactics)
+def _read_cards(position: Mapping[str, Any], states: States, rules: Rules, whose: Sequence[str]) -> None:
+    places, state = Places(rules.tactics), states[0]
     listed: list[int] = []
     for stone, entry in enumerate(_items(position["stones"], "stones", STONES)):
         listed += _read_stone(entry, stone, state, places, whose)
+    _check_invariants(states, whose)  # now too, since a miscopied stone is the likelier cause of any missing cards
     hands = _items(position["hands"], "hands", 2)
     hands = [places.take(hand, f"{whose[player]} hand", may_be_unknown=True) for player, hand in enumerate(hands)]
     decks = [
@@ -111,9 +125,7 @@ def _read_stone(entry: Any, stone: int, state: State, places: Places, whose: Seq
     size = 4 if MUD in modes else 3
     listed, complete = [], []
     for player, names in enumerate(_items(entry["sides"], f"'sides' of {where}", 2)):
-        side = places.take(names, place := f"{whose[player]} side of {where}", _SIDE_CARDS)
-        if len(side) > size:
-            raise SchottenError(f"{place} has {len(side)} cards, and there is room for {size}. Take one off.")
+        side = places.take(names, f"{whose[player]} side of {where}", _SIDE_CARDS)
         if len(side) == size:
             complete.append(player)
             state["complete"][player] |= here
@@ -122,11 +134,7 @@ def _read_stone(entry: Any, stone: int, state: State, places: Places, whose: Seq
     if (owner := _player_or_null(entry.get("owner"), f"'owner' of {where}")) != NOBODY:
         state["owned"][owner] |= here
     first = _player_or_null(entry.get("first_complete"), f"'first_complete' of {where}")
-    if first == NOBODY and len(complete) == 2:
-        raise SchottenError(f"both sides are complete at {where}. Say whose was first: 'first_complete' is 0 or 1.")
-    if first not in (NOBODY, *complete):
-        raise SchottenError(f"'first_complete' of {where} is {first}, but that side is not complete. Set it to null.")
-    if complete:
+    if first != NOBODY or len(complete) == 1:
         state["completed_first"][complete[0] if first == NOBODY else first] |= here
     return listed + modes
 
@@ -152,56 +160,36 @@ def _read_tactic_counts(position: Mapping[str, Any], state: State) -> None:
         state["tactics_played"][player] = _whole(played[player], f"tactics_played[{player}]", TACTIC_CARDS)
         state["joker_played"][player] = _flag(jokers[player], f"joker_played[{player}]")
         for deck, cards in enumerate(_items(buried[player], f"buried[{player}]", 2)):
-            most = min(RECRUITER_RETURNS, int(state["deck_sizes"][deck])) if state["tactics"] else 0
-            state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", most)
-    spent = sum(card >= JOKER for card in members_of(state["on_table"] | state["discard"]))
-    if state["tactics_played"].sum() > most_tactics_played(spent):
-        raise SchottenError(f"the tactics played ('tactics_played') add up to more than {most_tactics_played(spent)}.")
+            state["buried"][player, deck] = _whole(cards, f"buried[{player}][{deck}]", RECRUITER_RETURNS)
 
 
-def _read_turn(position: Mapping[str, Any], states: States) -> None:
-    state = states[0]
-    player = state["to_move"] = _whole(position["to_move"], "to_move", 1)
-    phase = state["phase"] = _choice(position.get("phase", "play"), "phase", PHASE_NAMES)
-    state["quiet_passes"] = _whole(position.get("quiet_passes", 0), "quiet_passes", 2 if phase == OVER else 1)
+def _read_turn(position: Mapping[str, Any], state: State) -> None:
+    state["to_move"] = _whole(position["to_move"], "to_move", 1)
+    state["phase"] = _choice(position.get("phase", "play"), "phase", PHASE_NAMES)
     state["claimed_this_turn"] = _flag(position.get("claimed_this_turn", False), "claimed_this_turn")
-    if phase not in (PLAY, OVER) and not state["tactics"]:
-        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' belongs to the tactic game. Set it to 'play'.")
-    if phase in (RECRUITER_DRAW, DRAW) and not state["deck_sizes"].all():
-        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' needs cards in both decks. Set it to 'play'.")
-    if phase != OVER and not observe_first(states, player, bool(state["tactics"]))["action_mask"].any():
-        raise SchottenError(f"phase '{PHASE_NAMES[phase]}' leaves player {player} no move. Set it to 'play'.")
-    returns = min(RECRUITER_RETURNS, len(members_of(state["hands"][player])))
-    most = {RECRUITER_DRAW: RECRUITER_DRAWS, RECRUITER_RETURN: returns, OVER: RECRUITER_DRAWS}.get(phase, 0)
-    least = int(phase in (RECRUITER_DRAW, RECRUITER_RETURN))
-    state["pending"] = _whole(position.get("pending", 0), f"pending, in phase '{PHASE_NAMES[phase]}',", most, least)
-    _check_buried(state)
-
-
-def _check_buried(state: State) -> None:
-    """There is one Recruiter, so one player has buried two cards at most, counting the returns still to come."""
-    totals, mover = state["buried"].sum(axis=1), state["to_move"]
-    recruiter_spent = RECRUITER in members_of(state["discard"])
-    totals[mover] = buried_in_the_end(totals[mover], state["phase"], state["pending"])
-    if totals.any() and not recruiter_spent:
-        raise SchottenError("'buried' and the Recruiter's phases need RECRUITER in the discards. Put it there.")
-    if totals.all() or totals.max() > RECRUITER_RETURNS:
-        raise SchottenError("'buried' has more than the one Recruiter returns: two cards, by one player. Lower it.")
+    for key, most in (("quiet_passes", 2), ("pending", RECRUITER_DRAWS), ("rounds_played", MAX_ROUNDS)):
+        state[key] = _whole(position.get(key, 0), key, most)
 
 
 def _read_series(position: Mapping[str, Any], state: State, rules: Rules) -> None:
-    over = bool(state["phase"] == OVER)
-    played = state["rounds_played"] = _whole(
-        position.get("rounds_played", 0), "rounds_played", rules.rounds - (not over)
-    )
+    over, played = bool(state["phase"] == OVER), int(state["rounds_played"])
     opener = int(state["to_move"]) if rules.first_player == "random" else (rules.first_player + played) % 2
     state["opener"] = _whole(position.get("opener", opener), "opener", 1)
     for player, points in enumerate(_items(position.get("points", [0, 0]), "points", 2)):
-        state["points"][player] = _whole(points, f"points[{player}]", most_points(rules.rounds - played))
+        state["points"][player] = _whole(points, f"points[{player}]", STONES * MAX_ROUNDS)
     state["winner"] = _player_or_null(position.get("winner"), "winner")
     state["ending"] = _choice(position.get("ending", "unfinished"), "ending", ENDING_NAMES)
     if over == (state["ending"] == UNFINISHED) or (state["winner"] != NOBODY and not over):
         raise SchottenError("'phase', 'ending' and 'winner' disagree on whether the game is over. Make them agree.")
+
+
+def _check_invariants(states: States, whose: Sequence[str]) -> None:
+    (broken, player, place, most), state = broken_invariant(states), states[0]
+    if broken != invariants.HOLDS:
+        where = {"player": player, "whose": whose[player], "stone": place + 1, "deck": place}
+        found = {"cards": len(members_of(state["sides"][player, place])), "pending": state["pending"]}
+        limits = {"most": most, "from_zero": "from 0 to " * (most > 0), "from_one": "from 1 to " * (most > 1)}
+        raise SchottenError(_BROKEN[broken].format(**where, **found, **limits, phase=PHASE_NAMES[state["phase"]]))
 
 
 def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from schotten_env.compiling import compiled, compiled_kernel, kernel
 from schotten_env.engine.dealing import begin, next_seed
 from schotten_env.engine.formations import best_reachable
+from schotten_env.engine.invariants import Verdict, first_broken
 from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.legality import is_legal
 from schotten_env.engine.observing import write_hidden, write_mask, write_observation
@@ -111,6 +112,12 @@ def read_results(states: States, results: Results) -> None:
 def claimable(states: States, player: int) -> int:
     """The set of stones that `player` could claim in the first game."""
     return claimable_stones(states[0], player)
+
+
+@compiled_kernel
+def broken_invariant(states: States) -> Verdict:
+    """`first_broken`, for the first game."""
+    return first_broken(states[0])
 
 
 @compiled

@@ -7,7 +7,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from schotten_env.engine.cards import CARDS
@@ -58,19 +57,3 @@ def _find_above(_typing: Any, numbers: Any, start: Any, length: Any, least: Any)
 
 
 find_above: Any = intrinsic(_find_above)
-
-
-def _prefetch(_typing: Any, array: Any, offset: Any) -> Any:
-    """Start fetching the cache line at an offset into an array of bytes. Beyond its end, that does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(fetch, [address, _INDEX(1), _INDEX(3), _INDEX(1)])  # to write, into every cache, as data
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), generate
-
-
-prefetch: Any = intrinsic(_prefetch)

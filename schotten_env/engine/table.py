@@ -1,5 +1,7 @@
 """Putting cards on the table, taking them off, and claiming stones."""
 
+import numpy as np
+
 from schotten_env.compiling import kernel
 from schotten_env.engine.bits import count, has, pop_lowest
 from schotten_env.engine.cards import BLIND, CARDS
@@ -96,9 +98,14 @@ def claimable_stones(state: State, player: int) -> int:
     return proved
 
 
+def _victory(owned: int) -> int:
+    return ADJACENT if owned & owned >> 1 & owned >> 2 else FIVE if owned.bit_count() >= 5 else UNFINISHED
+
+
+VICTORIES = np.array([*map(_victory, range(1 << STONES))], np.int8)
+
+
 @kernel
 def victory(owned: int) -> int:
     """How a set of stones wins the round, or `UNFINISHED`."""
-    if owned & owned >> 1 & owned >> 2:
-        return ADJACENT
-    return FIVE if count(owned) >= 5 else UNFINISHED
+    return VICTORIES[owned] + 0

@@ -8,7 +8,8 @@ from schotten_env.compiling import kernel
 from schotten_env.engine.bits import count, has
 from schotten_env.engine.cards import CLAN, CLAN_DECK
 from schotten_env.engine.determinize import ME, THEM, unseen_cards
-from schotten_env.engine.state import ALL_STONES, STONES, State, side_size, unclaimed_stones
+from schotten_env.engine.state import STONES, State, side_size, unclaimed_stones
+from schotten_env.engine.table import VICTORIES
 from schotten_env.odds.forecasts import FORECAST, SUPPLY, accumulate, chance_to_beat, predict, stock
 
 Outlook: TypeAlias = Any  # one record of `OUTLOOK`
@@ -36,12 +37,8 @@ OUTLOOK = np.dtype(
 )
 
 
-def _wins(stones: int) -> bool:
-    return bool(stones & stones >> 1 & stones >> 2) or stones.bit_count() >= 5
-
-
 # My result when I end with a set of stones and the opponent with the rest. If both would win, it is a race.
-_RESULTS = np.array([(1 + _wins(mine) - _wins(ALL_STONES ^ mine)) / 2 for mine in range(_OUTCOMES)])
+_RESULTS = (1 + np.sign(VICTORIES) - np.sign(VICTORIES[::-1])) / 2
 
 
 @kernel

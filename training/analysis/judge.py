@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.specs import source_of
+from schotten_env.bots.specs import parse_agent, source_of
 from schotten_env.core.notation import MOVE_TEXTS, parse_move
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError, shown
@@ -16,7 +16,6 @@ from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rules import Rules
 from training.agents.loading import load_agent, network_tactics
-from training.agents.nash import is_nash
 from training.analysis import results
 from training.analysis.results import Advice, Decision, Review
 from training.analysis.trials import Trials
@@ -43,7 +42,7 @@ class Judge:
     @classmethod
     def of(cls, agent: Any, rules: Rules, seed: int = 0, effort: float = 1.0, trust_code: bool = False) -> "Judge":
         """From an agent that has a network, or its text."""
-        if is_nash(agent):  # which could not even be loaded
+        if isinstance(agent, str) and parse_agent(agent).inner.is_for_one_game:  # which could not even be loaded
             raise _no_network(agent)
         loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
         name = source.name if (source := source_of(loaded)) else type(loaded).__name__

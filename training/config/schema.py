@@ -1,7 +1,6 @@
 """Every setting of a training run, with its default and its limits."""
 
 import dataclasses
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, Self
 
@@ -248,8 +247,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _nash_knows_the_rules(self) -> Self:
-        has_nash = any(re.fullmatch(r"(noisy:[^:]*:)?nash(:face-up)?", text) for text in self.opponents.names)
-        if has_nash and any(rules != self.played() for rules, _ in self.variants()):
+        is_mixed = self.mix and any(rules != self.played() for rules, _ in self.variants())
+        if is_mixed and any(spec.is_for_one_game for spec in _specs(self.opponents.names)):
             raise ValueError("'nash' solves the game of 'rules' alone, so it cannot be an opponent in a 'mix'")
         return self
 
@@ -290,13 +289,16 @@ class Config(Section):
 
     def users_code(self) -> list[str]:
         """The code from outside this package that a run would import or start."""
-        from schotten_env.bots.specs import parse_agent
-
-        specs = (parse_agent(text).inner for text in (*self.opponents.names, self.evaluation.opponent))
-        agents = [spec.text for spec in specs if spec.runs_code]
+        agents = [spec.text for spec in _specs([*self.opponents.names, self.evaluation.opponent]) if spec.runs_code]
         network = [self.network.custom] if self.network.is_users_code else []
         called = [code_parts(each)[0] for each in (*self.wrappers, self.ppo.loss) if each is not None]
         return [str(name) for name in (*network, *called, *agents)]
+
+
+def _specs(names: Iterable[str]) -> list[Any]:
+    from schotten_env.bots.specs import parse_agent  # which loads the engine
+
+    return [parse_agent(name).inner for name in names]
 
 
 # The classes that a file may name without being trusted.

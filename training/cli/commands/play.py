@@ -47,11 +47,10 @@ def command(
     import dataclasses
     import random
 
-    from schotten_env.bots.specs import find_agent
+    from schotten_env.bots.specs import find_agent, parse_agent
     from schotten_env.errors import SchottenError
     from schotten_env.records import Record
     from training.agents.loading import rules_for
-    from training.agents.nash import is_nash
     from training.play.session.seats import is_built_in, persons_seat, seated
     from training.play.session.session import Session
     from training.play.terminal.playing import TerminalGame, new_record_file
@@ -78,7 +77,7 @@ def command(
             if is_built_in(rival := so_far.players[1 - player]) or rival in ("nash", "nash:face-up")
             else "champion"
         )
-    if saved is not None and start is not None and not is_nash(agent):
+    if saved is not None and start is not None and not parse_agent(agent).inner.is_for_one_game:
         raise SchottenError(f"{saved} has its own first position. Leave out --start.")
     source = find_agent(agent, played, trust_code)
     session = Session(seated(so_far, player, source.name), player, source.make(dice_seed))
