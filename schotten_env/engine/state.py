@@ -29,12 +29,6 @@ ENDING_NAMES = ("unfinished", "adjacent", "five", "stalemate", "points", "forfei
 
 STATE = np.dtype(
     [
-        ("seed", np.uint64),  # decides every deal of the game
-        # Sets of cards.
-        ("hands", np.int64, 2),
-        ("sides", np.int64, (2, STONES)),
-        ("discard", np.int64),
-        ("on_table", np.int64),  # all sides, and the modes
         # Sets of stones.
         ("owned", np.int16, 2),
         ("complete", np.int16, 2),
@@ -45,8 +39,6 @@ STATE = np.dtype(
         ("claims", np.int16, 2),  # the stones that each player has gained since an environment last paid for them
         ("last_action", np.int16),
         ("lifted", np.int8),  # between the feature view's two steps of a ruse: the number of the chosen card
-        ("play_order", np.int8, CARDS),  # from 1, without gaps, for the cards on the table; else 0
-        ("decks", np.int8, (2, CLAN_CARDS)),  # bottom card first
         ("deck_sizes", np.int8, 2),
         ("buried", np.int8, (2, 2)),  # [player, deck]: how many of its bottom cards that player put there
         ("tactics_played", np.int8, 2),
@@ -66,6 +58,15 @@ STATE = np.dtype(
         ("rounds", np.int8),
         ("publisher_scoring", np.int8),
         ("first_player", np.int8),
+        # Sets of cards.
+        ("hands", np.int64, 2),
+        ("discard", np.int64),
+        ("on_table", np.int64),  # all sides, and the modes
+        ("sides", np.int64, (2, STONES)),
+        # The rest is large or seldom read. Coming last, it stays out of the cache lines that check a move.
+        ("play_order", np.int8, CARDS),  # from 1, without gaps, for the cards on the table; else 0
+        ("decks", np.int8, (2, CLAN_CARDS)),  # bottom card first
+        ("seed", np.uint64),  # decides every deal of the game
     ],
     align=True,
 )
