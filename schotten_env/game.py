@@ -1,6 +1,5 @@
 """One game, for people, tests and tools. The environments run on the same engine."""
 
-import copy
 import io
 from typing import Any
 
@@ -14,7 +13,7 @@ from schotten_env.core.position import position_of, position_text
 from schotten_env.core.position_checks import authors_seat, stopping_slips
 from schotten_env.core.position_reader import read_position
 from schotten_env.core.refusals import refusal
-from schotten_env.core.states import copy_of, fields_of, seeds_from, states_from
+from schotten_env.core.states import Pickled, copy_of, seeds_from
 from schotten_env.core.stepping import step_states
 from schotten_env.core.worlds import determinized
 from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
@@ -23,7 +22,7 @@ from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
 from schotten_env.errors import warn, whole_number
 from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text
-from schotten_env.legacy import PICKLE_VERSION, upgraded_game
+from schotten_env.legacy import upgraded_game
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 
@@ -182,21 +181,11 @@ class Game:
         vars(game).update(vars(self), _states=copy_of(self._states))
         return game
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
-        game = memo[id(self)] = self.__copy__()
-        vars(game).update(copy.deepcopy(self._other_attributes(), memo))
-        return game
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_states": Pickled(self._states)}
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return PICKLE_VERSION, self._rules.to_dict(), fields_of(self._states), self._other_attributes()
-
-    def __setstate__(self, stored: Any) -> None:
-        _, rules, fields, attributes = upgraded_game(stored)
-        vars(self).update(attributes, _rules=Rules(**rules))
-        self._states = states_from(fields, self._rules)
-
-    def _other_attributes(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_rules", "_states")}
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(upgraded_game(attributes))
 
     def __repr__(self) -> str:
         status = f"over: {self.ending}, winner {self.winner}" if self.is_over else f"player {self.to_move} to move"

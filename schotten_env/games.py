@@ -11,14 +11,13 @@ from schotten_env.core.deals import dealt_states
 from schotten_env.core.observations import MOVERS, Observation
 from schotten_env.core.states import (
     MAX_GAMES,
+    Pickled,
     all_rows,
     batch_seeds,
     copy_of,
-    fields_of,
     put_states,
     results_of,
     rules_in,
-    states_from,
     take_states,
 )
 from schotten_env.core.worlds import determinized, worlds_behind
@@ -26,7 +25,6 @@ from schotten_env.engine.layout import BASE_SIZE
 from schotten_env.engine.state import OVER, STATE, States
 from schotten_env.errors import SchottenError, one_of, shown, whole_number
 from schotten_env.game import Game
-from schotten_env.legacy import PICKLE_VERSION, checked_version
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Flags, Floats, Integers
 from schotten_env.views import view_named
@@ -159,13 +157,10 @@ class Games:
         if games._rules != self._rules:
             self._rules = self._rules.without_start()
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return PICKLE_VERSION, self._rules.to_dict(), fields_of(self.states)
+    __copy__ = copy
 
-    def __setstate__(self, stored: tuple[Any, ...]) -> None:
-        _, rules, fields = checked_version(stored)
-        self._rules = Rules(**rules)
-        self.states = states_from(fields, self._rules)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"states": Pickled(self.states)}
 
     def __repr__(self) -> str:
         return f"<Games: {len(self)}, of which {np.count_nonzero(self.is_over)} are over>"

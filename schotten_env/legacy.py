@@ -1,4 +1,4 @@
-"""Opening the pickles of 0.1.0 to 0.3.0, which hold private classes. Later ones hold a versioned description.
+"""Opening the pickles of 0.1.0 to 0.3.0, which hold private classes and the engine's records.
 
 An old class that has gone unpickles as a `Remnant`, a bag of its attributes, and is turned into a description here.
 """
@@ -10,9 +10,7 @@ import types
 from collections.abc import Mapping
 from typing import Any
 
-from schotten_env.errors import SchottenError
-
-PICKLE_VERSION = 1
+from schotten_env.pickles import restore
 
 _OPPONENTS = ("_Random", "_Noisy", "_Mixture", "Changing", "_Shared", "_SeededBots", "_Remembering")
 
@@ -43,36 +41,28 @@ def find(names: Mapping[str, str | None], name: str) -> Any:
     return type(name, (Remnant,), {}) if (home := names[name]) is None else pkgutil.resolve_name(home)
 
 
-def checked_version(stored: tuple[Any, ...]) -> tuple[Any, ...]:
-    if stored[0] > PICKLE_VERSION:
-        raise SchottenError(
-            f"This pickle has format version {stored[0]}, which is newer than this package. Upgrade it."
-        )
-    return stored
+def upgraded_game(attributes: dict[str, Any]) -> dict[str, Any]:
+    if "_last_action" not in attributes:
+        return attributes
+    old = dict(attributes)
+    last = {"last_action": -1 if (action := old.pop("_last_action")) is None else action}
+    return old | {"_states": restore(1, "games", fields_in(old["_states"]) | last)}
 
 
-def upgraded_game(stored: Any) -> tuple[Any, ...]:
-    if isinstance(stored, tuple):
-        return checked_version(stored)
-    old = dict(stored)
-    rules, states, last = old.pop("_rules"), old.pop("_states"), old.pop("_last_action")
-    return 1, rules.to_dict(), fields_in(states) | {"last_action": -1 if last is None else last}, old
-
-
-def upgraded_environment(stored: Any) -> tuple[Any, ...]:
-    if isinstance(stored, tuple):
-        return checked_version(stored)
-    old = {name: value for name, value in stored.items() if name not in ("rules", "_is_plain", "_forfeits")}
-    settings, threads = old.pop("_settings", None) or old["_duels"].settings, old.pop("_threads", None)
+def upgraded_environment(attributes: dict[str, Any]) -> dict[str, Any]:
+    if "_episodes" in attributes:
+        return attributes
+    old = {name: value for name, value in attributes.items() if name not in ("rules", "_is_plain", "_forfeits")}
+    settings, threads = old.pop("_settings", None), getattr(old.pop("_threads", None), "count", 1)
+    if "_vector" in old:  # one game of a vector has no episodes of its own
+        return {name: value for name, value in old.items() if name != "_duels"}
+    kind, settings = "single-agent episodes" if "_duels" in old else "episodes", settings or old["_duels"].settings
     episodes = _single_agent(old) if "_duels" in old else _aec(old) if "_game" in old else _batch(old)
     options = {"illegal_action": settings.illegal_action, "reveal": settings.reveal}
     options |= {"view": settings.get("view", "cards"), "reward": settings.get("reward", "win")}
     episodes["games"] = {name: values for name, values in episodes["games"].items() if values is not None}
-    return 1, episodes | {"rules": settings.rules.to_dict(), "options": options}, getattr(threads, "count", 1), old
-
-
-def upgraded_sub_environment(stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in stored.items() if name not in ("_duels", "_settings", "rules")}
+    episodes |= {"rules": settings.rules.to_dict(), "options": options, "threads": threads}
+    return old | {"_episodes": restore(1, kind, episodes)}
 
 
 def fields_in(states: Any) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import types
 from typing import Any, NamedTuple
 
 _NETWORK_AGENT, _SOURCE = "training.agents.networks:network_agent", "schotten_env.bots.specs:AgentSource"
-_PAIR = "training.networks.pair.network"
 
 # As in schotten_env/legacy.py. A module that is still there takes `finder(__name__)` as its `__getattr__`.
 _GONE: dict[str, dict[str, Any]] = {
@@ -70,9 +69,8 @@ def _find(names: dict[str, Any], name: str) -> Any:
     return find(names, name)
 
 
-def games_in(data: Any) -> dict[str, Any]:
-    """The fields of the games that a run saved as an array of bytes."""
+def games_in(data: Any) -> Any:
+    """The records of the games that a run saved as an array of bytes."""
     import numpy as np
 
-    states = data.view(np.dtype([tuple(field.split("=")) for field in _STATE.split()], align=True))
-    return {name: states[name] for name in states.dtype.names}
+    return data.view(np.dtype([tuple(field.split("=")) for field in _STATE.split()], align=True))

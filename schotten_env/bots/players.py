@@ -45,7 +45,7 @@ class Player:
         return action_array(answers, len(games), self.name, IllegalMove)
 
     def _ask_instance(self, obs: Observation, games: Integers, keys: Keys, row: int) -> Any:
-        if not isinstance(agent := self.instances[games[row]], CheckedAgent):
+        if getattr((agent := self.instances[games[row]]).act, "__func__", None) is not CheckedAgent.act:
             return agent.act({key: array[row] for key, array in obs.items()})
         return ask(agent, *_rows(obs, keys, slice(row, row + 1)))[0]
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from schotten_env import pickles
 from schotten_env.engine.calls import advance_seeds, read_results
 from schotten_env.engine.state import FORFEIT, RANDOM_PLAYER, STATE, State, States, blank_states
 from schotten_env.errors import SchottenError, whole_number
@@ -71,15 +72,28 @@ def put_states(states: States, games: Integers, replacements: States) -> None:
 
 def fields_of(states: States) -> dict[str, NDArray[Any]]:
     """The games as pickles and saved runs hold them: by name, so that the layout of `STATE` is free to change."""
-    return {name: states[name].copy() for name in STATE.names or ()}
+    return {name: states[name].copy() for name in states.dtype.names or ()}
 
 
-def states_from(fields: Mapping[str, NDArray[Any]], rules: Rules) -> States:
+def states_from(fields: Mapping[str, Any], rules: Rules | None = None) -> States:
     """The reverse. A field that is missing keeps its value from `blank_states`."""
-    states = blank_states(len(fields["seed"]), rules)
+    states = blank_states(len(fields["seed"]), rules or Rules())
     for name, values in fields.items():
         states[name] = values
     return states
+
+
+class Pickled:
+    """Stands for states in an object's pickle, and comes back as those."""
+
+    def __init__(self, states: States) -> None:
+        self.states = states
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickles.restore, (pickles.VERSION, "games", fields_of(self.states))
+
+    def __deepcopy__(self, _memo: object) -> States:
+        return copy_of(self.states)
 
 
 def rules_in(state: State) -> Rules:
@@ -106,12 +120,8 @@ class Results(NamedTuple):
         return {"winner": self.winners.item(0), "ending": ending, "forfeit": ending == FORFEIT}
 
 
-def blank_results(games: int) -> Results:
-    rewards, points = np.empty((games, 2), np.float32), np.empty((games, 2), np.int64)
-    return Results(rewards, points, np.empty(games, np.int64), np.empty(games, np.int64))
-
-
 def results_of(states: States) -> Results:
-    results = blank_results(len(states))
+    rewards, points = np.empty((len(states), 2), np.float32), np.empty((len(states), 2), np.int64)
+    results = Results(rewards, points, np.empty(len(states), np.int64), np.empty(len(states), np.int64))
     read_results(states, (*results,))  # a plain tuple passes into compiled code faster
     return results

@@ -14,9 +14,12 @@ from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.determinize import ME, THEM, determinize, read_observation
 from schotten_env.engine.layout import BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.observing import write_observation
+from schotten_env.engine.rng import Key, fold_in
 from schotten_env.engine.state import OVER, STATE, STONES, State, States
 from schotten_env.engine.turns import finish
 from schotten_env.type_aliases import Bytes, Integers, Seeds
+
+_LATER_ROUNDS = 107  # the counter after those of bots/draws.py
 
 
 def determinized(states: States, players: Integers, seeds: Seeds) -> States:
@@ -55,8 +58,7 @@ def _unknown(cards: list[str]) -> list[str]:
 def _deal(observations: Bytes, seeds: Seeds, worlds: States) -> None:
     for row in range(len(worlds)):
         world = worlds[row]
-        read_observation(observations[row], world)
-        determinize(world, seeds[row])
+        _imagine(observations[row], world, seeds[row])
         world.first_player = (world.opener + min(world.rounds_played, world.rounds - 1)) % 2
         if world.phase == OVER:
             finish(world)
@@ -71,8 +73,7 @@ def _determinize(states: States, players: Integers, seeds: Seeds, worlds: States
         observation = room[: TACTIC_SIZE if state.tactics else BASE_SIZE]
         clear(observation[BASE_SIZE:])
         write_observation(state, player, observation)
-        read_observation(observation, world)
-        determinize(world, seeds[row])
+        _imagine(observation, world, seeds[row])
         if player != ME:
             _swap_players(world)
         world.to_move, world.opener, world.first_player = state.to_move, state.opener, state.first_player
@@ -81,6 +82,14 @@ def _determinize(states: States, players: Integers, seeds: Seeds, worlds: States
             world.last_action = state.last_action
         if player == state.to_move:
             world.lifted = state.lifted
+
+
+@kernel
+def _imagine(observation: Bytes, world: State, seed: Key) -> None:
+    read_observation(observation, world)
+    determinize(world, seed)
+    # Not the seed itself: people give the real game the same one, whose later rounds the world would then foresee.
+    world.seed = fold_in(seed, _LATER_ROUNDS) >> np.uint64(12)
 
 
 @kernel

@@ -1,16 +1,17 @@
 """What all the environments share: options that cannot change, threads, and pickles."""
 
+import copy
 import functools
 import inspect
 import operator
-from typing import Any, ClassVar, cast
+from typing import Any, Self, cast
 
 from schotten_env.core.states import MAX_GAMES
 from schotten_env.envs.episodes import RENDER_MODES, Episodes
 from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
-from schotten_env.legacy import PICKLE_VERSION, upgraded_environment
+from schotten_env.legacy import upgraded_environment
 from schotten_env.rules import OPTIONS, Rules
-from schotten_env.threads import ONE_THREAD, Method, Threads, with_own_threads
+from schotten_env.threads import Method, Threads, with_own_threads
 
 METADATA = {"render_modes": RENDER_MODES, "render_fps": 2}
 
@@ -39,20 +40,24 @@ class _Fixed:
 class Environment:
     """All of an environment's own state is in `_episodes`. Its other attributes are the library's, or a user's."""
 
-    _EPISODES: ClassVar[type[Episodes]] = Episodes
     _episodes: Episodes
-    _threads = ONE_THREAD
     rules, threads = _Fixed("_episodes.rules"), _Fixed("_threads.count")
     illegal_action, reveal, view, reward = (_Fixed("_episodes.options.{}") for _ in range(4))
     tactics, expert, rounds, scoring, first_player, start = (_Fixed("_episodes.rules.{}") for _ in range(6))
 
-    def __getstate__(self) -> Any:
-        others = {name: value for name, value in vars(self).items() if name not in ("_episodes", "_threads")}
-        return PICKLE_VERSION, self._episodes.describe(), self.threads, others
+    @property
+    def _threads(self) -> Threads:
+        return self._episodes.threads
 
-    def __setstate__(self, stored: Any) -> None:
-        _, description, threads, others = upgraded_environment(stored)
-        vars(self).update(others, _episodes=self._EPISODES.restored(description), _threads=Threads(threads))
+    def __copy__(self) -> Self:
+        """Even a shallow copy has games of its own."""
+        env = object.__new__(type(self))
+        vars(env).update(vars(self), _episodes=copy.copy(self._episodes))
+        vars(env).pop("envs", None)  # a vector's, which belong to the original
+        return env
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(upgraded_environment(attributes))
 
     def _rules_among(self, keywords: dict[str, Any]) -> Rules:
         """The rules that the constructor's remaining keywords name."""

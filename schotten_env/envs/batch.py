@@ -43,7 +43,7 @@ class BatchEnv(Environment):
         self._episodes = Episodes(batch_seeds(seed, self.num_envs), self._rules_among(rules), options)
         self._episodes.is_ready, self._begun = True, False
         self._require_arrays("A BatchEnv")
-        self._threads = Threads(threads)
+        self._episodes.threads = Threads(threads)
         self.render_mode = checked_render_mode(render_mode)
         self.single_observation_space = self._episodes.view.observation_space(self.rules)
         self.single_action_space = self._episodes.view.action_space(self.rules)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from gymnasium.error import ResetNeeded
 
+from schotten_env import pickles
 from schotten_env.core.deals import as_start, dealt_states, start_of
 from schotten_env.core.states import Results, fields_of, put_states, results_of, states_from
 from schotten_env.engine.calls import start_games
@@ -17,6 +18,7 @@ from schotten_env.game import Game
 from schotten_env.games import Games
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
+from schotten_env.threads import ONE_THREAD, Threads
 from schotten_env.type_aliases import Integers, Seeds
 from schotten_env.views import VIEWS
 
@@ -46,7 +48,9 @@ class NotReset(SchottenError, ResetNeeded):
 class Episodes:
     """`seeds` has each game's own, which the next one's follows from. A position with a `seed` does not change it."""
 
+    KIND = "episodes"
     STORED: tuple[str, ...] = ("seeds", "is_ready")
+    threads = ONE_THREAD
     _forfeits = 0
 
     def __init__(self, seeds: Seeds, rules: Rules, options: Options) -> None:
@@ -59,11 +63,14 @@ class Episodes:
         self.view, self.forfeit = VIEWS[options.view], options.illegal_action == "forfeit"
         self._start = start_of(rules)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickles.restore, (pickles.VERSION, self.KIND, self.describe())
+
     def describe(self) -> dict[str, Any]:
         """What a pickle holds."""
         stored = {name: copy.copy(getattr(self, name)) for name in self.STORED}
-        games = fields_of(self.games.states)
-        return stored | {"rules": self.rules.to_dict(), "options": dict(vars(self.options)), "games": games}
+        options = {"rules": self.rules.to_dict(), "options": dict(vars(self.options)), "threads": self.threads.count}
+        return stored | options | {"games": fields_of(self.games.states)}
 
     @classmethod
     def restored(cls, description: dict[str, Any]) -> Self:
@@ -72,6 +79,7 @@ class Episodes:
             Games.of(states_from(description["games"], rules), rules), rules, Options(**description["options"])
         )
         vars(episodes).update({name: copy.copy(description[name]) for name in cls.STORED})
+        episodes.threads = Threads(description["threads"])
         return episodes
 
     def start(self, rows: Integers, seeds: Seeds | None = None, options: Any = None) -> None:

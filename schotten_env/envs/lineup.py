@@ -67,19 +67,20 @@ class Lineup:
     def change(self, opponents: dict[int, Any]) -> None:
         """For some games, from their next start on. An opponent that several share is made once."""
         members, keys = dict(self.members), {row: one if _is_name(one) else id(one) for row, one in opponents.items()}
-
-        def add(given: Any) -> Choice:
-            if isinstance(given, list | tuple | np.ndarray) and len(given):
-                return [*map(add, given)]
-            number = max(members, default=-1) + 1
-            members[number] = Opponent.of(given, len(self.playing), self._rules, self._trust_code)
-            return number
-
-        made = {key: add(given) for key, given in {keys[row]: one for row, one in opponents.items()}.items()}
+        made = {
+            key: self._add(given, members) for key, given in {keys[row]: one for row, one in opponents.items()}.items()
+        }
         for row, given in opponents.items():
             self.choices[row], self.given[row] = made[keys[row]], given
         in_use = {*self.playing.tolist(), *_members_in(self.choices)}
         self.members = {number: member for number, member in members.items() if number in in_use}
+
+    def _add(self, given: Any, members: dict[int, Opponent]) -> Choice:
+        if isinstance(given, list | tuple | np.ndarray) and len(given):
+            return [self._add(each, members) for each in given]
+        number = max(members, default=-1) + 1
+        members[number] = Opponent.of(given, len(self.playing), self._rules, self._trust_code)
+        return number
 
     def pinned(self, choice: Choice) -> Any:
         return [*map(self.pinned, choice)] if isinstance(choice, list) else self.members[choice].pinned

@@ -30,6 +30,7 @@ _AT_RANDOM, _THE_MOVERS = -1, -2  # in place of a seat
 class SingleAgentEpisodes(Episodes):
     """Between calls, each game is either over or waiting for the learner."""
 
+    KIND = "single-agent episodes"
     STORED = (*Episodes.STORED, "seat", "seats", "opponent_moves", "ended", "steps", "max_steps")
 
     def __init__(self, games: int, rules: Rules, options: Options, opponent: Any, seat: Any, trust_code: bool) -> None:
@@ -65,17 +66,20 @@ class SingleAgentEpisodes(Episodes):
         _take_seats(
             self.games.states, rows, self.seeds, int(seat), self.seats, self.opponent_moves, self.steps, self.ended
         )
-        self.lineup.begin(rows, self.seeds)
-        self.let_opponent_play()
+        self.let_opponent_play(rows)
 
-    def let_opponent_play(self) -> None:
+    def let_opponent_play(self, begun: Integers | None = None) -> None:
         """A faulty opponent never forfeits: the learner would be rewarded for nothing."""
-        states, self.is_ready = self.games.states, False  # or after an error, the learner would move for the opponent
-        while count := _opponents_turns(states, self.seats, self.seeds, self.opponent_moves, self._rows, self._keys):
-            rows = self._rows[:count]
-            obs = observe_states(states, self.rules.tactics, MOVERS, rows)
-            step_states(states, self.lineup.choose(obs, rows, self._keys[:count]), False, rows, " by the opponent")
-        self.is_ready = True
+        states, waiting, keys = self.games.states, self._rows, self._keys
+        try:
+            if begun is not None:
+                self.lineup.begin(begun, self.seeds)
+            while count := _opponents_turns(states, self.seats, self.seeds, self.opponent_moves, waiting, keys):
+                obs = observe_states(states, self.rules.tactics, MOVERS, rows := waiting[:count])
+                step_states(states, self.lineup.choose(obs, rows, keys[:count]), False, rows, " by the opponent")
+        except BaseException:
+            self.is_ready = False  # or the learner's next action would be taken for the opponent's
+            raise
 
     def observe(self) -> Observation:
         """What the learner knows, in each game. A finished one allows a pass, since a vector asks for an action."""
@@ -95,7 +99,6 @@ class SingleAgentEpisodes(Episodes):
 class SingleAgentEnvironment(Environment):
     """The base of both Gymnasium environments."""
 
-    _EPISODES = SingleAgentEpisodes
     _episodes: SingleAgentEpisodes
     _index = 0  # of its game among the episodes, which a vector environment shares among several
 

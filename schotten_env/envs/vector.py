@@ -17,7 +17,6 @@ from schotten_env.envs.episodes import Options, checked_render_mode
 from schotten_env.envs.single import SchottenTottenEnv
 from schotten_env.envs.single_agent import DEFAULT_OPPONENT, SingleAgentEnvironment, SingleAgentEpisodes
 from schotten_env.errors import SchottenError, one_of, whole_number
-from schotten_env.legacy import upgraded_sub_environment
 from schotten_env.threads import Threads, with_own_threads
 from schotten_env.type_aliases import Bytes, Seeds
 
@@ -56,8 +55,9 @@ class SchottenTottenVectorEnv(SingleAgentEnvironment, VectorEnv[Observation, Any
         **rules: Any,
     ) -> None:
         self.num_envs, played = checked_games(num_envs), self._rules_among(rules)
-        self._threads, options = Threads(threads), Options(illegal_action, reveal, view, reward)
+        options = Options(illegal_action, reveal, view, reward)
         self._episodes = SingleAgentEpisodes(self.num_envs, played, options, opponent, seat, trust_code)
+        self._episodes.threads = Threads(threads)
         self.autoreset_mode, self.max_episode_steps = autoreset_mode, max_episode_steps
         self.render_mode = checked_render_mode(render_mode)
         self.single_observation_space = self._episodes.view.observation_space(played)
@@ -116,8 +116,7 @@ class SchottenTottenVectorEnv(SingleAgentEnvironment, VectorEnv[Observation, Any
         episodes, idle = self._episodes, self._episodes.ended
         if self.autoreset_mode == AutoresetMode.DISABLED and idle.any():
             raise SchottenError(f"Game {idle.argmax()} has ended. Call reset(options={{'reset_mask': ended}}).")
-        if episodes.max_steps:
-            episodes.phases[idle] = OVER  # so that a truncated game ignores its action too
+        episodes.phases[idle] = OVER  # so that a truncated game ignores its action too
         episodes.step(actions)
         episodes.let_opponent_play()
         terminated, truncated = episodes.games.is_over & ~idle, np.zeros(self.num_envs, bool)
@@ -220,12 +219,6 @@ class _SubEnv(SchottenTottenEnv):
     def __init__(self, vector: SchottenTottenVectorEnv, index: int) -> None:
         self._vector, self._index, self.spec = vector, index, vector.spec
         self.observation_space, self.action_space = vector.single_observation_space, vector.single_action_space
-
-    def __getstate__(self) -> Any:
-        return vars(self)
-
-    def __setstate__(self, stored: Any) -> None:
-        vars(self).update(upgraded_sub_environment(stored))
 
     @property
     def _episodes(self) -> SingleAgentEpisodes:  # type: ignore[override]

@@ -33,20 +33,20 @@ class TextView(View):
         return cards | {"observation": tuple(Description(describe(obs)) for obs in each_observation(cards))}
 
     def step(self, states: States, actions: Any, forfeit: bool) -> bool:
-        if np.asarray(actions, object).shape[:1] != (len(states),):
+        if not (isinstance(actions, list | tuple) or getattr(actions, "ndim", 0) > 0) or len(actions) != len(states):
             raise IllegalMove(f"Give a list of {len(states)} texts, an action for each game, not {shown(actions)}.")
-        made = [_action_in(answer, states[row:], forfeit) for row, answer in enumerate(actions)]
+        made = [_action_in(answer, states, row, forfeit) for row, answer in enumerate(actions)]
         return step_states(states, np.array(made, np.int64), forfeit)
 
 
-def _action_in(answer: Any, states: States, forfeit: bool) -> int:
-    if (state := states[0])["phase"] == OVER:
+def _action_in(answer: Any, states: States, row: int, forfeit: bool) -> int:
+    if (state := states[row])["phase"] == OVER:
         return NO_ACTION
     if not isinstance(answer, str):
         raise IllegalMove(f"In the text view an action is text, such as 'R7@3', not {shown(answer)}.")
     try:
-        return find_move(answer, observe_first(states, int(state["to_move"]), bool(state["tactics"])))
-    except IllegalMove:
+        return find_move(answer, observe_first(states[row:], int(state["to_move"]), bool(state["tactics"])))
+    except IllegalMove as error:
         if forfeit:
             return NO_ACTION
-        raise
+        raise IllegalMove(f"{f'Game {row}: ' * (len(states) > 1)}{error}") from None

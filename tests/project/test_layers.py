@@ -13,7 +13,8 @@ from folders import ROOT
 LAYERS = {
     "schotten_env": [
         "errors type_aliases",
-        "entry_points files legacy notices threads",
+        "entry_points files notices pickles threads",
+        "legacy",
         "atomic",
         "starts",
         "rules",

@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+import threading
 
 import gymnasium as gym
 import pytest
@@ -31,7 +32,7 @@ THINGS = {
 
 
 @pytest.mark.parametrize("name", THINGS)
-def test_it_names_no_class_of_ours_but_its_own_and_holds_no_engine_record(name):
+def test_it_names_no_private_class_and_holds_no_engine_record(name):
     class Noting(pickle.Unpickler):
         def find_class(self, module, wanted):
             ours.extend([wanted] * module.startswith(("schotten_env", "training", "torch")))
@@ -39,7 +40,7 @@ def test_it_names_no_class_of_ours_but_its_own_and_holds_no_engine_record(name):
 
     ours, data = [], pickle.dumps(thing := THINGS[name]())
     assert play_on(Noting(io.BytesIO(data)).load()) == play_on(thing)
-    assert ours == [name]
+    assert set(ours) - {"Rules"} == {name, "restore"}
     assert f"V{Game(0).get_state().itemsize}".encode() not in data
 
 
@@ -61,7 +62,35 @@ def test_a_users_own_attributes_are_copied_too(clone, name):
     assert twin.notes == ["mine"]
 
 
-@pytest.mark.parametrize("thing", [Game(0), Games(1), BatchEnv(1)], ids=lambda thing: type(thing).__name__)
-def test_a_newer_version_is_refused(thing):
-    with pytest.raises(SchottenError, match="format version 99"):
-        thing.__setstate__((99, *thing.__getstate__()[1:]))
+class Locking:
+    """The usual hooks of a subclass that holds what cannot be pickled."""
+
+    def __getstate__(self):
+        return {name: value for name, value in super().__getstate__().items() if name != "lock"}
+
+    def __setstate__(self, attributes):
+        vars(self).update(attributes, lock=threading.Lock())
+
+
+class LockingGame(Locking, Game):
+    pass
+
+
+class LockingBatch(Locking, BatchEnv):
+    pass
+
+
+@pytest.mark.parametrize("make", [LockingGame, LockingBatch])
+def test_a_subclass_may_have_hooks_of_its_own(make):
+    thing = make(2)
+    thing.lock = threading.Lock()
+    assert play_on(pickle.loads(pickle.dumps(thing))) == play_on(copy.deepcopy(thing)) == play_on(thing)
+
+
+def test_a_newer_version_is_refused(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("schotten_env.pickles.VERSION", 99)
+        newer = [pickle.dumps(thing) for thing in (Game(0), Games(1), BatchEnv(1))]
+    for data in newer:
+        with pytest.raises(SchottenError, match="format version 99"):
+            pickle.loads(data)

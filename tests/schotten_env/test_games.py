@@ -194,3 +194,15 @@ def test_no_games_at_all_work_too(view):
     none = Games(4, seed=0)[:0].determinize()
     none.step([], view)
     assert len(none.observe(view=view)["action_mask"]) == len(none.rewards) == len(none.copy()) == 0
+
+
+def test_a_world_from_the_real_games_seed_does_not_foresee_its_next_round():
+    def next_hands(games):
+        while any(position["rounds_played"] == 0 for position in positions(games)):
+            games.step(games.observe()["action_mask"].argmax(1))
+        return games[0].to_dict()["hands"]
+
+    real = Games(1, seed=0, rounds=2)
+    worlds = [real.determinize(seed=0), Games.from_observations(real.observe(), seed=0)]
+    worlds.append(Games.from_games([real[0].determinize(0, real[0].seed)]))
+    assert next_hands(real) not in [*map(next_hands, worlds)]

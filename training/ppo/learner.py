@@ -138,8 +138,8 @@ class Learner:
         self._deal()
         if local:
             fields = {name: tensor.numpy() for name, tensor in unprefixed(_GAMES, local).items()}
-            fields = fields or legacy.games_in(local["games"].numpy())
-            self._games.backend.restore(states_from(fields, self.config.played()))
+            fields = fields or fields_of(legacy.games_in(local["games"].numpy()))
+            self._games.backend.restore(states_from(fields))
             self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
             self._pool.restore(unprefixed("pool", local))
 

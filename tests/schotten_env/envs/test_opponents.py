@@ -2,6 +2,7 @@
 
 import collections
 import pickle
+import weakref
 
 import gymnasium as gym
 import numpy as np
@@ -209,3 +210,31 @@ def test_a_users_own_module_that_hides_ours_is_named_and_not_run(tmp_path, file)
         f"import gymnasium\ntry: gymnasium.make({ID!r}, opponent='champion')\nexcept ValueError as error: print(error)"
     )
     assert f"{tmp_path / file} hides the package 'training'" in run(code, tmp_path)[0]
+
+
+def test_a_replaced_opponent_is_let_go_at_once():
+    env, replaced = gym.make(ID), []
+    for _ in range(5):
+        env.set_opponent(opponent := Lowest())
+        env.reset()
+        replaced.append(weakref.ref(opponent))
+    assert [each() for each in replaced[:3]] == [None] * 3
+
+
+def test_an_opponent_may_look_at_its_environment_and_a_failing_reset_asks_for_another():
+    class Peeking(type(make_bot("random"))):
+        def reset(self):
+            seen.clear() if len(seen) < 2 else 1 / 0
+
+        def act(self, obs):
+            seen.append(env.game.to_move)
+            return int(obs["action_mask"].argmax())
+
+    seen, env = [], gym.make(ID, opponent=Peeking(), seat=1)
+    env.reset(seed=0)
+    gym_trace(env, 2)
+    assert seen == [0, 0, 0]
+    with pytest.raises(ZeroDivisionError):
+        env.reset()
+    with pytest.raises(SchottenError, match="Call reset"):
+        env.step(0)
