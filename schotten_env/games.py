@@ -15,9 +15,12 @@ from schotten_env.core.states import (
     all_rows,
     batch_seeds,
     copy_of,
+    following_seeds,
+    is_seed_list,
     put_states,
     results_of,
     rules_in,
+    seeds_from,
     take_states,
 )
 from schotten_env.core.worlds import determinized, worlds_behind
@@ -26,7 +29,7 @@ from schotten_env.engine.state import OVER, STATE, States
 from schotten_env.errors import SchottenError, one_of, shown, whole_number
 from schotten_env.game import Game
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Flags, Floats, Integers
+from schotten_env.type_aliases import Flags, Floats, Integers, Seeds
 from schotten_env.views import view_named
 
 Seed = int | Sequence[int] | NDArray[Any] | None
@@ -81,7 +84,7 @@ class Games:
         What they cannot see is dealt from `seed`, differently for each row. A list gives each row its own seed.
         """
         observations, _ = checked_batch(obs)
-        states = worlds_behind(observations, batch_seeds(seed, len(observations)))
+        states = worlds_behind(observations, _world_seeds(seed, len(observations)))
         for row in np.flatnonzero((states["phase"] == OVER) & (states["rounds_played"] < states["rounds"])):
             raise SchottenError(f"The game in row {row} was forfeited, and its observation does not say by whom.")
         return cls.of(states, Rules(tactics=observations.shape[1] > BASE_SIZE))
@@ -123,7 +126,7 @@ class Games:
         Each row gets another deal from `seed`, or its own seed from a list. None depends on the cards that were hidden.
         """
         players = self.to_move if player is None else self._players(player)
-        return self.of(determinized(self.states, players, batch_seeds(seed, len(self))), self._rules)
+        return self.of(determinized(self.states, players, _world_seeds(seed, len(self))), self._rules)
 
     def copy(self) -> "Games":
         """Independent games that would go on in the same way."""
@@ -186,3 +189,10 @@ class Games:
         except (TypeError, ValueError):
             pass
         raise SchottenError(f"'player' must be 0, 1, or {len(self)} of those, one for each game, not {shown(player)}.")
+
+
+def _world_seeds(seed: Seed, games: int) -> Seeds:
+    """As `batch_seeds`, whose scrambling would take a third of the time of determinizing."""
+    if is_seed_list(seed):
+        return batch_seeds(seed, games)
+    return following_seeds(seeds_from(following_seeds(seeds_from(seed, 1))[0], games))

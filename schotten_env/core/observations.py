@@ -39,10 +39,13 @@ def observe_states(
     """What the player to move knows in each game, or these `players`: one for all, or one each. `rows` picks games."""
     rows = all_rows(len(states)) if rows is None else rows
     count, (size, actions) = len(rows), sizes(tactics)
-    observations, masks = np.empty((count, size), _INT8), np.empty((count, actions), _INT8)
     if count < 2 * _GAMES_FOR_A_THREAD:
+        observations, masks = np.empty((count, size), _INT8), np.empty((count, actions), _INT8)
         observe_games(states, rows, players, observations, masks)
     else:
+        # One block, since glibc keeps freed memory up to twice its largest. New pages cost more than the work.
+        block = np.empty(count * (size + actions), _INT8)
+        observations, masks = block[: count * size].reshape(-1, size), block[count * size :].reshape(-1, actions)
         each = np.broadcast_to(players, count).copy()
         in_parts(
             lambda part: observe_games(states, rows[part], each[part], observations[part], masks[part]),
