@@ -18,6 +18,7 @@ from schotten_env.errors import whole_number
 
 MAX_THREADS = 256
 GAMES_FOR_A_THREAD = 24  # to appraise: fewer take less time than waking it
+STEPS_FOR_A_THREAD = 1024  # the same, for games to step or to observe
 
 Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., Any])

@@ -9,7 +9,7 @@ from schotten_env.engine.actions import BASE_ACTIONS, TACTIC_ACTIONS
 from schotten_env.engine.calls import MOVER, observe_game, observe_games, reveal_games
 from schotten_env.engine.layout import BASE_SIZE, HIDDEN_SIZE, TACTIC_SIZE
 from schotten_env.engine.state import States
-from schotten_env.threads import in_parts
+from schotten_env.threads import STEPS_FOR_A_THREAD, in_parts
 from schotten_env.type_aliases import Bytes, Integers
 
 Observation: TypeAlias = dict[str, Any]
@@ -17,7 +17,6 @@ Observation: TypeAlias = dict[str, Any]
 MOVERS = np.array([MOVER])
 
 _INT8 = np.dtype(np.int8)
-_GAMES_FOR_A_THREAD = 1024
 
 
 def sizes(tactics: bool) -> tuple[int, int]:
@@ -39,7 +38,7 @@ def observe_states(
     """What the player to move knows in each game, or these `players`: one for all, or one each. `rows` picks games."""
     rows = all_rows(len(states)) if rows is None else rows
     count, (size, actions) = len(rows), sizes(tactics)
-    if count < 2 * _GAMES_FOR_A_THREAD:
+    if count < 2 * STEPS_FOR_A_THREAD:
         observations, masks = np.empty((count, size), _INT8), np.empty((count, actions), _INT8)
         observe_games(states, rows, players, observations, masks)
     else:
@@ -50,7 +49,7 @@ def observe_states(
         in_parts(
             lambda part: observe_games(states, rows[part], each[part], observations[part], masks[part]),
             count,
-            _GAMES_FOR_A_THREAD,
+            STEPS_FOR_A_THREAD,
         )
     return {"observation": observations, "action_mask": masks}
 

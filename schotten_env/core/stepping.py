@@ -6,9 +6,10 @@ import numpy as np
 
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import all_rows
-from schotten_env.engine.calls import ALL_LEGAL, step_games
+from schotten_env.engine.calls import ALL_LEGAL, screen_actions, step_games
 from schotten_env.engine.state import States
 from schotten_env.errors import IllegalMove
+from schotten_env.threads import STEPS_FOR_A_THREAD, in_parts
 from schotten_env.type_aliases import Integers
 
 
@@ -20,9 +21,13 @@ def step_states(
     Without `forfeit`, that raises `IllegalMove` and changes no game. `by` says in the message whose action it was.
     """
     rows = all_rows(len(states)) if rows is None else rows
-    illegal = step_games(states, rows, actions, forfeit)
+    illegal = screen_actions(states, rows, actions, forfeit)
     if illegal != ALL_LEGAL and not forfeit:
         raise refusal(states[rows[illegal] :], int(actions[illegal]), by + in_game(rows[illegal], states))
+    if len(rows) < 2 * STEPS_FOR_A_THREAD:
+        step_games(states, rows, actions)
+    else:
+        in_parts(lambda part: step_games(states, rows[part], actions[part]), len(rows), STEPS_FOR_A_THREAD)
     return illegal != ALL_LEGAL
 
 

@@ -38,11 +38,8 @@ def advance_seeds(seeds: Seeds) -> None:
 
 
 @compiled_kernel
-def step_games(states: States, rows: Integers, actions: Integers, forfeit_illegal: bool) -> int:
-    """Take an action in each of these games that is not over. Returns `ALL_LEGAL`, or the index of an illegal one.
-
-    Unless those forfeit, it is the first, and no game has changed.
-    """
+def screen_actions(states: States, rows: Integers, actions: Integers, forfeit_illegal: bool) -> int:
+    """`ALL_LEGAL`, or the index of an illegal action. Unless those forfeit their games, it is the first."""
     scratch, illegal = move_list(), ALL_LEGAL
     for index in range(len(rows)):
         state = states[rows[index]]
@@ -51,10 +48,15 @@ def step_games(states: States, rows: Integers, actions: Integers, forfeit_illega
                 return index
             forfeit(state)
             illegal = index
+    return illegal
+
+
+@compiled_kernel
+def step_games(states: States, rows: Integers, actions: Integers) -> None:
+    """Take a screened action in each of these games that is not over."""
     for index in range(len(rows)):
         if states[rows[index]].phase != OVER:
             _play(states[rows[index]], actions[index])
-    return illegal
 
 
 @compiled_kernel
