@@ -14,7 +14,7 @@ from schotten_env.engine.actions import BASE_ACTIONS, NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
 from schotten_env.engine.validation import NO_POSITION, VALID, first_fault
 from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Flags, Integers
 
 Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a batch has a leading axis on both
 
@@ -22,7 +22,6 @@ Observation: TypeAlias = Mapping[str, Any]  # "observation" and "action_mask"; a
 RETRIES: contextvars.ContextVar[list[str]] = contextvars.ContextVar("retries")
 
 _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
-_INT64 = np.dtype(np.int64)
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
 
 
@@ -199,10 +198,15 @@ def is_agent(agent: object) -> bool:
     return not isinstance(agent, type) and callable(getattr(agent, "act", None))
 
 
+def forbidden(masks: Bytes, actions: Integers) -> Flags:
+    """For each row, whether its mask rules its action out. A number that is no action is ruled out too."""
+    return np.count_nonzero(masks * (np.arange(masks.shape[1]) == actions[:, None]), axis=1) == 0
+
+
 def action_array(answers: Any, count: int, name: str, error: type[SchottenError] = SchottenError) -> Integers:
     """An agent's answers to `count` observations, checked to be so many whole numbers."""
-    if type(answers) is np.ndarray and answers.dtype is _INT64 and answers.shape == (count,) and answers.flags.carray:
-        return answers
+    if type(answers) is np.ndarray and answers.shape == (count,) and answers.dtype.kind == "i":
+        return answers.astype(np.int64)
     try:
         actions = np.array([operator.index(answer) for answer in answers], np.int64)
     except (TypeError, OverflowError):

@@ -1,4 +1,4 @@
-"""An array on the stack. A call that allocates nothing else then takes half the time, which a single game notices."""
+"""An array on the stack. A single game's calls are so short that allocating one is a large part of their time."""
 
 from typing import Any
 

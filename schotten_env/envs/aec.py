@@ -129,8 +129,8 @@ class SchottenTottenAEC(Environment, AECEnv[str, Any, Any]):
     def _present(self) -> None:
         episodes = self._episodes
         for agent in () if episodes.view.gives_arrays else AGENTS:
-            obs = episodes.view.observe_one(episodes.games.states, _PLAYERS[agent], self.tactics)
-            self.infos[agent] = self.infos[agent] | {"action_mask": obs["action_mask"]}
+            mask = episodes.view.mask_one(episodes.games.states, _PLAYERS[agent], self.tactics)
+            self.infos[agent] = self.infos[agent] | {"action_mask": mask}
         if self.render_mode == "human":
             self.render()
 

@@ -11,7 +11,7 @@ from schotten_env.engine.actions import PASS
 from schotten_env.engine.calls import FINISHED
 from schotten_env.engine.state import OVER, States
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Integers
+from schotten_env.type_aliases import Bytes, Integers
 
 
 class View(abc.ABC):
@@ -40,6 +40,10 @@ class View(abc.ABC):
     def observe_one(self, states: States, player: int, tactics: bool) -> Observation:
         """For an array of one game."""
         return {key: rows[0] for key, rows in self.observe(states, tactics, np.array([player])).items()}
+
+    def mask_one(self, states: States, player: int, tactics: bool) -> Bytes:
+        """The mask of `observe_one` alone."""
+        return self.observe_one(states, player, tactics)["action_mask"]
 
     def step_one(self, states: States, action: Any, forfeit: bool) -> int:
         """For an array of one game. Returns who moves next, or `FINISHED`."""

@@ -15,7 +15,7 @@ from schotten_env.rules import Rules
 from schotten_env.text.answers import find_move
 from schotten_env.text.describing import describe
 from schotten_env.text.spaces import Answers, Description, Descriptions
-from schotten_env.type_aliases import Integers
+from schotten_env.type_aliases import Bytes, Integers
 from schotten_env.views.base import View
 
 
@@ -31,6 +31,9 @@ class TextView(View):
     def observe(self, states: States, tactics: bool, players: Integers) -> Observation:
         cards = observe_states(states, tactics, players)
         return cards | {"observation": tuple(Description(describe(obs)) for obs in each_observation(cards))}
+
+    def mask_one(self, states: States, player: int, tactics: bool) -> Bytes:
+        return observe_first(states, player, tactics)["action_mask"]
 
     def step(self, states: States, actions: Any, forfeit: bool) -> bool:
         if not (isinstance(actions, list | tuple) or getattr(actions, "ndim", 0) > 0) or len(actions) != len(states):

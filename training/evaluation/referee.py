@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from schotten_env.bots.base import RETRIES, IllegalAnswers, action_array, is_remote, is_stateful
+from schotten_env.bots.base import RETRIES, IllegalAnswers, action_array, forbidden, is_remote, is_stateful
 from schotten_env.bots.players import Player
 from schotten_env.bots.random_bot import legal_actions_at
 from schotten_env.bots.specs import AgentSource
@@ -112,7 +112,7 @@ class Referee:
                 games.step(actions)
             except IllegalMove:
                 masks = games.observe()["action_mask"]
-                illegal = playing & ~(masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
+                illegal = playing & forbidden(masks, actions)
                 row = min(causes, default=int(illegal.argmax()))  # after one of those, others may not have been asked
                 where = f"at move {made + 1} of the game with seed {games[row].seed}"
                 fault = _fault(self._players[sides[row]].name, where, actions[row], masks.shape[1], causes.get(row))

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from schotten_env.bots.base import checked_arrays
+from schotten_env.bots.base import checked_arrays, forbidden
 from schotten_env.bots.players import Player, choose_by_member
 from schotten_env.bots.specs import AgentSource
 from schotten_env.engine.state import NOBODY
@@ -64,14 +64,12 @@ class OpponentPool:
         actions = np.zeros(len(view.seats), np.int64)
         mine = self.learners_seats[np.arange(len(actions)), view.seats]
         if len(games := np.flatnonzero(~mine)):
-            obs, members = (
-                {"observation": view.observations[games], "action_mask": view.masks[games]},
-                self._places[games] // 2,
-            )
+            obs = {"observation": view.observations[games], "action_mask": view.masks[games]}
+            members = self._places[games] // 2
             if self._wrapped:
                 obs = dict(zip(obs, checked_arrays(obs), strict=True))
             chosen = actions[games] = choose_by_member(self._players, members, obs, games)
-            for member in members[~(obs["action_mask"] * (np.arange(view.masks.shape[1]) == chosen[:, None])).any(1)]:
+            for member in members[forbidden(obs["action_mask"], chosen)]:
                 raise SchottenError(
                     f"Agent '{self._players[member].name}' in the pool chose a move that its mask forbids."
                 )
