@@ -150,11 +150,7 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     snapshot = take_snapshot(policy, played, steps)
     load_weights(twin := seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
     twin.to(policy.device).in_bfloat16 = policy.in_bfloat16
-    if not torch.allclose(sample_answers(twin), sample_answers(policy), 1e-3, 1e-3, equal_nan=True):
-        raise SchottenError(
-            f"{path} would play otherwise than this network, whose state_dict leaves something out. "
-            "Build any other edit into a network.custom class, and keep what is random in a persistent buffer."
-        )
+    require_same_play(twin, policy, path)
     if Path(path).name in (LATEST, PREVIOUS) and Path(path).expanduser().exists():
         raise SchottenError(f"{path} is what a run resumes from. Choose another name, and start from it by init_from.")
     with saving(path) as file:
@@ -163,6 +159,14 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
         folder = Path(os.path.expanduser(path)).parent
         with saving(folder / LOCAL_PATHS) as file:
             file.write(paths_file(paths | known_paths(folder)))
+
+
+def require_same_play(saved: Policy, given: Policy, path: str | os.PathLike[str]) -> None:
+    if not torch.allclose(sample_answers(saved), sample_answers(given), 1e-3, 1e-3, equal_nan=True):
+        raise SchottenError(
+            f"{path} would play otherwise than this network, whose state_dict leaves something out. "
+            "Build any other edit into a network.custom class, and keep what is random in a persistent buffer."
+        )
 
 
 def take_snapshot(

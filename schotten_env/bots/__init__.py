@@ -5,19 +5,17 @@ import pkgutil
 from typing import Any
 
 from schotten_env.bots.base import CheckedAgent
-from schotten_env.bots.specs import FAST_DEALS, THINKING_DEALS, AgentSource, AgentSpec, parse_agent
+from schotten_env.bots.specs import BOTS, FAST_DEALS, THINKING_DEALS, AgentSource, AgentSpec, parse_agent
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 
-BOT_NAMES = ("random", "heuristic", "heuristic-v1", "ismcts")
 _NEWEST = {"heuristic": "heuristic-v1"}
-_CLASSES = {"random": "random_bot:RandomBot", "heuristic-v1": "heuristic:HeuristicBot", "ismcts": "ismcts:IsmctsBot"}
 
 
 class BotSpec(AgentSpec):
     def load(self, rules: Rules, trust_code: bool) -> AgentSource:
         kind, *count = (name := self.pinned(rules)).split(":", 1)
-        build = pkgutil.resolve_name(f"{__name__}.{_CLASSES[kind]}")
+        build = pkgutil.resolve_name(f"{__name__}.{BOTS[kind]}")
         if count:
             build = functools.partial(build, iterations=count[0])
             build(0)  # which refuses a bad count
@@ -35,7 +33,7 @@ def make_bot(name: str, seed: int = 0, **rules: Any) -> CheckedAgent:
     spec = parse_agent(name) if isinstance(name, str) else None
     if spec is None or not isinstance(spec.inner, BotSpec):
         name = spec.inner.text if spec else name
-        advice = did_you_mean(name, BOT_NAMES, f"The bots are {', '.join(BOT_NAMES)} and ismcts:ITERATIONS.")
+        advice = did_you_mean(name, BOTS, f"The bots are {', '.join(BOTS)} and ismcts:ITERATIONS.")
         raise SchottenError(f"Unknown bot {shown(name)}. {advice}")
     build: Any = spec.load(Rules.of(rules), False).build  # not `make`, which would tie it to these rules
     return build(seed)

@@ -14,9 +14,14 @@ Name = str | os.PathLike[str]
 
 PATH = ""  # the key for a text that is no other name, and for any path object
 
+BOTS = {
+    "random": "random_bot:RandomBot",
+    **dict.fromkeys(["heuristic", "heuristic-v1"], "heuristic:HeuristicBot"),
+    "ismcts": "ismcts:IsmctsBot",
+}
 # The class that parses each name, or each prefix up to its colon. `training` adds its own.
 KINDS = {
-    **dict.fromkeys(["random", "heuristic", "heuristic-v1", "ismcts", "ismcts:"], "schotten_env.bots:BotSpec"),
+    **dict.fromkeys([*BOTS, "ismcts:"], "schotten_env.bots:BotSpec"),
     "noisy:": "schotten_env.bots.noisy:NoisySpec",
 }
 

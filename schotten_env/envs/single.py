@@ -92,7 +92,7 @@ class SchottenTottenEnv(SingleAgentEnvironment, gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> Bytes:
         """The current mask, under the name that sb3-contrib asks for."""
-        return self._episodes.observe_one(self._index)["action_mask"]
+        return self._episodes.mask_one(self._index)
 
     def render(self) -> Any:
         """The board as the learner sees it, or with both hands if the environment was made with `reveal`."""

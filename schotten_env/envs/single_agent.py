@@ -20,7 +20,7 @@ from schotten_env.envs.lineup import Lineup
 from schotten_env.errors import one_of
 from schotten_env.games import Games
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Flags, Integers, Seeds
+from schotten_env.type_aliases import Bytes, Flags, Integers, Seeds
 
 DEFAULT_OPPONENT = "heuristic-v1"
 
@@ -94,6 +94,12 @@ class SingleAgentEpisodes(Episodes):
         if self.phases.item(row) == OVER:
             obs["action_mask"][self.view.pass_action] = 1
         return obs
+
+    def mask_one(self, row: int) -> Bytes:
+        self.require_ready()
+        mask = self.view.mask_one(self.games.states[row : row + 1], self.seats.item(row), self.rules.tactics)
+        mask[self.view.pass_action] |= self.phases.item(row) == OVER
+        return mask
 
 
 class SingleAgentEnvironment(Environment):

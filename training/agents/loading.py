@@ -1,6 +1,5 @@
 """From what a user gives, a name or an object, to the agent and to the rules that it plays by."""
 
-import copy
 import dataclasses
 import json
 import os
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, is_agent, is_stateful
+from schotten_env.bots.players import copy_of
 from schotten_env.bots.specs import AgentSource, find_agent, parse_agent, source_of
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import OPTIONS, Rules, with_rules_of_start
@@ -65,14 +65,7 @@ def _source_for_object(agent: Any, rules: Rules, again: bool) -> AgentSource:
         )
     if source.build and is_stateful(agent):
         return source
-    if again and is_stateful(agent):
-        try:
-            agent = copy.deepcopy(agent)
-        except Exception as error:
-            raise SchottenError(
-                f"Agent '{source.name}' has reset() and cannot be copied. Give two instances."
-            ) from error
-    return dataclasses.replace(source, build=None, instance=agent)
+    return dataclasses.replace(source, build=None, instance=copy_of(agent) if again and is_stateful(agent) else agent)
 
 
 def agent_seeds(key: Sequence[int], count: int) -> list[int]:

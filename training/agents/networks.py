@@ -6,8 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from schotten_env.bots import BOT_NAMES
-from schotten_env.bots.specs import FAST_DEALS, THINKING_DEALS, AgentSource, AgentSpec, Name, parse_agent
+from schotten_env.bots.specs import BOTS, FAST_DEALS, THINKING_DEALS, AgentSource, AgentSpec, Name, parse_agent
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 
@@ -67,7 +66,7 @@ class NetworkSpec(AgentSpec):
 
         text = self.checkpoint
         if re.fullmatch(r"[\w-]*", text) and not text.startswith("champion") and not os.path.exists(text):
-            names = (*BOT_NAMES, *CHAMPION_NAMES, "nash")
+            names = (*BOTS, *CHAMPION_NAMES, "nash")
             advice = did_you_mean(text, names, f"The names are {', '.join(names)}.")
             raise SchottenError(
                 f"Unknown agent {shown(text)}: no bot, checkpoint file or run folder is so called. {advice}"

@@ -4,15 +4,13 @@ import copy
 import os
 from typing import Any
 
-import numpy as np
 import torch
 
-from schotten_env.envs.batch import BatchEnv
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import Rules
 from training.agents.loading import load_agent, rules_for
 from training.agents.networks import is_checkpoint
-from training.checkpoint import checkpoint_info, find_checkpoint, load_weights, prefixed, save_policy
+from training.checkpoint import checkpoint_info, find_checkpoint, load_weights, require_same_play, save_policy
 from training.config.schema import SHIPPED_SCORER, NetworkConfig
 from training.networks import seeded_policy
 from training.networks.modules import FeatureModule, MoveScorer, PairModule
@@ -31,7 +29,10 @@ def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModu
     played = rules_for([checkpoint], rules)
     if checkpoint_info(find_checkpoint(checkpoint, played)).network.custom not in (None, SHIPPED_SCORER):
         raise SchottenError(f"{checkpoint} holds a network of its own. Only the default one loads as a module.")
-    return _as_module(load_agent(checkpoint, **rules).policy, played)
+    policy = load_agent(checkpoint, **rules).policy
+    module = PairModule(policy, played) if isinstance(policy, PairNetwork) else policy.network
+    module.use_rules(played)
+    return module.eval()
 
 
 @torch_defaults()
@@ -45,38 +46,24 @@ def save_module(module: FeatureModule, path: str | os.PathLike[str], *, steps: i
     played = Rules.of((module.rules or Rules(tactics=module.tactics)).to_dict() | rules)
     if played.tactics != module.tactics:
         raise SchottenError(f"This module plays only with tactics={module.tactics}.")
-    module = copy.deepcopy(module).to("cpu", torch.float32).eval()
-    policy = _as_policy(module, path)
-    if not torch.allclose(
-        _answers(module), _answers(_as_module(copy.deepcopy(policy), module.rules or played)), 1e-3, 1e-3
-    ):
-        raise SchottenError(f"{path} would play otherwise than this module: only weights are saved, and no other edit.")
+    module = copy.deepcopy(module).to("cpu", torch.float32)
+    policy = _as_policy(module)
+    if isinstance(module, PairModule):
+        given, policy = policy, _pair_network_of(module, path)
+        require_same_play(_as_policy(PairModule(copy.deepcopy(policy), module.rules or played)), given, path)
     save_policy(path, policy, steps=steps, **played.to_dict())
 
 
-def _as_module(policy: Any, rules: Rules) -> FeatureModule:
-    module = PairModule(policy, rules) if isinstance(policy, PairNetwork) else policy.network
-    module.rules = rules
-    return module.eval()
+def _as_policy(module: FeatureModule) -> Policy:
+    """The module inside the adapter that any `network.custom` has."""
+    options = {"width": module.game.out_features} if isinstance(module, MoveScorer) else {}
+    policy = seeded_policy(NetworkConfig(custom=SHIPPED_SCORER, view="features", options=options), module.tactics, 0)
+    policy.network = module
+    return policy
 
 
-def _as_policy(module: MoveScorer | PairModule, path: str | os.PathLike[str]) -> Policy:
-    if isinstance(module, MoveScorer):
-        network = NetworkConfig(custom=SHIPPED_SCORER, view="features", options={"width": module.game.out_features})
-        policy = seeded_policy(network, module.tactics, 0)
-        load_weights(policy, prefixed("network", module.state_dict()), path)
-        return policy
+def _pair_network_of(module: PairModule, path: str | os.PathLike[str]) -> Policy:
     source, policy = module.network, seeded_policy(module.network.config, module.tactics, 0)
     load_weights(policy, policy.state_dict() | dict(module.set_aside) | source.state_dict(), path)
     policy.plays_for_points, policy.trained_steps = source.plays_for_points, source.trained_steps
     return policy
-
-
-@torch.no_grad()
-def _answers(module: FeatureModule) -> torch.Tensor:
-    """Its logits and values, some way into games of random moves."""
-    games, rng = BatchEnv(16, seed=0, tactics=module.tactics, view="features"), np.random.default_rng(0)
-    obs = games.reset()
-    for _ in range(20):
-        obs = games.step((obs["action_mask"] * (1 + rng.random(obs["action_mask"].shape))).argmax(1))[0]
-    return torch.column_stack(module(obs["observation"], obs["action_mask"]))

@@ -58,10 +58,12 @@ def test_the_commands_take_a_saved_scorer_without_trust(tmp_path, capsys):
 def test_what_would_play_otherwise_is_refused(tmp_path):
     path, hooked, broken, grown = tmp_path / "no.safetensors", MoveScorer(), MoveScorer(), load_module("champion")
     hooked.logit.register_forward_hook(lambda _module, _inputs, output: output + 1)
+    (sharpened := load_module("champion")).register_forward_hook(lambda _, __, output: (2 * output[0], output[1]))
     broken.logit.weight.data[0, 0] = torch.nan
     grown.network.logit = torch.nn.Linear(grown.network.logit.in_features, 1)
     for module, options, cause in [
         (hooked, {}, "would play otherwise"),
+        (sharpened, {}, "would play otherwise"),
         (broken, {}, "holds NaN"),
         (grown, {}, "'logit.bias' has no place"),
         (torch.nn.Linear(1, 1), {}, "takes a MoveScorer"),
