@@ -1,8 +1,6 @@
 """What the tape gains over PyTorch, on one core, with the champion's network.
 
-    python benchmarks/tape.py [--seconds 6]
-
-A hook that does nothing is what keeps the second copy of the network off the tape.
+python benchmarks/tape.py [--seconds 6]
 """
 
 import argparse
@@ -18,14 +16,14 @@ def runners(taped: bool) -> dict[str, Callable[[], int]]:
     from environments import positions
 
     import training
+    from training.agents.loading import network_of
     from training.config.loading import load_config
     from training.ppo.learner import Learner
 
     agent, obs = training.load_agent("champion"), positions(GAMES)
     rows = [{key: column[game] for key, column in obs.items()} for game in range(100)]
     learner = Learner(load_config("champion", {"ppo.games": 96}), torch.device("cpu"))
-    for policy in () if taped else (agent.policy, learner.policy):
-        policy.register_forward_hook(lambda *_: None)
+    network_of(agent).is_private = learner.policy.is_private = taped
 
     def update() -> int:
         before = learner.step

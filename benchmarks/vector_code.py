@@ -102,7 +102,7 @@ def make_runner(work: str) -> Callable[[], int]:
 
     if work == "`BatchEnv`":
         return batch_runner(GAMES)
-    policy, obs = training.load_agent("champion-v1").policy, positions(GAMES)
+    policy, obs = training.load_policy("champion-v1").as_private(), positions(GAMES)
     if work == "Checking observations":
         return lambda: len(real_positions(*obs.values())[0])
     inputs = policy.encode(*obs.values())

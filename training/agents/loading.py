@@ -14,6 +14,7 @@ from schotten_env.bots.specs import AgentSource, find_agent, parse_agent, source
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import OPTIONS, Rules, with_rules_of_start
 from schotten_env.starts import start_name
+from training.agents.user import UserAgent
 
 
 class Named(NamedTuple):
@@ -73,10 +74,16 @@ def agent_seeds(key: Sequence[int], count: int) -> list[int]:
     return (np.random.SeedSequence(key).generate_state(count) >> 1).tolist()
 
 
+def network_of(agent: object) -> Any:
+    """The agent's `policy`, or None. It stays private, and so must not be edited or passed on to a user."""
+    agent = agent._agent if isinstance(agent, UserAgent) else agent
+    return vars(agent).get("policy") if isinstance(agent, CheckedAgent) else getattr(agent, "policy", None)
+
+
 def network_tactics(agent: object) -> bool | None:
     """Whether the agent, or its network, was made for the tactic game. None if it plays either game."""
     own = vars(agent).get("tactics") if isinstance(agent, CheckedAgent) else None
-    tactics = getattr(getattr(agent, "policy", None), "tactics", own)
+    tactics = getattr(network_of(agent), "tactics", own)
     return tactics if isinstance(tactics, bool) else None
 
 

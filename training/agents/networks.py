@@ -40,7 +40,8 @@ class NetworkSpec(AgentSpec):
         from training.checkpoint import is_shipped, load_policy
 
         path = self._file(rules)
-        build = functools.partial(network_agent, load_policy(path, trust_code=trust_code, tactics=rules.tactics), self)
+        policy = load_policy(path, trust_code=trust_code, tactics=rules.tactics).as_private()
+        build = functools.partial(network_agent, policy, self)
         build(0)  # so that a bad count is refused now
         deals = THINKING_DEALS if self.style == "search" else FAST_DEALS
         return AgentSource(

@@ -15,7 +15,7 @@ from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rules import Rules
-from training.agents.loading import load_agent, network_tactics
+from training.agents.loading import load_agent, network_of, network_tactics
 from training.analysis import results
 from training.analysis.results import Advice, Decision, Review
 from training.analysis.trials import Trials
@@ -46,11 +46,11 @@ class Judge:
             raise _no_network(agent)
         loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
         name = source.name if (source := source_of(loaded)) else type(loaded).__name__
-        if not isinstance(getattr(loaded, "policy", None), Policy):
+        if not isinstance(policy := network_of(loaded), Policy):
             raise _no_network(name)
         if network_tactics(loaded) != rules.tactics:
             raise SchottenError(f"{shown(name)} cannot judge a game with tactics={rules.tactics}. Choose another.")
-        return cls(name, loaded.policy, seed, effort)
+        return cls(name, policy, seed, effort)
 
     @torch_defaults()
     def advise(self, game: Game, include: str | None = None) -> Advice:

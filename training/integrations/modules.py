@@ -62,7 +62,7 @@ def _as_policy(module: FeatureModule) -> Policy:
     return policy
 
 
-def _pair_network_of(module: PairModule, path: str | os.PathLike[str]) -> Policy:
+def _pair_network_of(module: PairModule, path: str | os.PathLike[str]) -> Any:
     source, policy = module.network, seeded_policy(module.network.config, module.tactics, 0)
     load_weights(policy, policy.state_dict() | dict(module.set_aside) | source.state_dict(), path)
     policy.plays_for_points, policy.trained_steps = source.plays_for_points, source.trained_steps

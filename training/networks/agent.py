@@ -1,7 +1,6 @@
 """A network as a player."""
 
 import numpy as np
-import torch
 
 from schotten_env.bots.base import Observation, checked_arrays
 from schotten_env.bots.draws import Keys
@@ -11,12 +10,29 @@ from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Doubles, Floats, Integers
 from training.networks.choosing import Decisions
 from training.networks.policy import Policy
-from training.torch_state import torch_defaults
 
 CHUNK = 256  # observations at a time: enough to hide PyTorch's overhead, and few enough to stay in the CPU's cache
 
 
-class NetworkAgent(StochasticAgent):
+class HasPolicy:
+    """The base of the agents that have a network. The package itself reads `_policy`."""
+
+    @property
+    def policy(self) -> Policy:
+        """The network, to inspect or to edit. Once it has been taken PyTorch runs it, which is slower on a CPU."""
+        self._policy.is_private = False
+        return self._policy
+
+    @policy.setter
+    def policy(self, policy: Policy) -> None:
+        vars(self)["policy"] = policy
+
+    @property
+    def _policy(self) -> Policy:
+        return vars(self)["policy"]
+
+
+class NetworkAgent(HasPolicy, StochasticAgent):
     """Plays its policy's best move or, with `sample`, draws one."""
 
     def __init__(self, policy: Policy, sample: bool = False, seed: int = 0) -> None:
@@ -26,14 +42,14 @@ class NetworkAgent(StochasticAgent):
     def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         if self.sample and keys is not None:
             return super()._decide(observations, masks, keys)
-        decisions = decide(self.policy, observations, masks)
+        decisions = decide(self._policy, observations, masks)
         moves = decisions.draw(self._generator) if self.sample else decisions.best()
         return decisions.actions[moves]
 
     def _probabilities(self, observations: Bytes, masks: Bytes) -> Floats | Doubles:
         if not self.sample:
             return certain(self._decide(observations, masks, None), masks)
-        return _spread(decide(self.policy, observations, masks), masks)
+        return _spread(decide(self._policy, observations, masks), masks)
 
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:
         """For stacked observations: each action's probability `[games, actions]`, and the value `[games]`.
@@ -42,7 +58,7 @@ class NetworkAgent(StochasticAgent):
         over gets probabilities of zero.
         """
         observations, masks = checked_arrays(obs)
-        decisions = decide(self.policy, observations, masks)
+        decisions = decide(self._policy, observations, masks)
         return _spread(decisions, masks), decisions.values.clip(-1, 1)
 
 
@@ -59,8 +75,6 @@ def require_same_game(policy: Policy, masks: Bytes) -> None:
         )
 
 
-@torch_defaults()
-@torch.inference_mode()
 def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
     """The policy's view of any number of observations."""
     require_same_game(policy, masks)

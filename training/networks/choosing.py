@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from schotten_env.compiling import compiled
 from schotten_env.type_aliases import Floats, Integers
 from training.networks.inputs import LEAST_LOG_PROB, Inputs
 from training.networks.policy import Policy
-from training.networks.tape import run_policy
+from training.networks.tape import logits_and_values
 
 
 class Decisions(NamedTuple):
@@ -23,10 +22,9 @@ class Decisions(NamedTuple):
     @classmethod
     def of(cls, policy: Policy, inputs: Inputs, sent: Inputs | None = None) -> "Decisions":
         """Run the policy. `inputs` are on the CPU; `sent` are the same on its device, if the caller has them."""
-        output = run_policy(policy, sent or inputs)
-        answer, games = torch.cat([output.critic_value, output.logits]).cpu().numpy(), len(inputs.counts)
-        _log_softmax_by_game(answer[games:], inputs.counts)
-        return cls(inputs.counts, answer[:games], inputs.per_move["actions"].numpy(), answer[games:])
+        logits, values = logits_and_values(policy, sent or inputs)
+        _log_softmax_by_game(logits, inputs.counts)
+        return cls(inputs.counts, values, inputs.per_move["actions"].numpy(), logits)
 
     def best(self) -> Integers:
         return _argmax_by_game(self.log_probs, self.counts)

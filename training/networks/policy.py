@@ -1,7 +1,7 @@
 """What the trainer and the agents need of a network."""
 
 import abc
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -27,6 +27,7 @@ class Policy(nn.Module, abc.ABC):
     feature_versions: ClassVar[tuple[int, ...]] = (1,)  # those that `config.feature_version` may ask it to read
     plays_for_points = False  # its checkpoint says that it was trained on series, so its value weighs the points
     trained_rules, trained_steps = Rules(), 0  # as its checkpoint says
+    is_private = False  # no user holds it, so nothing but its weights can change, and a tape may run it
 
     def __init__(self, config: NetworkConfig, tactics: bool) -> None:
         super().__init__()
@@ -36,6 +37,10 @@ class Policy(nn.Module, abc.ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def as_private(self) -> Self:
+        self.is_private = True
+        return self
 
     def weights_for(self, feature_version: int) -> dict[str, Tensor]:
         """Weights that play as these do on that version of the features, or none if there are no such weights."""

@@ -52,7 +52,7 @@ class Learner:
         self.config = config
         self.step = 0
         self._rank, self._world_size, self._group = rank, world_size, group
-        self._live = seeded_policy(config.network, config.rules.tactics, config.seed).to(device)
+        self._live = seeded_policy(config.network, config.rules.tactics, config.seed).to(device).as_private()
         if config.network.custom or device.type == "cuda":  # the tape is float32, and faster
             fast = config.precision == "auto" and _has_fast_bfloat16(device)
             self._live.in_bfloat16 = fast or config.precision == "bfloat16"

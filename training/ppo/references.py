@@ -38,6 +38,7 @@ class References:
         if name not in self._loaded:
             self._loaded[name] = load_policy(name, trust_code=self._trust_code, tactics=tactics)
             self.fingerprints[name] = file_fingerprint(find_checkpoint(name, Rules(tactics)))
-        policy, masks = self._loaded[name].to(device), np.zeros((len(batch.steps), action_count(tactics)), np.int8)
+        policy = self._loaded[name].to(device).as_private()
+        masks = np.zeros((len(batch.steps), action_count(tactics)), np.int8)
         masks[inputs.game_of_move.cpu().numpy(), inputs.per_move["actions"].cpu().numpy()] = 1
         return inputs.log_softmax(run_policy(policy, policy.encode(observations[batch.steps], masks)).logits)

@@ -17,7 +17,7 @@ from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError
 from schotten_env.type_aliases import Bytes, Floats, Integers
-from training.networks.agent import decide, require_same_game
+from training.networks.agent import HasPolicy, decide, require_same_game
 from training.networks.policy import Policy
 from training.networks.tape import guess_hand
 from training.search.halving import Stage, sequential_halving
@@ -39,7 +39,7 @@ _EFFORTS = ((7, 1.0, 7), (14, 0.5, 7), (CLAN_CARDS, 0.25, 5))
 ENDGAME_NODES = 50_000
 
 
-class SearchAgent(CheckedAgent):
+class SearchAgent(HasPolicy, CheckedAgent):
     """Its move depends on the observation, the seed and `worlds` alone. Once nothing is hidden it plays exactly."""
 
     def __init__(self, policy: Policy, worlds: int | None = None, seed: int = 0) -> None:
@@ -51,9 +51,9 @@ class SearchAgent(CheckedAgent):
 
     @torch_defaults()
     def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
-        require_same_game(self.policy, masks)
+        require_same_game(self._policy, masks)
         # The solver plays for the round, which before the last of a series may cost points.
-        solvable = (observations[:, AT.rounds_left] == 1) | (not self.policy.plays_for_points)
+        solvable = (observations[:, AT.rounds_left] == 1) | (not self._policy.plays_for_points)
         actions, outcomes = np.full(len(masks), NO_ACTION), np.full(len(masks), UNKNOWN)
         actions[solvable], outcomes[solvable] = solve_endgames(observations[solvable], ENDGAME_NODES)
         allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
@@ -64,18 +64,18 @@ class SearchAgent(CheckedAgent):
         return actions
 
     def _search(self, observation: Bytes, mask: Bytes, seed: int) -> int:
-        root = decide(self.policy, observation[None], mask[None])
+        root = decide(self._policy, observation[None], mask[None])
         ranking = np.argsort(-root.log_probs, kind="stable")
         ranking = ranking[root.log_probs[ranking] >= root.log_probs.max() + _LEAST_LOG_ODDS]
         if len(ranking) == 1:
             return int(root.actions[ranking[0]])
         generator = np.random.default_rng([seed, zlib.crc32(observation.tobytes())])
-        belief_logits = guess_hand(self.policy, observation[None], mask[None])[0]
+        belief_logits = guess_hand(self._policy, observation[None], mask[None])[0]
         _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
 
         def worth(actions: Integers, count: int, decisions: int) -> Floats:
-            worlds = sample_worlds(observation, belief_logits, count, generator, self.policy.plays_for_points)
-            return play_on(self.policy, after_each(worlds, actions), decisions).reshape(-1, count).sum(1)
+            worlds = sample_worlds(observation, belief_logits, count, generator, self._policy.plays_for_points)
+            return play_on(self._policy, after_each(worlds, actions), decisions).reshape(-1, count).sum(1)
 
         fresh = np.diff([math.ceil(share * effort * self.worlds) for _, share in _STAGES], prepend=0).tolist()
         stages = [Stage(candidates, count, depth) for (candidates, _), count in zip(_STAGES, fresh, strict=True)]

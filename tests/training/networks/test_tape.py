@@ -16,15 +16,17 @@ from tiny_runs import metrics, train_tiny
 from torch import nn
 from torch.nn.utils import parametrizations, prune
 
-from schotten_env import BatchEnv
+import training
+from schotten_env import BatchEnv, Game
 from schotten_env.engine.layout import HIDDEN_SIZE
 from schotten_env.engine.state import STONES
+from training.agents.loading import network_of
 from training.config.schema import NetworkConfig
 from training.networks import seeded_policy
 from training.networks.agent import NetworkAgent
-from training.networks.graph import STONE, Graph
+from training.networks.graph import STONE
 from training.networks.pair.network import Block, PairNetwork
-from training.networks.tape import Tape, guess_hand, run_policy
+from training.networks.tape import Tape, guess_hand, logits_and_values, run_policy
 
 
 def encoded(policy, for_critic):
@@ -52,6 +54,8 @@ def assert_as_in_pytorch(policy, inputs):
         assert (one - other).norm() <= 2e-3 * other.norm() + 1e-4  # rounding may switch a unit or a maximum
     with torch.no_grad():
         played = torch.cat([answer for answer in run_policy(policy, inputs) if answer is not None])
+    for array, expected in zip(logits_and_values(policy, inputs), policy(inputs)[::2], strict=True):
+        assert array == pytest.approx(expected.detach().numpy(), rel=1e-4, abs=1e-5)
     for answers in (ours[0], played):
         torch.testing.assert_close(answers, in_torch[0], rtol=1e-4, atol=1e-5)
 
@@ -59,8 +63,8 @@ def assert_as_in_pytorch(policy, inputs):
 @pytest.fixture
 def is_taped(monkeypatch):
     """Whether a tape answers for a policy, both with gradients and without."""
-    calls, replay = [], Tape.__call__
-    monkeypatch.setattr(Tape, "__call__", lambda tape, *args: calls.append(args[1]) or replay(tape, *args))
+    calls, prepare = [], Tape._batch
+    monkeypatch.setattr(Tape, "_batch", lambda tape, inputs: calls.append(inputs) or prepare(tape, inputs))
 
     def check(policy, inputs):
         calls.clear()
@@ -78,14 +82,14 @@ def is_taped(monkeypatch):
     [(8, 16, 1, False), (21, 32, 3, True), (96, 48, 2, True), (130, 80, 1, True)],
 )
 def test_answers_and_gradients_are_those_of_pytorch(tactics, stones, moves, blocks, for_critic, is_taped):
-    policy = seeded_policy(NetworkConfig(stone_width=stones, move_width=moves, blocks=blocks), tactics, 0)
+    policy = seeded_policy(NetworkConfig(stone_width=stones, move_width=moves, blocks=blocks), tactics, 0).as_private()
     inputs = encoded(policy, for_critic)
     assert is_taped(policy, inputs)
     assert_as_in_pytorch(policy, inputs)
 
 
 def small_policy():
-    return seeded_policy(NetworkConfig(stone_width=16, move_width=16, blocks=2), False, 0)
+    return seeded_policy(NetworkConfig(stone_width=16, move_width=16, blocks=2), False, 0).as_private()
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +135,7 @@ def negating(kind, method):
     return type("Negating", (kind,), {method: lambda *args: -getattr(kind, method)(*args)})
 
 
-TAPED_EDITS = {
+EDITS = {
     "replace a layer": replace_a_layer,
     "add a layer": followed_by(lambda _: nn.ReLU(), lambda width: nn.Linear(width, width)),
     "delete a block": lambda policy, _: policy.blocks.__delitem__(slice(1, 2)),
@@ -141,8 +145,6 @@ TAPED_EDITS = {
     "replace a buffer": lambda policy, _: setattr(policy.critic.lines, "membership", torch.rand(4, STONES)),
     "scale a weight": to_a_layer(lambda layer: layer.weight.data.mul_(2)),
     "tie two layers": lambda policy, _: setattr(policy.blocks[0], "stone_from_game", policy.blocks[0].stone_from_stone),
-}
-OTHER_EDITS = {
     "LayerNorm": followed_by(nn.LayerNorm),
     "GELU": followed_by(lambda _: nn.GELU()),
     "a module of one's own": followed_by(lambda _: Halved()),
@@ -155,27 +157,57 @@ OTHER_EDITS = {
     "a subclass for the whole": lambda policy, _: setattr(policy, "__class__", negating(PairNetwork, "value_of")),
     "transpose a weight": transpose_a_weight,
 }
-EDITS = TAPED_EDITS | OTHER_EDITS
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edit_after_the_first_move_counts_and_keeps_the_tape_where_it_can(edit, inputs, is_taped):
+def test_an_edit_after_the_first_move_counts(edit, inputs, is_taped):
     torch.manual_seed(0)
+    agent = NetworkAgent(policy := small_policy())
+    assert is_taped(policy, inputs)
+    EDITS[edit](agent.policy, random.Random(0))
+    assert_as_in_pytorch(policy, inputs)
+
+
+@pytest.mark.parametrize("name", ["champion", "sample:champion", "search:2:champion"])
+def test_an_agent_keeps_its_tape_until_a_user_takes_the_network(name, is_taped):
+    network = network_of(agent := training.load_agent(name))
+    training.evaluate(agent, "random", 2, progress=False)
+    training.analyse(Game(0), agent=agent, effort=0.1)
+    assert is_taped(network, encoded(network, False))
+    assert not is_taped(agent.policy, encoded(network, False))
+
+
+def test_a_network_that_a_user_has_loaded_is_not_taped(is_taped):
+    policy = training.load_policy("champion")
+    assert not is_taped(policy, encoded(policy, False))
+
+
+def step_of(optimizer):
+    def change(policy):
+        for weight in policy.parameters():
+            weight.grad = torch.ones_like(weight)
+        optimizer(policy.parameters(), lr=0.01).step()
+
+    return change
+
+
+def load_other_weights(policy):
+    policy.load_state_dict(seeded_policy(policy.config, False, 1).state_dict())
+
+
+@pytest.mark.parametrize("change", [step_of(training.Soap), step_of(torch.optim.AdamW), load_other_weights])
+def test_a_tape_follows_the_trainers_changes_to_the_weights(change, inputs, is_taped):
     policy = small_policy()
     assert is_taped(policy, inputs)
-    EDITS[edit](policy, random.Random(0))
+    change(policy)
     assert_as_in_pytorch(policy, inputs)
-    assert is_taped(policy, inputs) == (edit in TAPED_EDITS)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_randomly_edited_network_answers_as_in_pytorch(seed, inputs):
-    torch.manual_seed(seed)
-    policy, rng = small_policy(), random.Random(seed)
-    for edit in [*rng.choices([*TAPED_EDITS], k=3), rng.choice([*OTHER_EDITS])]:
-        run_policy(policy, inputs)
-        EDITS[edit](policy, rng)
-        assert_as_in_pytorch(policy, inputs)
+def test_an_agent_that_is_loaded_in_inference_mode_plays_the_same():
+    obs = stacked(moments({})[:9])
+    with torch.inference_mode():
+        agent = training.load_agent("champion")
+    assert np.array_equal(agent.act_batch(obs), training.load_agent("champion").act_batch(obs))
 
 
 # What someone might put at the end of `Block.forward`, and whether a tape can do it.
@@ -201,7 +233,6 @@ def test_a_network_whose_source_is_edited_is_taped_only_if_the_trial_agrees(
         return game, stones, rewrite(block, graph, moves)
 
     monkeypatch.setattr(Block, "forward", forward)
-    monkeypatch.setitem(globals(), "__name__", "training.networks.pair.network")
     policy = small_policy()
     for block in policy.blocks:
         block.gate, block.mixing = nn.Linear(16, 1), nn.Parameter(torch.eye(STONES))
@@ -210,24 +241,17 @@ def test_a_network_whose_source_is_edited_is_taped_only_if_the_trial_agrees(
     assert_as_in_pytorch(policy, inputs)
 
 
-@pytest.mark.parametrize(
-    ("kind", "method"), [(Graph, "pool"), (nn.Linear, "forward"), (PairNetwork, "value_of"), (nn.functional, "linear")]
-)
-def test_a_patched_class_counts_for_as_long_as_it_is_patched(kind, method, inputs, is_taped, monkeypatch):
-    policy = small_policy()
-    assert is_taped(policy, inputs)
-    original = getattr(kind, method)
-    with monkeypatch.context() as patch:
-        patch.setattr(kind, method, lambda *args: original(*args).relu())
-        assert_as_in_pytorch(policy, inputs)
-    assert is_taped(policy, inputs)
-
-
 def test_the_trial_refuses_a_tape_that_can_be_recorded_but_is_wrong(inputs, is_taped, monkeypatch):
-    policy = small_policy()
-    assert is_taped(policy, inputs)
     monkeypatch.setattr("training.networks.graph.POOL_SCALE", 0.25)  # the recorder keeps its own
-    assert not is_taped(policy, inputs)
+    assert not is_taped(small_policy(), inputs)
+
+
+def test_the_trial_refuses_a_network_that_changes_what_its_heads_give(inputs, is_taped, monkeypatch):
+    def sharper(*args, original=PairNetwork.forward):
+        return (output := original(*args))._replace(logits=2 * output.logits)
+
+    monkeypatch.setattr(PairNetwork, "forward", sharper)
+    assert not is_taped(small_policy(), inputs)
 
 
 @pytest.mark.parametrize("for_all_layers", [False, True])
@@ -277,7 +301,7 @@ def test_a_network_with_layer_norm_trains(tmp_path, monkeypatch):
 
 @pytest.fixture
 def agent():
-    return NetworkAgent(seeded_policy(NetworkConfig(), False, 0))
+    return NetworkAgent(seeded_policy(NetworkConfig(), False, 0).as_private())
 
 
 def test_an_answer_is_the_same_to_the_bit_alone_and_in_any_batch(agent):
@@ -312,10 +336,10 @@ def test_a_change_to_a_weight_is_noticed_however_it_is_made(agent, change):
 
 
 def test_a_copy_has_its_own_weights_and_a_tape_keeps_no_network_alive():
-    agent, obs = NetworkAgent(seeded_policy(NetworkConfig(), False, 0)), stacked(moments({})[:3])
+    agent, obs = NetworkAgent(seeded_policy(NetworkConfig(), False, 0).as_private()), stacked(moments({})[:3])
     size, before = len(pickle.dumps(agent)), agent.assess(obs)[1]
     assert len(pickle.dumps(agent)) == size
-    twin, network = copy.deepcopy(agent), weakref.ref(agent.policy)
+    twin, network = copy.deepcopy(agent), weakref.ref(network_of(agent))
     in_place(agent.policy.value[-1])
     del agent
     gc.collect()

@@ -178,9 +178,10 @@ class PairNetwork(Policy):
         """`heads`, with games before tokens in its inputs and outputs."""
         graph = Graph(inputs.per_move["links"], inputs.game_of_move, len(inputs.counts))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in self.features_in(inputs)))
+            outputs = self.heads(graph, *(tensor.transpose(0, -2) for tensor in features_in(inputs)))
         return tuple(tensor.transpose(0, -2).float() for tensor in outputs)
 
-    def features_in(self, inputs: Inputs) -> list[Tensor]:
-        given = inputs.per_game | inputs.per_move
-        return [given[name] for name in FEATURES if name in given]
+
+def features_in(inputs: Inputs) -> list[Tensor]:
+    given = inputs.per_game | inputs.per_move
+    return [given[name] for name in FEATURES if name in given]

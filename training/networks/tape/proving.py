@@ -9,9 +9,10 @@ from torch import Tensor
 
 from schotten_env.engine.state import STONES
 from training.networks.inputs import Inputs
-from training.networks.pair.network import FEATURES, PairNetwork
+from training.networks.pair.network import FEATURES, PairNetwork, features_in
 from training.networks.tape.steps import MOVES
 from training.networks.tape.tape import Tape
+from training.torch_state import torch_defaults
 
 _TOKENS = dict(zip(FEATURES, (1, STONES, MOVES, STONES), strict=True))
 _COUNTS = np.array([3, 0, 17, 1, 9, 30, 2, 5, 12, 4, 20])  # moves in each game; no two axes are equally long
@@ -19,11 +20,14 @@ _ANSWER_TOLERANCE = 1e-4
 _GRADIENT_TOLERANCE = 0.03  # rounding may switch a unit or a maximum
 
 
+@torch_defaults()
 def proved_tape(network: PairNetwork, widths: Sequence[int], with_gradients: bool) -> Tape | None:
     """A tape for features of these widths, or None if the network does anything that a tape gets wrong.
 
     The trial is on a twin with random weights, since zeros or dead units could hide a fault until training wakes it.
     """
+    if network.device.type != "cpu":
+        return None
     shapes, generator = [*zip(_TOKENS.values(), widths, strict=False)], torch.Generator().manual_seed(0)
     try:
         with torch.inference_mode(False), torch.set_grad_enabled(with_gradients):
@@ -39,12 +43,12 @@ def proved_tape(network: PairNetwork, widths: Sequence[int], with_gradients: boo
 
 def _agrees(tape: Tape, network: PairNetwork, shapes: list[tuple[int, int]], generator: torch.Generator) -> bool:
     inputs, exact = _random_inputs(network, shapes, generator), copy.deepcopy(network).double()
-    features = network.features_in(inputs)
-    doubled = {name: tensor.double() for name, tensor in zip(FEATURES, features, strict=False)}
+    doubled = {name: tensor.double() for name, tensor in zip(FEATURES, features_in(inputs), strict=False)}
+    exact_inputs = Inputs(inputs.counts, inputs.game_of_move, {}, inputs.per_move | doubled)
     # PyTorch goes first: it refuses links that lead outside, and compiled code would follow them.
-    expected = exact.run_heads(Inputs(inputs.counts, inputs.game_of_move, {}, inputs.per_move | doubled))
-    answers = tape(features, inputs)
-    if not _are_close(answers, expected, _ANSWER_TOLERANCE):
+    expected, output, answers = exact.run_heads(exact_inputs), exact(exact_inputs), tape(inputs)
+    played = answers[0].flatten(), answers[-1].flatten()  # as `logits_and_values` takes them
+    if not _are_close([*answers, *played], [*expected, output.logits, output.critic_value], _ANSWER_TOLERANCE):
         return False
     if not torch.is_grad_enabled():
         return True

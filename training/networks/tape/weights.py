@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from schotten_env.type_aliases import Floats, Integers
 from training.networks.tape.simd import LANES
+from training.torch_state import torch_defaults
 
 
 class PackedWeights:
@@ -16,13 +17,12 @@ class PackedWeights:
     def __init__(self, network: nn.Module) -> None:
         self.parameters = [*network.parameters()]
         self._sizes = [parameter.numel() for parameter in self.parameters]
-        self._views: list[memoryview] = []  # of the parameters in use
+        self._changeable = [each for each in self.parameters if not each.is_inference()]  # the others have no version
         self._pieces = list[Integers](), list[Integers]()  # for the forward pass, and for the backward pass
-        self._packed: tuple[list[bytearray], Floats] | None = None  # and the values that they were packed from
+        self._packed: tuple[list[int], Floats] | None = None  # and the versions that they were packed from
 
     def places_of(self, parameter: Tensor) -> Integers:
         """[outputs, inputs]. A bias has one input."""
-        self._views.append(parameter.detach().numpy().data)
         start = sum(self._sizes[: [*map(id, self.parameters)].index(id(parameter))])
         return np.arange(start, start + parameter.numel()).reshape(len(parameter), -1)
 
@@ -35,9 +35,10 @@ class PackedWeights:
         return forward, backward
 
     def current(self) -> Floats:
-        """Matrices `[inputs, outputs]`. They are packed anew if any value has changed, by whatever means."""
-        if (last := self._packed) is None or last[0] != self._views:
-            self._packed = last = [*map(bytearray, self._views)], self._pack(0)
+        """Matrices `[inputs, outputs]`, packed anew after a step of an optimiser or `load_state_dict`."""
+        versions = [parameter._version for parameter in self._changeable]
+        if (last := self._packed) is None or last[0] != versions:
+            self._packed = last = versions, self._pack(0)
         return last[1]
 
     def transposed(self) -> Floats:
@@ -52,6 +53,7 @@ class PackedWeights:
     def _places(self) -> list[Tensor]:
         return [torch.from_numpy(np.concatenate(pieces)) for pieces in self._pieces]
 
+    @torch_defaults()
     @torch.no_grad()
     def _pack(self, direction: int) -> Floats:
         flat = torch.cat([*map(torch.flatten, self.parameters), torch.zeros(1)])

@@ -8,6 +8,7 @@ from typing import Any
 
 from schotten_env.records import Record
 from schotten_env.rendering.scene import Scene, scene_of
+from training.agents.loading import network_of
 from training.analysis.insight import look_inside
 from training.analysis.judge import Judge
 from training.analysis.reasons import reasons
@@ -60,7 +61,7 @@ def game(session: Session) -> Json:
 
 
 def match(watched: Match) -> Json:
-    position, policy, insight = watched.history.game, getattr(watched.mover, "policy", None), None
+    position, policy, insight = watched.history.game, network_of(watched.mover), None
     if isinstance(policy, Policy) and not position.is_over:
         found = look_inside(policy, position)
         shares = [{**moves.move(text), "share": share} for text, share in found.policy.items()]
