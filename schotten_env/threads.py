@@ -8,10 +8,8 @@ import contextvars
 import functools
 import itertools
 import os
-import weakref
 from collections.abc import Callable
-from queue import SimpleQueue
-from threading import Thread
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar, cast
 
 from schotten_env.errors import whole_number
@@ -25,44 +23,23 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Threads:
-    """So many, the caller's among them. The others start when they are first needed, in this process or a fork."""
+    """A pool of `count` threads, including the calling thread. The others start when they are first needed."""
 
     def __init__(self, count: int = 1) -> None:
         self.count = whole_number("'threads'", count, 1, MAX_THREADS)
-        self._crews: dict[int, _Crew] = {}  # by process
+        self._pools: dict[int, ThreadPoolExecutor] = {}  # by process, since a fork has none of its parent's threads
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Threads, (self.count,)
 
-    def hand_out(self, job: Callable[[], None]) -> None:
-        if (process := os.getpid()) not in self._crews:
-            self._crews[process] = _Crew(self.count - 1)
-        self._crews[process].jobs.put(job)
+    def pool(self) -> ThreadPoolExecutor:
+        if (process := os.getpid()) not in self._pools:
+            self._pools[process] = ThreadPoolExecutor(self.count - 1, "schotten")
+        return self._pools[process]
 
     def close(self) -> None:
-        if crew := self._crews.pop(os.getpid(), None):
-            crew.dismiss()
-            for thread in crew.threads:
-                thread.join()
-
-
-class _Crew:
-    """Not a `ThreadPoolExecutor`: Ctrl-C can leave its locks held, and it takes no work once the main thread ends."""
-
-    def __init__(self, size: int) -> None:
-        self.jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self.dismiss = weakref.finalize(self, self.jobs.put, None)
-        self.threads = [Thread(target=_work, args=[self.jobs], name=f"schotten_{n}", daemon=True) for n in range(size)]
-        self.dismiss.atexit = False
-        for thread in self.threads:
-            thread.start()
-
-
-def _work(jobs: SimpleQueue[Callable[[], None] | None]) -> None:
-    while job := jobs.get():
-        job()
-        del job  # which holds the environment, and so would keep this thread for ever
-    jobs.put(None)  # for the next
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.shutdown()
 
 
 ONE_THREAD = Threads()
@@ -88,25 +65,9 @@ def in_parts(work: Callable[[slice], Result], count: int, least: int) -> list[Re
     threads = _in_use.get()
     if (parts := min(threads.count, count // least)) <= 1:
         return [work(slice(0, count))]
-    slices = [*itertools.starmap(slice, itertools.pairwise(count * part // parts for part in range(parts + 1)))]
-    results: dict[int, Any] = {}
-    done, handed_out = SimpleQueue[None](), 0
-
-    def run(part: int) -> None:
-        try:
-            results[part] = work(slices[part])
-        except Exception as error:
-            results[part] = error
-        done.put(None)
-
+    first, *others = itertools.starmap(slice, itertools.pairwise(count * part // parts for part in range(parts + 1)))
+    futures = [threads.pool().submit(work, rows) for rows in others]
     try:
-        for part in range(1, parts):
-            threads.hand_out(functools.partial(run, part))
-            handed_out = part
-        run(0)
+        return [work(first), *(future.result() for future in futures)]
     finally:  # after Ctrl-C too, since they write into arrays that the caller may go on to use
-        while not all(part in results for part in range(1, handed_out + 1)):
-            done.get()
-    for error in (result for result in results.values() if isinstance(result, Exception)):
-        raise error
-    return [results[part] for part in range(parts)]
+        wait(futures)

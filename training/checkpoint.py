@@ -27,7 +27,7 @@ from schotten_env.files import parse_json
 from schotten_env.rules import Rules
 from training.config.schema import Config, NetworkConfig
 from training.config.shipped import shipped_files
-from training.local_paths import LOCAL_PATHS, hidden, known_paths, paths_file, paths_in, revealed
+from training.local_paths import hidden, revealed
 from training.networks import sample_answers, seeded_policy
 from training.networks.policy import Policy
 from training.torch_state import torch_defaults
@@ -153,12 +153,13 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     require_same_play(twin, policy, path)
     if Path(path).name in (LATEST, PREVIOUS) and Path(path).expanduser().exists():
         raise SchottenError(f"{path} is what a run resumes from. Choose another name, and start from it by init_from.")
+    if repr(revealed(hidden(options := policy.config.options), Path(os.path.expanduser(path)).parent)) != repr(options):
+        raise SchottenError(
+            f"{path} could not be loaded, since a checkpoint leaves out the absolute paths in its network's options. "
+            "Save it in its run's folder, or copy that run's config.yaml beside it."
+        )
     with saving(path) as file:
         file.write(snapshot.to_bytes())
-    if paths := paths_in(policy.config.options):  # without which the network cannot be built again
-        folder = Path(os.path.expanduser(path)).parent
-        with saving(folder / LOCAL_PATHS) as file:
-            file.write(paths_file(paths | known_paths(folder)))
 
 
 def require_same_play(saved: Policy, given: Policy, path: str | os.PathLike[str]) -> None:
@@ -219,9 +220,7 @@ def load_policy(path: str | os.PathLike[str], *, trust_code: bool = False, **rul
     try:
         policy = seeded_policy(info.network, info.rules.tactics, 0)
     except (SchottenError, TypeError, RuntimeError) as error:
-        lost = f" The paths among its options are in its run's {LOCAL_PATHS}." * bool(
-            re.search("<[0-9a-f]{8}>/", str(error))
-        )
+        lost = " Its run's config.yaml has the paths." * bool(re.search("<[0-9a-f]{8}>/", str(error)))
         raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}{lost}") from None
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights

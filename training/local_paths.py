@@ -1,93 +1,59 @@
 """Keeping a config's absolute paths, and the arguments of its programs, out of its checkpoints, which get shared.
 
-A checkpoint holds a stand-in for each, such as `<3fa2c1d0>/latest.safetensors`. The paths stay in a file beside it.
-The arguments, which may hold a key, stay in config.yaml alone.
+A checkpoint holds a stand-in for each, such as `<3fa2c1d0>/latest.safetensors`. Only the run's config.yaml has them.
 """
 
 import contextlib
 import hashlib
-import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Any
 
 from schotten_env.errors import SchottenError
-from schotten_env.files import parse_json, read_text
+from schotten_env.files import read_text
 from training.config.documents import parse_yaml
 from training.public_names import is_program, public_name
 
-LOCAL_PATHS = "local-paths.json"
-
-_FORMAT_VERSION = 1
+_FILES = ("config.yaml", "local-paths.json")  # 0.3.0 also wrote the second
 _MAX_BYTES = 2**20
 _PATH_START = re.compile(r"""^|:(?!//[^/])|[\s=,;("']""")
 
 
 def hidden(value: Any) -> Any:
     """The JSON value with a stand-in for each absolute path, and for each program's arguments."""
-
-    def hide(text: str) -> str:
-        if is_program(text):
-            return public_name(text)
-        return text.removesuffix(path) + _stand_in(path) if (path := _path_in(text)) else text
-
-    return with_texts_changed(value, hide)
+    return with_texts_changed(value, _hidden)
 
 
 def revealed(value: Any, folder: Path) -> Any:
-    """The JSON value with the paths and arguments that the folder knows back in their places."""
-    texts = _texts_in(_read(folder))
-    known = {_stand_in(path): path for text in texts if (path := _path_in(text))}
-    programs = {public_name(text): text for text in texts if is_program(text)}
+    """The JSON value with the paths and arguments that the folder's config has back in their places."""
+    texts: set[str] = set()
+    for name in _FILES:
+        with contextlib.suppress(SchottenError):
+            with_texts_changed(parse_yaml(read_text(folder / name, _MAX_BYTES), name).value, texts.add)
+    known = {_hidden(secret): secret for text in texts if (secret := text if is_program(text) else _path_in(text))}
 
     def reveal(text: str) -> str:
-        if text in programs:
-            return programs[text]
-        return next((text.removesuffix(name) + path for name, path in known.items() if text.endswith(name)), text)
+        return next((text.removesuffix(name) + secret for name, secret in known.items() if text.endswith(name)), text)
 
     return with_texts_changed(value, reveal)
 
 
-def paths_in(value: Any) -> set[str]:
-    return {_path_in(text) for text in _texts_in(value) if not is_program(text)} - {""}
-
-
-def known_paths(folder: Path) -> set[str]:
-    """A run's config has its present paths too, so either file will do."""
-    return paths_in(_read(folder))
-
-
-def _read(folder: Path) -> list[Any]:
-    found = []
-    with contextlib.suppress(SchottenError):
-        found.append(parse_json(read_text(folder / LOCAL_PATHS, _MAX_BYTES), LOCAL_PATHS))
-    with contextlib.suppress(SchottenError):
-        found.append(parse_yaml(read_text(folder / "config.yaml", _MAX_BYTES), "config.yaml").value)
-    return found
-
-
-def _texts_in(value: Any) -> set[str]:
-    found: set[str] = set()
-    with_texts_changed(value, found.add)
-    return found
-
-
-def paths_file(paths: Iterable[str]) -> bytes:
-    return json.dumps({"version": _FORMAT_VERSION, "paths": sorted(paths)}, indent=1).encode()
+def _hidden(text: str) -> str:
+    """A stand-in keeps a file's name. A folder's could be the user's own."""
+    if is_program(text):
+        return public_name(text)
+    if not (path := _path_in(text)):
+        return text
+    name = PurePath(path).name if PurePath(path).suffix else ""
+    return f"{text.removesuffix(path)}<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{name}"
 
 
 def _path_in(text: str) -> str:
     """The text from its first absolute path on, as in `sample:/runs/a` or `--data=/a`. `s3://bucket/a` has none."""
     tails = (text[start.end() :] for start in _PATH_START.finditer(text))
     return next((tail for tail in tails if os.path.isabs(tail) and PurePath(tail).name[:1].strip()), "")
-
-
-def _stand_in(path: str) -> str:
-    """It keeps a file's name. A folder's could be the user's own."""
-    name = PurePath(path).name if PurePath(path).suffix else ""
-    return f"<{hashlib.sha256(ascii(path).encode()).hexdigest()[:8]}>/{name}"
 
 
 def with_texts_changed(value: Any, change: Callable[[str], Any]) -> Any:

@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import datetime
-import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -11,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from schotten_env.errors import printable
-from schotten_env.notices import notify, unfailing
+from schotten_env.notices import notify
 
 SILENT_SECONDS = 2.0  # from the first report: a job that is shorter shows nothing
 BAR_SECONDS, LINE_SECONDS = 0.2, 15.0
@@ -23,7 +22,7 @@ Report = Callable[[float, str], None]
 @contextlib.contextmanager
 def progress_bar(shown: bool) -> Iterator[Report]:
     """Gives a function to call with the share that is done, and a few words on it."""
-    console = Console(file=unfailing(sys.stderr), markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = BarColumn(bar_width=None), TextColumn("{task.description}", markup=False)
     # No refreshing thread: its CPU time would be taken from training, or charged to the agents.
     bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False, transient=True, expand=True)
@@ -41,9 +40,10 @@ def progress_bar(shown: bool) -> Iterator[Report]:
         text = f"{share:4.0%}  {left} left  {printable(words)}"
         due = now + (BAR_SECONDS if console.is_interactive else LINE_SECONDS)
         if console.is_interactive:
-            bar.start()
-            console.show_cursor()  # a kill would leave it hidden
-            bar.update(task, completed=share, description=text, refresh=True)
+            with contextlib.suppress(OSError):  # the terminal has gone
+                bar.start()
+                console.show_cursor()  # a kill would leave it hidden
+                bar.update(task, completed=share, description=text, refresh=True)
         else:
             notify(text)
 
@@ -51,4 +51,5 @@ def progress_bar(shown: bool) -> Iterator[Report]:
         yield report
     finally:
         if bar.live.is_started:
-            bar.stop()
+            with contextlib.suppress(OSError):
+                bar.stop()

@@ -39,7 +39,7 @@ LAYERS = {
         "openspiel",
     ],
     "training": [
-        "legacy machine malloc progress public_names torch_state user_code",
+        "legacy malloc orphans progress public_names signals torch_state user_code",
         "datasets",
         "config",
         "local_paths",

@@ -12,7 +12,6 @@ from training.networks.agent import decide
 from training.networks.policy import Policy
 from training.networks.tape import guess_hand
 from training.search.worlds import sample_worlds
-from training.torch_state import torch_defaults
 
 _HANDS = 4000  # sampled for the guess, which is then good to about a point
 
@@ -23,7 +22,6 @@ class Insight(NamedTuple):
     guess: dict[str, float]  # for each clan card that the other player may hold, the chance that they do
 
 
-@torch_defaults()
 def look_inside(policy: Policy, game: Game) -> Insight:
     observation, mask = game.observe(game.to_move).values()
     answer = decide(policy, observation[None], mask[None])

@@ -20,7 +20,6 @@ from training.analysis import results
 from training.analysis.results import Advice, Decision, Review
 from training.analysis.trials import Trials
 from training.networks.policy import Policy
-from training.torch_state import torch_defaults
 
 # At an effort of 1: the worlds for the finalists, and for each stage the moves kept and its share of the worlds.
 _ADVICE_WORLDS, _ADVICE_STAGES = 40, ((12, 1 / 20), (8, 1 / 8), (5, 1 / 3))
@@ -52,7 +51,6 @@ class Judge:
             raise SchottenError(f"{shown(name)} cannot judge a game with tactics={rules.tactics}. Choose another.")
         return cls(name, policy, seed, effort)
 
-    @torch_defaults()
     def advise(self, game: Game, include: str | None = None) -> Advice:
         """The best moves of the player to move, with `include` among them, and who is likely to take each stone."""
         if game.is_over:
@@ -90,7 +88,6 @@ class Judge:
             if before.to_move in players and number not in record.replaced:
                 yield self.decision(before, move, number)
 
-    @torch_defaults()
     def decision(self, game: Game, move: str, number: int) -> Decision:
         """Of a legal move, which has that number in its game."""
         trials, action = self._trials(game, _REVIEW_WORLDS), parse_move(move)

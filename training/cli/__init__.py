@@ -16,7 +16,6 @@ COMMANDS = (
 )
 OTHER_SPELLINGS = {"analyze": "analyse"}
 USER_ERROR = 2
-LAST_WORDS_SECONDS = 15.0  # that a failed command gives a slow reader to take its message
 
 
 def main() -> None:
@@ -24,23 +23,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name must not crash a console that cannot spell it
-    if {"-h", "--help"}.isdisjoint(sys.argv):  # help is spared the import
-        from schotten_env.notices import unfailing
-
-        sys.stderr = unfailing(sys.stderr)
-    try:
-        _run()
-    except (Exception, SystemExit) as end:
-        if not isinstance(end, SystemExit) or end.code in (1, USER_ERROR):
-            from schotten_env.notices import deliver
-
-            atexit.register(deliver, LAST_WORDS_SECONDS)  # by then Python has printed any traceback
-        raise
-    finally:
-        atexit.register(gc.freeze)  # or Python takes its time to collect what it is about to leave behind
-
-
-def _run() -> None:
+    atexit.register(gc.freeze)  # or Python takes its time to collect what it is about to leave behind
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -5,7 +5,7 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,13 +48,9 @@ Workers = Annotated[
 ]
 
 
-@contextlib.contextmanager
-def chatter_aside() -> Iterator[None]:
-    """What a user's code prints goes to standard error, where it neither mixes with results nor needs a reader."""
-    from schotten_env.notices import unfailing
-
-    with contextlib.redirect_stderr(unfailing(sys.stderr)), contextlib.redirect_stdout(sys.stderr):
-        yield
+def chatter_aside() -> contextlib.AbstractContextManager[Any]:
+    """What a user's code prints goes to standard error, where it does not mix with results."""
+    return contextlib.redirect_stdout(sys.stderr)
 
 
 def named_agents(texts: Iterable[str]) -> list[Any]:

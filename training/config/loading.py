@@ -79,8 +79,8 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not key or not equals:
             raise SchottenError(f"--set {shown(setting)} should look like key=value, such as --set seed=3.")
-        structured = text.startswith(("[", "{", "'", '"'))
-        overrides[key] = parse_yaml(text, f"--set {shown(key)}").value if structured else parse_scalar(text)
+        structured, where = text.startswith(("[", "{", "'", '"')), f"--set {shown(key)}"
+        overrides[key] = parse_yaml(text, where).value if structured else parse_scalar(text, where)
     return overrides
 
 
@@ -120,7 +120,7 @@ def _read(source: ConfigSource) -> tuple[str, Document]:
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document.value, dict):
         raise SchottenError(f"{path}, line 1: a config is made of 'key: value' lines, such as 'total_steps: 1e6'.")
-    for key in {str(keys[0]) for keys in document.aliased if keys}:
+    for key in {str(keys[0]) for keys in document.anchored}:
         if _only_holds_an_anchor(key):
             document.value.pop(key, None)
     return str(path), document

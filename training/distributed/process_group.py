@@ -37,7 +37,6 @@ class DistributedContext:
     world_size: int = 1
     local_rank: int = 0
     local_world_size: int = 1
-    end_workers: Callable[[], object] = lambda: None  # those that this process has started, so that it need not wait
 
     @property
     def is_main(self) -> bool:
@@ -73,6 +72,10 @@ class DistributedContext:
             result, problem = work(), None
         except SchottenError as error:
             problem = str(error)
+        arrival: Any = dist.barrier(async_op=True)
+        while not arrival.is_completed():  # while torch waits, Python meets no signal
+            time.sleep(0.001)
+        arrival.wait()
         for rank, message in enumerate(self.all_gather(problem)):
             if message is not None:
                 raise AgreedError(f"In process {rank}: {message}" if rank else message)

@@ -16,17 +16,16 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from unittest import mock
 
 from schotten_env.errors import SchottenError
-from schotten_env.notices import notify, unfailing
-from training.distributed.launcher import POLL_SECONDS, following
+from schotten_env.notices import notify
 from training.malloc import keep_freed_memory
+from training.orphans import POLL_SECONDS, follow
 
 if TYPE_CHECKING:
     from training.distributed.process_group import DistributedContext
 
-_LOOPBACK = {"NCCL_SOCKET_IFNAME": "lo"}  # NCCL, which is for Linux alone, would listen on the machine's own address
+_INTERFACE = "NCCL_SOCKET_IFNAME"  # NCCL, which is for Linux alone, would listen on the machine's own address
 
 
 @contextlib.contextmanager
@@ -37,14 +36,18 @@ def local_workers(world_size: int, job: str) -> Iterator["DistributedContext"]:
 
         yield DistributedContext()
         return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, mock.patch.dict(os.environ, _LOOPBACK):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as meeting, contextlib.ExitStack() as stack:
+        stack.callback(os.environ.update, {_INTERFACE: os.environ[_INTERFACE]} if _INTERFACE in os.environ else {})
+        stack.callback(os.environ.pop, _INTERFACE)
+        os.environ[_INTERFACE] = "lo"
         workers: list[subprocess.Popen[bytes]] = []
         try:
             workers.extend(_start(job, rank, world_size, meeting) for rank in range(1, world_size))
-            with _process_group(0, world_size, Path(meeting), workers) as context:
-                yield context
-        finally:
-            _end(workers)
+            yield stack.enter_context(_process_group(0, world_size, Path(meeting), workers))
+        finally:  # before leaving the group, which may wait for them
+            for worker in workers:
+                worker.kill()
+                worker.wait()
 
 
 def _start(job: str, rank: int, world_size: int, meeting: str) -> subprocess.Popen[bytes]:
@@ -54,17 +57,10 @@ def _start(job: str, rank: int, world_size: int, meeting: str) -> subprocess.Pop
         [sys.executable, "-P", "-m", __name__, job, str(rank), str(world_size), meeting, str(os.getpid())],
         stdin=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": imports, "OMP_NUM_THREADS": "1"},
-        # Out of reach of the terminal's Ctrl-C: rank 0 passes it on when all can save.
+        # Out of reach of the terminal's Ctrl-C: rank 0 saves, and then ends them.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
-
-
-def _end(workers: list[subprocess.Popen[bytes]]) -> None:
-    for worker in workers:
-        worker.kill()
-    for worker in workers:
-        worker.wait()
 
 
 @contextlib.contextmanager
@@ -83,8 +79,7 @@ def _process_group(
                 raise SchottenError(f"Worker {other} ended while starting, with status {worker.returncode}.")
             time.sleep(0.02)
     store = FileStore(str(meeting / "store"), world_size)
-    context = DistributedContext(rank, world_size, rank, world_size, lambda: _end(workers))
-    with process_group(context, store, loopback_backend()):
+    with process_group(DistributedContext(rank, world_size, rank, world_size), store, loopback_backend()) as context:
         yield context
 
 
@@ -117,11 +112,10 @@ def _work(job: str, rank: int, world_size: int, meeting: Path) -> int:
 
 
 def _main(job: str, rank: str, world_size: str, meeting: str, caller: str) -> int:
-    sys.stdout, sys.stderr = unfailing(sys.stdout), unfailing(sys.stderr)
     keep_freed_memory()
-    with following(int(caller), lambda: _abandon(Path(meeting))):
-        status = _work(job, int(rank), int(world_size), Path(meeting))
-        time.sleep(2 * POLL_SECONDS * bool(status))  # if the cause is the caller's death, that is noticed now
+    follow(int(caller), lambda: _abandon(Path(meeting)))
+    status = _work(job, int(rank), int(world_size), Path(meeting))
+    time.sleep(2 * POLL_SECONDS * bool(status))  # if the cause is the caller's death, that is noticed now
     return status
 
 

@@ -9,24 +9,22 @@ import os
 import pickle
 import signal
 import sys
-import threading
 import time
-import types
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+import loky
+
 from schotten_env.code_cache import CodeCache
-from schotten_env.notices import unfailing
 from training.evaluation.arena import Arena
 from training.evaluation.referee import Chunk, partial_results
-from training.machine import usable_cores
+from training.orphans import follow
 from training.progress import progress_bar
 
 MAX_WORKERS = 61  # the most that a process pool can wait for on Windows
 WORTH_WORKERS_SECONDS = 10.0  # starting a worker that imports torch takes a few
-QUEUED_PER_WORKER = 4
+
+_ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
 class Job(NamedTuple):
@@ -58,9 +56,9 @@ def _outcomes(job: Job, waiting: collections.deque[Any], workers: int | None) ->
         job.warm_up()
     if workers is None:
         yield from _play_while_quick(job, waiting)
-    count = min(workers or usable_cores(), len(waiting), MAX_WORKERS)
-    if count > 1 and (packed := _pack(job)):
-        yield from _play_in_workers(packed, waiting, count)
+    count = min(workers or loky.cpu_count(), len(waiting), MAX_WORKERS)
+    if count > 1 and not multiprocessing.parent_process():
+        yield from _play_in_workers(job, waiting, count)
     while waiting:
         yield job.play(waiting.popleft())
 
@@ -74,71 +72,31 @@ def _play_while_quick(job: Job, waiting: collections.deque[Any]) -> Iterator[Any
         yield outcome
 
 
-def _pack(job: Job) -> bytes | None:
-    """The job for other processes, or None if it must stay here."""
-    if multiprocessing.parent_process():
-        return None
-    try:
-        return pickle.dumps(job)
-    except (pickle.PicklingError, AttributeError, TypeError):  # a user's network may hold anything
-        return None
-
-
-def _play_in_workers(packed: bytes, waiting: collections.deque[Any], count: int) -> Iterator[Any]:
+def _play_in_workers(job: Job, waiting: collections.deque[Any], count: int) -> Iterator[Any]:
     """Raises what an agent did wrong in a game. At any other failure it stops, and leaves that chunk waiting.
 
     Playing it in this process then raises the real error with its traceback, or succeeds if only workers had trouble:
     an agent defined in a notebook cannot be imported there.
     """
-    context = multiprocessing.get_context("spawn")
-    lifeline, held_end = context.Pipe(duplex=False)
-    running: collections.deque[Future[Any]] = collections.deque()
-    pool = ProcessPoolExecutor(count, context, _start_worker, (lifeline,))
+    pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
-        while waiting:
-            try:
-                with _main_module_hidden():
-                    while len(running) < min(len(waiting), QUEUED_PER_WORKER * count):
-                        running.append(pool.submit(_play_in_worker, packed, waiting[len(running)]))
-                outcome = running.popleft().result()
-            except Exception as error:
-                if partial_results(error):
-                    raise
-                return
+        play = functools.partial(_play_in_worker, pickle.dumps(job))
+        futures = collections.deque(pool.submit(play, chunk) for chunk in waiting)
+        while futures:
+            yield futures.popleft().result()
             waiting.popleft()
-            yield outcome
+    except Exception as error:
+        if partial_results(error):
+            raise
     finally:
-        if waiting:
-            held_end.close()
-        pool.shutdown(cancel_futures=True)
-        held_end.close()
-        lifeline.close()
+        pool.shutdown(kill_workers=True)
 
 
-@contextlib.contextmanager
-def _main_module_hidden() -> Iterator[None]:
-    """A spawned process runs its parent's script again, unless it finds none. Ours need nothing from it."""
-    main = sys.modules["__main__"]
-    sys.modules["__main__"] = types.ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     CodeCache.announced = True  # and so is the notice about compiling
-    os.environ["OMP_NUM_THREADS"] = "1"
-    sys.stdout = sys.stderr = unfailing(sys.stderr)  # what an agent prints must not mix with results
-    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
-
-
-def _exit_with_parent(lifeline: Connection) -> None:
-    """Nothing is ever sent: the pipe ends when the parent gives up or is killed."""
-    with contextlib.suppress(EOFError, OSError):
-        lifeline.recv()
-    os._exit(1)
+    sys.stdout = sys.stderr  # what an agent prints must not mix with results
+    follow(parent, lambda: os._exit(1))
 
 
 @functools.cache

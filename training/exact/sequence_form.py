@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import psutil
 
 from schotten_env.compiling import compiled_kernel
 from schotten_env.core.deals import start_of
@@ -22,7 +23,6 @@ from schotten_env.starts import NEWEST
 from schotten_env.type_aliases import Doubles, Integers
 from training.exact.histories import estimate_histories, follow_paths, root_history
 from training.exact.walk import Walk
-from training.machine import usable_memory
 from training.progress import progress_bar
 
 MAX_HISTORIES = 50_000_000
@@ -161,7 +161,7 @@ def _solvable_root(rules: Rules) -> States:
 
 
 def _history_limit() -> float:
-    return min(MAX_HISTORIES, usable_memory() / BYTES_PER_HISTORY)
+    return min(MAX_HISTORIES, psutil.virtual_memory().total / BYTES_PER_HISTORY)
 
 
 def _too_large(histories: str) -> Unsolvable:

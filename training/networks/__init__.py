@@ -11,7 +11,7 @@ from training.networks.custom import CustomPolicy
 from training.networks.inputs import Inputs
 from training.networks.pair import PairNetwork
 from training.networks.policy import Policy
-from training.torch_state import seeded_globally, seeded_privately, torch_defaults
+from training.torch_state import seeded_globally, torch_defaults
 
 ARCHITECTURES: dict[str, type[Policy]] = {"pair": PairNetwork, "custom": CustomPolicy}
 
@@ -33,8 +33,7 @@ def build_policy(network: NetworkConfig, tactics: bool) -> Policy:
 
 def seeded_policy(network: NetworkConfig, tactics: bool, seed: int) -> Policy:
     """A policy whose fresh weights follow from the seed alone."""
-    seeded = seeded_globally if network.is_users_code else seeded_privately
-    with torch_defaults(), seeded(seed):
+    with torch_defaults(), seeded_globally(seed):
         return build_policy(network, tactics)
 
 

@@ -1,8 +1,6 @@
 """All that a run writes in its folder."""
 
 import io
-import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,12 +10,11 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from schotten_env.atomic import claim, saving, writing
+from schotten_env.atomic import saving, writing
 from schotten_env.errors import SchottenError, warn
 from training.checkpoint import BEST, LATEST, PREVIOUS, Snapshot, Tensors, numbered_name, run_checkpoints, take_snapshot
 from training.config.loading import config_text
 from training.config.schema import Config
-from training.local_paths import LOCAL_PATHS, known_paths, paths_file, paths_in
 from training.networks.policy import Policy
 from training.runs.folder import CONFIG, CURVES, METRICS, HeldFolder, set_aside
 from training.runs.metrics import Row, metrics_line, read_history
@@ -26,25 +23,17 @@ REDRAW_SECONDS = 300  # drawing takes about a second, in which every rank waits
 
 
 class Logger:
-    """Only rank 0 has one. If the folder is lost, it goes on in a new one, so that the run can save and stop."""
+    """Only rank 0 has one. If the folder is lost, it goes on in a new one."""
 
     def __init__(self, held: HeldFolder, config: Config, step: int, saved: bytes | None) -> None:
         """Go on from the save `saved`, and forget what a killed run logged beyond `step`."""
-        held.take()
-        self.config, self.folder = config, held.absolute
-        self._held, self._saved = held, saved
-        self._newest: Snapshot | None = None
-        self._saved_from: tuple[Snapshot | None, Path] = None, self.folder
-        self._writing = threading.RLock()  # a stop that is overdue saves from another thread
+        self.config, self._held, self._saved = config, held, saved
+        self._unsaved: Snapshot | None = None
         self._events = f"events.out.tfevents.{time.time():.6f}.schotten"
         self._drawn_at = time.monotonic()
-        self._rows = _history_up_to(self.folder, step) if held.is_ours() else []
+        self._rows = _history_up_to(held.absolute, step) if held.is_ours() else []
         self._begin()
         self._add_event(step=step + 1, session_log=SessionLog(status=SessionLog.START))  # TensorBoard forgets them too
-
-    @property
-    def has_moved(self) -> bool:
-        return self.folder != self._held.absolute
 
     def log(self, row: Row) -> None:
         self._write(METRICS, metrics_line(row), append=True)
@@ -58,22 +47,20 @@ class Logger:
     def save_numbered(self, policy: Policy, step: int) -> None:
         if keep := self.config.checkpoints.keep:
             self._write(numbered_name(step), self._snapshot(policy, step).to_bytes())
-            for path in run_checkpoints(self.folder)[:-keep]:
+            for path in run_checkpoints(self._held.absolute)[:-keep]:
                 self._try(path.unlink)
 
     def keep(self, policy: Policy, step: int, run: dict[str, Any], state: Tensors) -> None:
         """Have the run ready to be saved as it is now, whatever becomes of the work that follows."""
-        self._newest = self._snapshot(policy, step, run, state)
+        self._unsaved = self._snapshot(policy, step, run, state)
 
     def save_latest(self) -> None:
         """Write what was last kept. `previous` comes from memory, so damage to `latest` never spreads to it."""
-        with self._writing:
-            newest, (saved, folder) = self._newest, self._saved_from
-            if newest is not None and (newest is not saved or folder != self.folder):
-                latest = newest.to_bytes()
-                self._write(PREVIOUS, self._saved or latest)
-                self._write(LATEST, latest)
-                self._saved, self._saved_from = latest, (newest, self.folder)
+        if self._unsaved is not None:
+            latest = self._unsaved.to_bytes()
+            self._write(PREVIOUS, self._saved or latest)
+            self._write(LATEST, latest)
+            self._saved, self._unsaved = latest, None
 
     def draw(self, now: bool) -> None:
         if now or time.monotonic() - self._drawn_at >= REDRAW_SECONDS:
@@ -86,8 +73,6 @@ class Logger:
         return take_snapshot(policy, self.config.played(), step, self.config, *run)
 
     def _begin(self) -> None:
-        if paths := paths_in(self.config.model_dump()):
-            self._write(LOCAL_PATHS, paths_file(paths | known_paths(self.folder)))
         self._write(CONFIG, config_text(self.config).encode())
         self._write(METRICS, b"".join(map(metrics_line, self._rows)))
         self._add_event(file_version="brain.Event:2")
@@ -99,20 +84,14 @@ class Logger:
         self._write(self._events, record.getvalue(), append=True)
 
     def _write(self, name: str, data: bytes, append: bool = False) -> None:
-        if self._is_lost():
-            self.folder = _rescue_folder(self.folder)
+        if not self._held.is_ours():
+            self._held.renew()
             self._begin()
-        path = self.folder / name
-        try:
-            with writing(path), path.open("ab") if append else saving(path) as file:
-                file.write(data)
-        except SchottenError:
-            if not self._is_lost():
-                raise
-            self._write(name, data, append)
-
-    def _is_lost(self) -> bool:
-        return not self.has_moved and not self._held.is_ours()
+            if self._saved:
+                self._write(LATEST, self._saved)
+        path = self._held.absolute / name
+        with writing(path), path.open("ab") if append else saving(path) as file:
+            file.write(data)
 
     def _try(self, chore: Callable[[], object]) -> None:
         """For what is not worth a run's life."""
@@ -129,12 +108,3 @@ def _history_up_to(folder: Path, step: int) -> list[Row]:
         copy = set_aside(folder / METRICS)
         warn(f"{folder / METRICS} is damaged or cut short. Its readable rows stay, and all of it is kept as {copy}.")
     return kept
-
-
-def _rescue_folder(lost: Path) -> Path:
-    """A new folder beside the lost one or, failing that, among the system's temporary files."""
-    try:
-        lost.parent.mkdir(parents=True, exist_ok=True)
-        return claim(lost.with_name(f"{lost.name}-rescued"), folder=True)
-    except OSError:
-        return Path(tempfile.mkdtemp(prefix="schotten-rescued-"))

@@ -1,6 +1,7 @@
-"""The training loop, which every rank runs: update, evaluate, record, and agree on whether to go on."""
+"""The training loop, which every rank runs: update, evaluate and record."""
 
 import contextlib
+import signal
 import time
 from pathlib import Path
 from typing import cast
@@ -19,8 +20,15 @@ from training.evaluation.intervals import PairedScore
 from training.exact.sequence_form import SequenceForm, Unsolvable, sequence_form
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
-from training.ppo.preflight import LESS_MEMORY, refuse_oversized, warn_if_modes_differ, warn_of_mix
-from training.ppo.rehearsal import rehearse
+from training.ppo.preflight import (
+    LESS_MEMORY,
+    blaming_network,
+    check_custom_network,
+    is_out_of_memory,
+    refuse_oversized,
+    warn_if_modes_differ,
+    warn_of_mix,
+)
 from training.progress import Report, progress_bar
 from training.runs.logger import Logger
 from training.runs.metrics import MEASURE_CHANGED
@@ -29,7 +37,8 @@ from training.runs.request import Request
 from training.runs.resuming import learner_tensors
 from training.runs.scoring import current_nash_conv, current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
-from training.runs.stopping import Interrupted, StopRequest, how_to_resume, stop_requests
+from training.runs.stopping import Interrupted, how_to_resume
+from training.signals import stop_signals
 from training.torch_state import torch_defaults
 
 _GRACE = 0.2  # the share of `max_seconds` that the schedules ignore, so that a slow start leaves a run repeatable
@@ -38,9 +47,7 @@ _GRACE = 0.2  # the share of `max_seconds` that the schedules ignore, so that a 
 def run(context: DistributedContext, request: Request | None = None) -> Path:
     """Train to the end, and return the run's folder. Only rank 0 has the request."""
     CodeCache.announced |= not context.is_main
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(torch_defaults())
-        stack.enter_context(torch.inference_mode(False))  # which also turns gradients on
+    with torch_defaults(), torch.inference_mode(False), contextlib.ExitStack() as stack:  # which turns gradients on
         loop = None
         try:
             spec = context.from_main(lambda: make_spec(cast(Request, request), context.world_size))
@@ -49,20 +56,19 @@ def run(context: DistributedContext, request: Request | None = None) -> Path:
                 stack.enter_context(torch.cuda.device(device))
             group = context.gradient_group(device)
             loop = context.together(lambda: _Loop(spec, context, request, _make_learner(spec, context, device, group)))
-            with stop_requests(loop.abandon) as stop:
-                reason_to_stop = loop.run(stop)
+            raised = loop.run()
         except (RuntimeError, MemoryError) as error:
-            if explained := _explained(error, context, loop.spec.folder.path if loop and loop.kept_step else None):
+            if explained := _explained(error, context, loop.folder if loop and loop.kept_step else None):
                 raise explained from None
             raise
-    if reason_to_stop is not None:
-        raise reason_to_stop
-    return spec.folder.path
+    if raised:
+        raise raised
+    return loop.folder
 
 
 def _explained(error: Exception, context: DistributedContext, saved_in: Path | None) -> SchottenError | None:
     advice = how_to_resume(saved_in) if saved_in else "Nothing had been saved yet."
-    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+    if is_out_of_memory(error):
         return SchottenError(f"The run is out of memory. {LESS_MEMORY} {advice}")
     if context.world_size > 1 and is_lost_contact(error):
         return LostContact(f"Another process of this run has ended or cannot be reached. {advice}")
@@ -71,11 +77,11 @@ def _explained(error: Exception, context: DistributedContext, saved_in: Path | N
 
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
     config = spec.config
-    if config.network.is_users_code and not spec.resumption:
-        rehearse(config, device)
-    learner = Learner(
-        config, device, context.rank, context.world_size, spec.opponents, group, spec.references, spec.trust_code
-    )
+    with blaming_network(config):
+        learner = Learner(
+            config, device, context.rank, context.world_size, spec.opponents, group, spec.references, spec.trust_code
+        )
+        check_custom_network(learner.policy)
     if spec.start is not None:
         learner.start_from(spec.start)
     if spec.resumption:
@@ -83,16 +89,14 @@ def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.devi
     refuse_oversized(learner.policy, config, context.local_world_size)
     if context.is_main:
         warn_of_mix(config)
-        if config.network.is_users_code:
-            warn_if_modes_differ(learner.policy, config)
+        warn_if_modes_differ(learner.policy)
     return learner
 
 
 class _Loop:
     def __init__(self, spec: RunSpec, context: DistributedContext, request: Request | None, learner: Learner) -> None:
-        self.spec, self.config, self.context, self.learner = spec, spec.config, context, learner
+        self.spec, self.config, self.context, self.learner, self.request = spec, spec.config, context, learner, request
         self.is_watched = request is not None and request.progress
-        self.callback = request.callback if request else None
         self.fingerprints = fingerprints(self.config, learner.policy.device) if context.is_main else {}
         self.small_game = self._solvable_game()
         self.run_progress, self.saved_bytes = RunProgress(), None
@@ -108,18 +112,22 @@ class _Loop:
             self._say(f"The launcher decides the number of processes, and not workers={request.config.workers}.")
 
     @property
+    def folder(self) -> Path:
+        return self.request.folder.path if self.request else self.spec.folder
+
+    @property
     def logger(self) -> Logger:
         """Made on first use, so that a run which trains nothing changes nothing."""
         if self._logger is None:
             unrecorded = self.spec.resumption and self.spec.resumption.save.run.standing.unrecorded
             logged = unrecorded.from_step if unrecorded else self.first_step
-            self._logger = Logger(self.spec.folder, self.config, logged, self.saved_bytes)
+            self._logger = Logger(cast(Request, self.request).folder, self.config, logged, self.saved_bytes)
         return self._logger
 
-    def run(self, stop: StopRequest) -> BaseException | None:
-        """Train until the end, or until there is a reason to stop. That is returned, once the run has been saved.
+    def run(self) -> Exception | None:
+        """Train to the end, or until the callback raises an error, which is returned.
 
-        Whatever else ends the run, its last whole update is saved too.
+        Whatever ends the run, its last whole update is saved.
         """
         if self._progress() >= 1 and not self.run_progress.unrecorded:
             self._say("The run had already finished. To train on, raise total_steps (or max_seconds) with --set.")
@@ -127,44 +135,44 @@ class _Loop:
         self._announce()
         if self.spec.resumption and self.context.is_main:
             self.spec.resumption.keep_former_best(self.run_progress)
-        try:
-            with progress_bar(self.is_watched) as report, stop.interruptible():
-                reason = self._train(stop, report)
-        except BaseException:
-            if not stop.signal_number:
-                raise
-            reason = Interrupted(self.spec.folder.path, self.kept_step, stop.signal_number)
-        finally:
-            self._save()
-        if reason is None:
+        with stop_signals(signal.SIGINT, signal.SIGTERM) as signals:
+            try:
+                with progress_bar(self.is_watched) as report:
+                    raised = self._train(report)
+            finally:
+                signals.hold()
+                if self._logger:
+                    self._logger.save_latest()
+                    self._logger.draw(now=self._progress() < 1)
+                if signals.number:  # also if the other processes were stopped first, which is an error here
+                    raise Interrupted(self.folder, self.kept_step, signals.number) from None
+        if not raised:
             self._say(self._closing())
-        elif self._logger:
-            self._logger.draw(now=self._progress() < 1)
-        return self._moved() if reason and self._has_moved() else reason
+        return raised
 
-    def abandon(self) -> None:
-        """Called from another thread, when a stop has waited long enough for the work in progress."""
-        with contextlib.suppress(SchottenError):  # the main thread will try again, and say what is wrong
-            self._save()
-        self.context.end_workers()
-
-    def _train(self, stop: StopRequest, report: Report) -> BaseException | None:
-        started, reason = time.monotonic() - self.run_progress.elapsed_seconds, None
+    def _train(self, report: Report) -> Exception | None:
+        started = time.monotonic() - self.run_progress.elapsed_seconds
         if self.config.ppo.loss is not None and not self.spec.resumption:  # which may fail in the very first update
             self._keep(self._state(), None)
-        while reason is None and (self.run_progress.unrecorded or self._progress() < 1):
-            update = self.run_progress.unrecorded or self._update(started)
-            row = self._record(update)
+        while self.run_progress.unrecorded or self._progress() < 1:
+            row = self._record(self.run_progress.unrecorded or self._update(started))
             report(self._progress(), self._in_brief(row))
-            reason = self._reason_to_stop(self._call_back(row), stop)
-        return reason
+            try:
+                if self.request and self.request.callback:
+                    self.request.callback(dict(row))
+            except Exception as error:  # which is the user's own, and must not be explained as the run's
+                return error
+        return None
 
     def _update(self, started: float) -> UnrecordedUpdate:
         before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
-        figures = self.learner.update(self._progress())
+        with contextlib.nullcontext() if before else blaming_network(self.config):
+            figures = self.learner.update(self._progress())
         if self.config.ppo.loss is not None:
             self.context.together(self._refuse_failed_loss)
         self._refuse_divergence()
+        if not before:  # since a last layer of zeros would have hidden a fault
+            self.context.together(lambda: check_custom_network(self.learner.policy))
         self._note_references()
         [seconds] = self.context.all_reduce_max(time.monotonic() - started)
         self.run_progress.elapsed_seconds = seconds
@@ -186,7 +194,7 @@ class _Loop:
             raise SchottenError(f"{fault} {self._way_on()}") from fault.__cause__
 
     def _way_on(self) -> str:
-        resuming = how_to_resume(self.spec.folder.path)
+        resuming = how_to_resume(self.folder)
         return f"The run is saved at step {self.kept_step:,}, before this update. {resuming} --trust-code"
 
     def _refuse_divergence(self) -> None:
@@ -220,8 +228,8 @@ class _Loop:
                 self.logger.save_numbered(policy, step)
             self.logger.draw(now=finished)
         self._keep(state, None)
-        if evaluating or numbering or update.from_step == self.first_step:
-            self._save()
+        if self.context.is_main and (evaluating or numbering or update.from_step == self.first_step):
+            self.logger.save_latest()
         return row
 
     def _state(self) -> Tensors:
@@ -233,10 +241,6 @@ class _Loop:
             now = {"standing": self.run_progress.model_dump(), "fingerprints": self.fingerprints}
             self.logger.keep(self.learner.policy, self.learner.step, self.spec.description.model_dump() | now, state)
         self.kept_step = self.learner.step
-
-    def _save(self) -> None:
-        if self._logger:
-            self._logger.save_latest()
 
     def _evaluate(self, row: dict[str, float]) -> bool:
         """Add the figures to the row, and say whether they are the best so far."""
@@ -258,32 +262,6 @@ class _Loop:
                 self._say(f"The run logs no nash_conv. {error}")
         return None
 
-    def _call_back(self, row: dict[str, float]) -> BaseException | None:
-        try:
-            if self.callback is not None:
-                self.callback(dict(row))
-        except BaseException as error:  # even sys.exit() waits until the run is saved
-            return error
-        return None
-
-    def _reason_to_stop(self, raised: BaseException | None, stop: StopRequest) -> BaseException | None:
-        """If any rank has one, all get one. A signal comes first, since it is meant for the whole program."""
-        signal_number, halted = self.context.all_reduce_max(stop.signal_number, raised is not None or self._has_moved())
-        if signal_number:
-            return Interrupted(self.spec.folder.path, self.learner.step, int(signal_number))
-        if raised is None and halted:
-            return AgreedError("Process 0 has stopped the run, and gives the cause.")
-        return raised
-
-    def _has_moved(self) -> bool:
-        return self._logger is not None and self._logger.has_moved
-
-    def _moved(self) -> SchottenError:
-        return SchottenError(
-            f"{self.spec.folder.path} has been moved, deleted or taken by another run. This run is saved in "
-            f"{self.logger.folder} instead, at step {self.kept_step:,}. {how_to_resume(self.logger.folder)}"
-        )
-
     def _say(self, text: str) -> None:
         if self.is_watched:
             notify(text)
@@ -297,9 +275,7 @@ class _Loop:
 
     def _announce(self) -> None:
         processes, resumption = self.context.world_size, self.spec.resumption
-        where = (
-            f"{self.spec.folder.path} ({self.learner.policy.device.type}, {processes} process{'es' * (processes > 1)})"
-        )
+        where = f"{self.folder} ({self.learner.policy.device.type}, {processes} process{'es' * (processes > 1)})"
         if resumption is None:
             start = f", from the network and weights of {self.config.init_from}" if self.spec.start else ""
             self._say(f"Training in {where}{start}.")
@@ -331,5 +307,5 @@ class _Loop:
         return (
             f"Trained {self.learner.step:,} steps{limit} in {self.run_progress.elapsed_seconds:,.0f} s. Score against "
             f"{self.spec.eval_opponent.name}: {self.score.mean:.1%} (95% interval {low:.1%} to {high:.1%}).\n"
-            f"{exact}The agent is {self.spec.folder.path / LATEST}."
+            f"{exact}The agent is {self.folder / LATEST}."
         )

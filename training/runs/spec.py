@@ -15,7 +15,6 @@ from training.checkpoint import LATEST, checkpoint_info, file_fingerprint, find_
 from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
-from training.runs.folder import HeldFolder
 from training.runs.recovery import RunDescription
 from training.runs.request import Request
 from training.runs.resuming import Resumption, describe_run, refuse_lost_history
@@ -25,7 +24,7 @@ from training.runs.stopping import how_to_resume
 @dataclasses.dataclass(frozen=True)
 class RunSpec:
     config: Config  # with every name and path made to mean the same later, and from any folder
-    folder: HeldFolder
+    folder: Path
     opponents: list[AgentSource]
     eval_opponent: AgentSource
     start: Policy | None
@@ -36,7 +35,7 @@ class RunSpec:
 
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
-    config, folder, save, rules = request.config, request.folder, request.save, request.config.played()
+    config, folder, save, rules = request.config, request.folder.path, request.save, request.config.played()
     if request.must_match is not None:
         config = _with_versions_of(request.must_match, config)
     opponents = [find_agent(text, rules, request.trust_code) for text in config.opponents.names]
@@ -56,9 +55,9 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         path = find_checkpoint(config.init_from, rules)
         config, start = _starting_from(config, path), load_policy(path, trust_code=request.trust_code)
     if request.must_match is not None:
-        config = _matching(config, request.must_match, folder.path)
+        config = _matching(config, request.must_match, folder)
     if request.resuming and save is None:
-        refuse_lost_history(folder.path, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
+        refuse_lost_history(folder, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
     config = config.model_copy(update={"workers": world_size})
     resumption = Resumption.of(save, config) if save else None
     return RunSpec(

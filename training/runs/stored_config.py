@@ -30,7 +30,7 @@ def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] 
         if own is None:
             raise SchottenError(f"{folder} has no {CONFIG}, so it cannot be resumed. Start a run in another folder.")
         return load_stored_config(own, overrides)
-    way_on = f" Or delete {CONFIG}, to go on with the settings in {LATEST}." if own else ""
+    way_on = f" Or move {CONFIG} away, to go on with the settings in {LATEST}." if own else ""
     try:
         config = load_stored_config(path, overrides)
     except SchottenError as error:

@@ -8,9 +8,9 @@ from typing import Any
 
 from schotten_env.errors import SchottenError, shown
 from training.config.loading import ConfigSource, load_config
-from training.distributed.launcher import following_torchrun, under_torchrun
+from training.distributed.launcher import follow_torchrun, under_torchrun
 from training.distributed.workers import local_workers
-from training.runs.folder import CONFIG, HeldFolder, held, refuse_used, run_files
+from training.runs.folder import CONFIG, HeldFolder, refuse_used, run_files
 from training.runs.request import Callback, Request
 
 Folder = str | os.PathLike[str]
@@ -54,7 +54,7 @@ def train(
             raise SchottenError("Name a config, such as 'quick', or continue a run with --resume DIR.")
         wanted = load_config(config, overrides)
         if auto_resume and out is not None:
-            folder = stack.enter_context(held(Path(os.path.expanduser(out)), patience=PATIENCE_SECONDS))
+            folder = stack.enter_context(HeldFolder(Path(os.path.expanduser(out)), patience=PATIENCE_SECONDS))
             return _started_or_resumed(Request(wanted, folder, **options))
         name = Path(config).stem if isinstance(config, str | os.PathLike) else "run"
         return Request(wanted, new_folder(stack, out, name), **options)
@@ -67,7 +67,7 @@ def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
     """Run what `make_request` asks for. Only rank 0 calls it, so the other machines need none of its files."""
     with contextlib.ExitStack() as stack:
         if under_torchrun():
-            stack.enter_context(following_torchrun())
+            follow_torchrun()
             from training.distributed.process_group import torchrun_context
 
             context = stack.enter_context(torchrun_context())
@@ -83,7 +83,7 @@ def launch(make_request: Callable[[contextlib.ExitStack], Request]) -> Path:
 def new_folder(stack: contextlib.ExitStack, out: Folder | None, name: str) -> HeldFolder:
     """Take `out`, or a new folder called after `name`, for as long as the stack lasts."""
     path = Path("runs", name) if out is None else Path(os.path.expanduser(out))
-    folder = stack.enter_context(held(path, numbered=out is None))
+    folder = stack.enter_context(HeldFolder(path, new=out is None))
     refuse_used(folder.path)
     return folder
 
@@ -93,7 +93,7 @@ def _resumed(
 ) -> Request:
     if not run_files(path):
         raise SchottenError(f"There is no run to resume at {path}: it has no {CONFIG}. Name the run's folder.")
-    folder = stack.enter_context(held(path))
+    folder = stack.enter_context(HeldFolder(path))
     from training.checkpoint import require_trust
     from training.runs.recovery import find_save
     from training.runs.stored_config import stored_config

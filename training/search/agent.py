@@ -23,7 +23,6 @@ from training.networks.tape import guess_hand
 from training.search.halving import Stage, sequential_halving
 from training.search.playouts import play_on
 from training.search.worlds import after_each, sample_worlds
-from training.torch_state import torch_defaults
 
 DEFAULT_WORLDS = 160
 VERSION_1_WORLDS = 64  # for networks on version 1 of the features, whose moves are frozen with `search:champion-v1`
@@ -49,7 +48,6 @@ class SearchAgent(HasPolicy, CheckedAgent):
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
         self._seed = _scrambled(seed)
 
-    @torch_defaults()
     def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
         require_same_game(self._policy, masks)
         # The solver plays for the round, which before the last of a series may cost points.

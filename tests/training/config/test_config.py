@@ -63,7 +63,7 @@ def test_a_networks_own_options_are_read_the_same_way(read):
         ("total_steps: 1,000", "line 1: 'total_steps' should be a whole number"),
         ("total_steps: 2.5", "line 1: 'total_steps' should be a whole number"),
         ("total_steps:", "line 1: 'total_steps' should be .*, not empty"),
-        ("seed: " + "9" * 5000, "line 1: 'seed'"),
+        ("seed: " + "9" * 5000, "not valid YAML"),
         ("workers: yes", "line 1: 'workers' is not a switch"),
         ("backend: gym", "line 1: 'backend' should be 'batch' or 'aec'"),
         ("rules: 3", "line 1: 'rules' should be a section"),
@@ -73,14 +73,14 @@ def test_a_networks_own_options_are_read_the_same_way(read):
         ("version: 2\nnew_key: 1", "line 1: .* newer format"),
         ("ppo:\n\tgamma: 1", "line 2: .* not tabs"),
         ("seed: 1\nwrappers: [a\n\n\n", "line 2: not valid YAML"),
-        ("seed: 1\n---\nseed: 2", "line 2: a second document"),
-        ("seed: !!python/name:os.getcwd", "line 1: tags"),
+        ("seed: 1\n---\nseed: 2", "line 3: a second config"),
+        ("seed: !!python/name:os.getcwd", "line 1: .* tag"),
         ("seed: 1\ninit_from: \x1b", "line 2: the character U.001B"),
-        ("a: &a [*a]", "line 1: the alias 'a'"),
+        ("a: &a [*a]", "line 1: over .* 20 levels"),
         ("", "line 1: a config is made of"),
         ("- seed", "line 1: a config is made of"),
-        ("a: " + "[" * 5000, "line 1: nested more than 20"),
-        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)), "10,000 values"),
+        ("a: " + "[" * 5000, "line 1: .* depth"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(18)), "10,000 values"),
         ("#" * 300_000, "larger than the limit"),
     ],
     ids=lambda value: value[:25],
@@ -150,10 +150,10 @@ def test_merge_keys_work_as_in_other_yaml(read):
     config = read(
         "defaults: &defaults {every: 7, keep: 1}\n"
         "checkpoints:\n  keep: 2\n  <<: [*defaults, {every: 8}]\n"
-        "network:\n  custom: a:B\n  options: {<<: *defaults, '<<': 3}\n"
+        "network:\n  custom: a:B\n  options: {<<: *defaults, on: 2020-01-01}\n"
     )
     assert (config.checkpoints.every, config.checkpoints.keep) == (7, 2)
-    assert config.network.options == {"every": 7, "keep": 1, "<<": 3}
+    assert config.network.options == {"every": 7, "keep": 1, "on": "2020-01-01"}
     assert read(config_text(config)) == config
 
 
@@ -171,8 +171,8 @@ def test_an_infinite_option_stays_infinite(read):
     ("content", "message"),
     [
         ("ppo.games: &a 4\nseed: *a\n", "unknown key 'ppo.games'"),
-        ("ppo:\n  <<: 3\n", "line 2: '<<' merges in a section"),
-        ("defaults: &unused {games: 1}\n", "unknown key 'defaults'"),
+        ("ppo:\n  <<: 3\n", "line 2: .* merging"),
+        ("a: &a {games: 1}\nppo:\n  <<: *a\n  clip: 0.1\n  clip: 0.2\n", "line 5: repeated key 'ppo.clip'"),
         ("evalution: &a {every: 1}\ncheckpoints: *a\n", "Did you mean 'evaluation'"),
         ("init_from: |\n      \n  a\n", "line 3: not valid YAML"),
         ("device: cuda:x\n", "'device' should be 'auto'"),

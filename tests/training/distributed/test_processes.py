@@ -14,7 +14,6 @@ import pytest
 import torch
 from folders import ROOT
 from tiny_runs import TINY, UPDATE, metrics, same_tensors, steps, tensors, train_tiny
-from torch.distributed import HashStore
 
 import training
 from schotten_env import SchottenError
@@ -203,6 +202,8 @@ def test_a_share_of_the_requeue_check():
 
 @linux_only
 def test_a_failure_to_connect_shows_its_cause_and_does_not_spoil_the_next_try(monkeypatch):
+    from torch.distributed import HashStore  # which Windows lacks
+
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
     with (
         pytest.raises(SchottenError, match=r"nosuch0.*workers=1"),

@@ -195,8 +195,8 @@ def test_games_and_results_do_not_depend_on_the_number_of_processes(tmp_path, mo
 def test_processes_start_only_for_a_long_evaluation(monkeypatch, worth_it, started):
     counts = []
     monkeypatch.setattr(parallel, "WORTH_WORKERS_SECONDS", worth_it)
-    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
-    monkeypatch.setattr(parallel, "_play_in_workers", lambda packed, waiting, count: counts.append(count) or [])
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(parallel, "_play_in_workers", lambda job, waiting, count: counts.append(count) or [])
     assert evaluate("random", "random", games=6 * FAST_DEALS)[0]["games"] == 6 * FAST_DEALS
     assert counts == started
 

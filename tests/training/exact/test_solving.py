@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import types
 
 import gymnasium as gym
 import numpy as np
@@ -63,7 +64,7 @@ def test_what_has_no_exact_answer_is_refused_with_the_reason(start, rules, words
 
 
 def test_a_start_is_refused_if_memory_is_short_or_its_size_was_underestimated(monkeypatch):
-    monkeypatch.setattr(sequence_form, "usable_memory", lambda: 1e6)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: types.SimpleNamespace(total=1e6))
     with pytest.raises(SchottenError, match=r"about 1\d0,000 histories, and the limit in this machine's memory"):
         solve("medium", expert=False, first_player=1)
     monkeypatch.setattr(sequence_form, "estimate_histories", lambda root: 10)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import types
 import warnings
 
 import pytest
@@ -112,7 +113,7 @@ def test_dropout_gets_a_warning_and_a_plain_network_none(tmp_path):
 
 
 def test_a_rollout_that_cannot_fit_is_refused_with_an_estimate(tmp_path, monkeypatch, during_update):
-    monkeypatch.setattr("training.ppo.preflight.usable_memory", lambda: 16e9)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: types.SimpleNamespace(total=16e9))
     with pytest.raises(SchottenError, match=r"about [23]\d\.\d GB of memory, and there is 16.0 GB"):
         training.train({"device": "cpu", "ppo": {"games": 65536, "rollout_steps": 16}}, tmp_path / "run")
     assert not list(tmp_path.iterdir())

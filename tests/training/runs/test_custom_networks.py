@@ -33,11 +33,11 @@ def test_an_unusual_network_trains_resumes_and_plays(tmp_path, oddity, number):
 @pytest.mark.parametrize(
     ("oddity", "cause"),
     [
-        ("sparse", "only dense tensors.*'constant'.*persistent=False"),
-        ("extra state", "only dense tensors.*_extra_state"),
-        ("complex", "cannot be saved and loaded.*complex128"),
+        ("sparse", "cannot be trained and saved"),
+        ("extra state", "cannot be trained and saved"),
+        ("complex", "cannot be trained and saved.*complex128"),
         ("frozen", "cannot be trained"),
-        ("locked", "cannot be built.*lock"),
+        ("locked", "cannot be trained and saved.*lock"),
         ("missing.txt", "Cannot build.*missing.txt"),
     ],
 )

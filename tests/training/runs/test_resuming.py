@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import itertools
 import os
 import random
 import shutil
@@ -21,8 +22,8 @@ import training
 from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.runs import recovery, stopping
-from training.runs.folder import held
+from training.runs import recovery
+from training.runs.folder import HeldFolder
 from training.runs.resuming import Resumption
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -51,7 +52,6 @@ def test_the_same_call_starts_continues_and_then_changes_nothing(finished, stopp
     assert contents(stopped) == before
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a signal that ends a sleep")
 @pytest.mark.parametrize("stalls_at", [3, 6])
 @pytest.mark.parametrize("role", ["evaluation", "pool"])
 def test_a_stop_does_not_wait_for_slow_work_and_resuming_makes_it_up(tmp_path, monkeypatch, role, stalls_at):
@@ -68,7 +68,6 @@ def test_a_stop_does_not_wait_for_slow_work_and_resuming_makes_it_up(tmp_path, m
         {"evaluation.opponent": agent} if role == "evaluation" else {"opponents": {"share": 1, "agents": [agent]}}
     )
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(stopping, "GRACE_SECONDS", 0.01)
     monkeypatch.setattr("sample_code.time", types.SimpleNamespace(sleep=sleep))
     unbroken, trained = train_tiny("unbroken", settings), (stalls_at - (role == "pool")) * UPDATE
     with pytest.raises(KeyboardInterrupt, match=f"saved at step {trained}"):
@@ -81,6 +80,41 @@ def test_a_stop_does_not_wait_for_slow_work_and_resuming_makes_it_up(tmp_path, m
         assert same_tensors(tensors(run, path.stem), tensors(unbroken, path.stem))
     scores = [[(row["step"], row.get("eval_score")) for row in metrics(each)] for each in (run, unbroken)]
     assert scores[0] == scores[1]
+
+
+@pytest.mark.filterwarnings("ignore:.*goes on from previous")
+def test_a_run_that_is_killed_at_any_point_of_a_save_resumes_bit_for_bit(finished, tmp_path, monkeypatch):
+    def replace(draft, place, really=os.replace):
+        left.append(shutil.copytree(tmp_path / "run", tmp_path / f"{len(left)}", ignore=lambda *_: [".lock"]))
+        really(draft, place)
+
+    left = []
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace)
+        train_tiny(tmp_path / "run")
+    assert len(left) > 15
+    for run in left:
+        train_tiny(run, auto_resume=True)
+        assert same_tensors(tensors(run), tensors(finished))
+        assert same_tensors(tensors(run, "best"), tensors(finished, "best"))
+        assert steps(run) == steps(finished)
+        assert not list(run.glob(".*"))
+
+
+@pytest.mark.parametrize("at", range(3, 17, 2))
+def test_signals_in_the_middle_of_a_save_lose_no_update(finished, tmp_path, monkeypatch, at):
+    def replace(draft, place, really=os.replace):
+        if next(calls) >= at:
+            signal.raise_signal(signal.SIGTERM)
+        really(draft, place)
+
+    calls = itertools.count()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace)
+        with pytest.raises(KeyboardInterrupt, match="saved at step"):
+            train_tiny(tmp_path)
+    assert checkpoint_info(tmp_path).steps >= steps(tmp_path)[-1]
+    assert same_tensors(tensors(training.train(resume=tmp_path)), tensors(finished))
 
 
 def test_auto_resume_refuses_another_config_and_needs_a_folder(stopped):
@@ -107,7 +141,7 @@ def test_auto_resume_trusts_the_callers_own_code_and_waits_for_the_job_before(tm
     with pytest.raises(ZeroDivisionError):
         training.train(own, tmp_path, auto_resume=True, callback=lambda _: 1 / 0)
     with contextlib.ExitStack() as before:
-        before.enter_context(held(tmp_path))
+        before.enter_context(HeldFolder(tmp_path))
         threading.Timer(0.3, before.close).start()
         assert steps(training.train(own, tmp_path, auto_resume=True))[-1] == 6 * UPDATE
 

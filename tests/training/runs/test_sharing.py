@@ -15,7 +15,7 @@ import training
 from schotten_env import SchottenError
 from training.checkpoint import checkpoint_info
 from training.config.loading import load_config
-from training.local_paths import hidden, paths_file, paths_in, revealed
+from training.local_paths import hidden, revealed
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -25,14 +25,13 @@ def naming(rival):
     return {"init_from": rival, "evaluation.opponent": rival, "opponents": pool, "total_steps": 2 * UPDATE}
 
 
-@pytest.mark.parametrize("lost", [None, "config.yaml", "local-paths.json"])
-def test_no_checkpoint_holds_a_path_and_the_run_resumes_after_a_move(finished, tmp_path, lost, capsys):
+def test_no_checkpoint_holds_a_path_and_the_run_resumes_after_a_move(finished, tmp_path, capsys):
     rival = shutil.copytree(finished, tmp_path / "private" / "rival")
     run = train_tiny(tmp_path / "run", naming(rival))
     for path in run.glob("*.safetensors"):
         assert not any(word.encode() in path.read_bytes() for word in ("private", "rival", tmp_path.name))
     assert checkpoint_info(run / "best.safetensors").config["init_from"].endswith(">/latest.safetensors")
-    moved = shutil.copytree(run, tmp_path / "elsewhere" / "moved", ignore=lambda *_: [lost])
+    moved = shutil.copytree(run, tmp_path / "elsewhere" / "moved")
     with warnings.catch_warnings(action="error"):
         for each in (run, moved):
             training.train(resume=each, overrides={"total_steps": 3 * UPDATE})
@@ -59,8 +58,13 @@ def test_a_path_among_a_networks_options_stays_in_the_folder(tmp_path):
     run = training.train(TINY | {"network": network, "total_steps": 1}, tmp_path / "run")
     assert tmp_path.name.encode() not in (run / "best.safetensors").read_bytes()
     assert training.load_agent(run / "best.safetensors", trust_code=True).policy.network.text == "known"
-    with pytest.raises(SchottenError, match=r"table\.txt.*local-paths\.json"):
+    with pytest.raises(SchottenError, match=r"table\.txt.*config\.yaml"):
         training.load_agent(shutil.copy(run / "best.safetensors", tmp_path), trust_code=True)
+    policy = training.load_policy(run, trust_code=True)
+    with pytest.raises(SchottenError, match="Save it in its run's folder"):
+        training.save_policy(tmp_path / "edited.safetensors", policy)
+    training.save_policy(run / "edited.safetensors", policy)
+    assert training.load_policy(run / "edited.safetensors", trust_code=True).network.text == "known"
 
 
 def test_other_text_is_left_alone():
@@ -81,7 +85,7 @@ def test_other_text_is_left_alone():
     ],
 )
 def test_a_path_inside_a_longer_text_is_hidden_and_comes_back(text, tmp_path):
-    (tmp_path / "local-paths.json").write_bytes(paths_file(paths_in(text)))
+    (tmp_path / "config.yaml").write_text(json.dumps({"option": text}))
     assert "private" not in hidden(text)
     assert revealed(hidden(text), tmp_path) == text
 

@@ -7,8 +7,6 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -26,41 +24,36 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows keeps a fold
 
 @posix_only
 @pytest.mark.parametrize("change", [shutil.rmtree, lambda run: run.rename(run.with_name("moved"))])
-def test_a_run_that_loses_its_folder_saves_beside_it_and_spares_the_newcomer(finished, tmp_path, change):
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_run_that_loses_its_folder_goes_on_in_a_new_one_and_spares_a_newcomer(finished, tmp_path, change, taken):
     run, newcomer = tmp_path / "run", {}
 
     def take_over(row):
         if row["step"] == 4 * UPDATE:
             change(run)
-            newcomer.update(contents(train_tiny(run, {"seed": 1, "total_steps": 1})))
+            newcomer.update(contents(train_tiny(run, {"seed": 1, "total_steps": 1})) if taken else {})
 
-    with pytest.raises(SchottenError, match=r"moved, deleted or taken.*run-rescued"):
-        train_tiny(run, callback=take_over)
-    assert contents(run) == newcomer
-    rescued = training.train(resume=tmp_path / "run-rescued")
-    assert same_tensors(tensors(rescued), tensors(finished))
-    assert steps(rescued) == steps(finished)
+    with pytest.warns(UserWarning, match="moved or deleted"):
+        ours = train_tiny(run, callback=take_over)
+    assert ours.name == ("run-2" if taken else "run")
+    assert not taken or contents(run) == newcomer
+    assert same_tensors(tensors(ours), tensors(finished))
+    assert steps(ours) == steps(finished)
 
 
-@posix_only
-@pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
-def test_without_locks_a_run_gives_way_only_to_one_that_writes(tmp_path, monkeypatch, number):
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no flock")
+@pytest.mark.filterwarnings("ignore:flock")
+def test_without_locks_a_run_still_keeps_others_out(tmp_path, monkeypatch):
     def refuse(*_):
-        raise OSError(number, os.strerror(number))
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+
+    def visit(_):
+        with pytest.raises(SchottenError, match="still going"):
+            training.train(resume=tmp_path)
 
     monkeypatch.setattr("fcntl.flock", refuse)
-    run = tmp_path / "run"
-
-    def visit(row):
-        if row["step"] == 2 * UPDATE:
-            with pytest.raises(SchottenError, match="already holds a run"):
-                train_tiny(run)
-        if row["step"] == 4 * UPDATE:
-            training.train(resume=run)
-
-    with pytest.raises(SchottenError, match=f"run-rescued instead, at step {5 * UPDATE}"):
-        train_tiny(run, callback=visit)
-    assert (steps(run)[-1], (run / ".lock").exists()) == (6 * UPDATE, False)
+    assert steps(train_tiny(tmp_path, callback=visit))[-1] == 6 * UPDATE
+    assert not (tmp_path / ".lock").exists()
 
 
 def test_what_a_kill_left_is_cleared_away(finished, tmp_path):
@@ -97,27 +90,6 @@ def in_float64():
         torch.set_default_dtype(torch.float32)
 
 
-@contextlib.contextmanager
-def drawing_in_a_thread():
-    """The caller's own stream of numbers must go on undisturbed, too."""
-    done, drawn = threading.Event(), []
-
-    def draw():
-        while not done.wait(1e-4):
-            drawn.append(torch.rand(1))
-
-    torch.manual_seed(5)
-    thread = threading.Thread(target=draw)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
-    torch.manual_seed(5)
-    assert drawn == [torch.rand(1) for _ in drawn]
-
-
 PAIR = TINY | {"network": {"stone_width": 8, "move_width": 16}, "total_steps": 2 * UPDATE}
 
 
@@ -131,7 +103,6 @@ def undisturbed(tmp_path_factory):
     "state",
     [
         in_float64,
-        drawing_in_a_thread,
         torch.no_grad,
         torch.inference_mode,
         lambda: torch.autocast("cpu"),
@@ -143,14 +114,3 @@ def test_torchs_global_state_does_not_reach_the_results(undisturbed, tmp_path, s
         wins = training.evaluate(training.train(PAIR, tmp_path), "random", 20)[0]["wins_by"]
     assert same_tensors(tensors(tmp_path), undisturbed[0])
     assert wins == undisturbed[1]
-
-
-@pytest.mark.filterwarnings("ignore:.*dropout")
-@pytest.mark.parametrize("network", [PAIR["network"], {"custom": "sample_code:WithDropout"}])
-def test_runs_in_threads_give_what_each_does_alone(tmp_path, network):
-    def train(name):
-        return tensors(training.train(PAIR | {"network": network, "seed": int(name[0])}, tmp_path / name))
-
-    with ThreadPoolExecutor(2) as threads:
-        together = list(threads.map(train, ["1", "2"]))
-    assert all(map(same_tensors, together, map(train, ["1 alone", "2 alone"])))

@@ -23,8 +23,8 @@ from training.checkpoint import checkpoint_info, run_checkpoints
 from training.config.loading import load_config
 from training.config.shipped import shipped_files
 from training.ppo.learner import Learner
-from training.runs import loop, stopping
-from training.runs.folder import held
+from training.runs import loop
+from training.runs.folder import HeldFolder
 
 ALL_STEPS = [UPDATE * updates for updates in range(1, 7)]
 
@@ -74,12 +74,11 @@ def test_training_runs_on_one_thread_and_leaves_the_callers_settings_alone(tmp_p
         (signal.SIGTERM, {"backend": "aec", "opponents": {"share": 1, "agents": ["random"], "past": 1}}),
     ],
 )
-def test_a_signal_saves_and_resuming_continues_bit_for_bit(tmp_path, during_update, number, overrides, monkeypatch):
-    monkeypatch.setattr(stopping, "GRACE_SECONDS", 600)
+def test_a_signal_saves_and_resuming_continues_bit_for_bit(tmp_path, during_update, number, overrides):
     if signal.getsignal(number) == signal.SIG_IGN:
         pytest.skip("the tests run under nohup")
     unbroken = train_tiny(tmp_path / "unbroken", overrides)
-    during_update(5, lambda _: signal.raise_signal(number))
+    during_update(6, lambda _: signal.raise_signal(number))
     with pytest.raises(KeyboardInterrupt, match=f"saved at step {5 * UPDATE}.*--resume"):
         train_tiny(tmp_path / "run", overrides)
     assert checkpoint_info(tmp_path / "run" / "latest.safetensors").steps == 5 * UPDATE
@@ -174,7 +173,7 @@ def test_a_new_run_never_overwrites_an_old_one(finished, tmp_path, monkeypatch):
     before = contents(finished)
     with pytest.raises(SchottenError, match="already holds a run"):
         train_tiny(finished)
-    with held(finished), pytest.raises(SchottenError, match="still going"):
+    with HeldFolder(finished), pytest.raises(SchottenError, match="still going"):
         training.train(resume=finished)
     with pytest.raises(SchottenError, match="cannot change on resuming"):
         training.train(resume=finished, overrides={"rules.tactics": True})

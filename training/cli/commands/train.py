@@ -1,7 +1,6 @@
 """`schotten train`."""
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,14 +45,13 @@ def command(
 @contextlib.contextmanager
 def training_process() -> Iterator[None]:
     """Set up a process that only trains. If a signal stops it, say how to go on, and exit as the shell expects."""
-    from schotten_env.notices import notify, unfailing
+    from schotten_env.notices import notify
     from training.malloc import keep_freed_memory
     from training.runs.stopping import Interrupted
 
     keep_freed_memory()
     try:
-        with contextlib.redirect_stdout(unfailing(sys.stdout)), contextlib.redirect_stderr(unfailing(sys.stderr)):
-            yield
+        yield
     except Interrupted as stop:
         notify(str(stop))
         raise typer.Exit(128 + stop.signal_number) from None

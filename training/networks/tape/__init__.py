@@ -40,6 +40,7 @@ def logits_and_values(policy: Policy, inputs: Inputs) -> tuple[Floats, Floats]:
     return both[: len(output.logits)], both[len(output.logits) :]
 
 
+@torch_defaults()
 def guess_hand(policy: Policy, observations: Bytes, masks: Bytes) -> Floats:
     """What `policy.guess_hand` gives."""
     if isinstance(policy, PairNetwork) and policy.is_private:

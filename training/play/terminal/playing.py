@@ -23,8 +23,10 @@ _COSTLIEST_MOVES = 3
 
 def new_record_file(record: Record, wanted: Path | None) -> Path:
     """Save a game's record as `wanted`, or as the first free `game-N.jsonl` here. Never over an existing file."""
-    usual = (Path(f"game-{number}.jsonl") for number in itertools.count(1))
-    return save_new(record_line(record).encode(), [wanted.expanduser()] if wanted else usual)
+    if wanted is None:
+        return save_new(record_line(record).encode(), (Path(f"game-{number}.jsonl") for number in itertools.count(1)))
+    write_records(wanted, [record], overwrite=False)
+    return wanted.expanduser()
 
 
 class TerminalGame:
