@@ -4,6 +4,7 @@ import contextlib
 import errno
 import itertools
 import os
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,7 @@ from schotten_env.errors import SchottenError, warn
 from schotten_env.files import PathLike
 
 DRAFTS = ".*.partial"  # which a kill may leave behind
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
 
 
 @contextlib.contextmanager
@@ -33,7 +35,7 @@ def saving(path: PathLike, overwrite: bool = True) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(draft, place := target if overwrite else claim(numbered(target)))
+            _replace(draft, place := target if overwrite else claim(numbered(target)))
         finally:
             draft.unlink(missing_ok=True)
     if place != target:
@@ -77,3 +79,12 @@ def writing(path: PathLike) -> Iterator[None]:
     except OSError as error:
         advice = "Make room, or choose" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Choose"
         raise SchottenError(f"Cannot write {path}: {error.strerror or error}. {advice} another place.") from None
+
+
+def _replace(draft: Path, place: Path) -> None:
+    """Windows refuses while anything reads the old file, as `schotten eval` may do with a running run's."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(draft, place)
+        time.sleep(pause)
+    return os.replace(draft, place)

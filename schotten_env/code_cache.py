@@ -10,8 +10,6 @@ import hashlib
 import os
 import pickle
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +24,8 @@ from schotten_env.fingerprints import fingerprint, numba_settings
 from schotten_env.linking import WholeProgramCompiler, register_kernel
 from schotten_env.notices import notify
 
-UNUSED_DAYS = 30  # after which a file is removed
-
 _ROOT = Path(__file__).parent.parent
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
-_FORMAT = b"schotten code 2\n"
 _CHECKSUM_BYTES = 32
 _NOTICE = "schotten: compiling for this machine. Each part compiles on its first use; `schotten compile` does them all."
 _NOTICE_WITHOUT_CACHE = "schotten: compiling, as every run will until NUMBA_CACHE_DIR names a folder that is writable."
@@ -56,8 +51,6 @@ class CodeCache(caching.NullCache):
         if path is None or not (stored := _read(path)).startswith(self._wanted):
             self.announce()
             return None
-        with contextlib.suppress(OSError):
-            os.utime(path)
         context.refresh()
         return compiler.CompileResult._rebuild(context, *pickle.loads(stored.removeprefix(self._wanted)))
 
@@ -66,10 +59,9 @@ class CodeCache(caching.NullCache):
         if path is None or result.library.has_dynamic_globals:  # those are addresses in this process
             return
         if self._fingerprint(signature) == self._wanted:  # or another thread has patched something meanwhile
-            _remove_unused(path.parent)
             contents = self._wanted + serialize.dumps(result._reduce())
             with contextlib.suppress(SchottenError), saving(path) as file:
-                file.write(_FORMAT + _checksum(path, contents) + contents)
+                file.write(_checksum(path, contents) + contents)
 
     def _fingerprint(self, signature: Any) -> bytes:
         recipe = (self._dispatcher.targetoptions, WholeProgramCompiler, register_kernel)
@@ -90,7 +82,8 @@ def cache_folder() -> Path | None:
     for parent in [Path(chosen)] if chosen else [Path(__file__).parent / "__pycache__", Path(home)]:
         with contextlib.suppress(OSError):
             (parent / "schotten").mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=parent / "schotten").close()
+            (trial := parent / "schotten" / os.urandom(6).hex()).touch()
+            trial.unlink()
             return parent / "schotten"
     return None
 
@@ -98,19 +91,10 @@ def cache_folder() -> Path | None:
 def _read(path: Path) -> bytes:
     """The fingerprint and the code, if the checksum proves that we wrote them under this name. Else nothing."""
     with contextlib.suppress(OSError), path.open("rb") as file:
-        if file.read(len(_FORMAT)) == _FORMAT:
-            checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
-            return contents if checksum == _checksum(path, contents) else b""
+        checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
+        return contents if checksum == _checksum(path, contents) else b""
     return b""
 
 
 def _checksum(path: Path, contents: bytes) -> bytes:
     return hashlib.sha256(os.fsencode(path.name) + contents).digest()
-
-
-@functools.cache
-def _remove_unused(folder: Path) -> None:
-    for path in folder.glob("*.code"):
-        with contextlib.suppress(OSError):
-            if path.is_file() and time.time() - path.lstat().st_mtime > UNUSED_DAYS * 24 * 3600 and _read(path):
-                path.unlink()

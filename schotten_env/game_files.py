@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from schotten_env.core.position_checks import Slip, authors_seat, find_slips
 from schotten_env.core.position_reader import knows_hand, read_position
 from schotten_env.errors import SchottenError, warn
-from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text, too_large_error
+from schotten_env.files import PathLike, parse_json, read_text
 from schotten_env.game import Game
 from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
 
@@ -107,6 +107,4 @@ def parse_saved(text: str, source: str) -> RecordFile | Position:
         return RecordFile(text, source)
     if text.strip() and not _POSITION_KEY.search(text):
         raise SchottenError(f"{source} is neither a record of games nor a position. Is it the right file?")
-    if len(text) > MAX_POSITION_BYTES:
-        raise too_large_error(source, MAX_POSITION_BYTES)
     return Position.read(parse_json(text, source), source)

@@ -10,8 +10,8 @@ from typing import Any
 
 from schotten_env.atomic import saving
 from schotten_env.core.notation import move_text, parse_move
-from schotten_env.core.position_reader import read_position
-from schotten_env.errors import SchottenError, did_you_mean, shown, whole_number
+from schotten_env.core.position_reader import check_keys, read_position
+from schotten_env.errors import SchottenError, shown, whole_number
 from schotten_env.files import parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
@@ -19,7 +19,6 @@ from schotten_env.starts import NEWEST
 
 VERSION = 3
 MAX_FILE_BYTES = 256 << 20
-MAX_LINE_LENGTH = 1 << 20
 
 _KEYS = ("version", "rules", "seed", "players", "moves")
 # The version that added each optional key. A game is written in the lowest version that holds it.
@@ -168,8 +167,6 @@ def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _parse(line: str, where: str) -> Record:
-    if len(line) > MAX_LINE_LENGTH:
-        raise SchottenError(f"{where}: longer than {MAX_LINE_LENGTH:,} characters. A line holds one game.")
     if line.strip() in ("{", "["):
         raise SchottenError(f"{where}: a record is spread over several lines. Put each game on one line.")
     fields = parse_json(line, where)
@@ -185,14 +182,8 @@ def _checked_fields(fields: object) -> dict[str, Any]:
     version = whole_number("'version'", without_point(fields.get("version", VERSION)), 0)
     if not 1 <= version <= VERSION:
         raise SchottenError(f"record version {shown(version)} is unknown. This release reads versions 1 to {VERSION}.")
-    known = (*_KEYS, *(key for key, since in _OPTIONAL_KEYS.items() if since <= version))
-    for key in fields:
-        if key not in known:
-            advice = did_you_mean(key, known, f"The keys of version {version} are {', '.join(known)}.")
-            raise SchottenError(f"unknown key {shown(key)}. {advice}")
-    for key in _KEYS:
-        if key not in fields:
-            raise SchottenError(f"the key '{key}' is missing. A record has {', '.join(_KEYS)}.")
+    added = tuple(key for key, since in _OPTIONAL_KEYS.items() if since <= version)
+    check_keys(fields, "the record", _KEYS, added)
     return fields
 
 

@@ -13,7 +13,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pydantic
 import safetensors
@@ -37,13 +37,10 @@ SUFFIX = ".safetensors"
 LATEST = f"latest{SUFFIX}"
 PREVIOUS = f"previous{SUFFIX}"
 BEST = f"best{SUFFIX}"
-MAX_DESCRIPTION = 2**20
-MAX_HEADER = 2**24  # the description, and the name and shape of each tensor
 
 Tensors = dict[str, torch.Tensor]
 
 _KEY = "schotten"
-_METADATA = pydantic.TypeAdapter(dict[str, str])
 _CHAMPION = re.compile(r"champion(-base)?(?:-v([0-9]{1,4}))?")
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
@@ -260,15 +257,18 @@ def read_checkpoint(path: str | os.PathLike[str], with_paths: bool = True) -> Ch
     if not os.path.isfile(path):
         raise SchottenError(f"There is no checkpoint file at {path}.")
     try:
-        with path.open("rb") as file:  # `safe_open` takes only names that are UTF-8
-            fields = _fields(_metadata(file, path), path)
-            info = _describe(revealed(fields, path.parent) if with_paths else fields, path)
-            file.seek(0)
-            tensors = {name: tensor.clone() for name, tensor in safetensors.torch.load(file.read()).items()}
+        data = path.read_bytes()
+        tensors = {name: tensor.clone() for name, tensor in safetensors.torch.load(data).items()}
     except OSError as error:
         raise SchottenError(f"Cannot read {path}: {error.strerror or error}.") from None
     except safetensors.SafetensorError:
-        raise _cut_short(path) from None
+        fault = "is cut short or damaged. Copy it again" if data[8:9] in b"{" else "is not a checkpoint"
+        raise SchottenError(f"{path} {fault}.") from None
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])  # safetensors has checked it
+    if _KEY not in (metadata := header.get("__metadata__") or {}):
+        raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
+    fields = parse_json(metadata[_KEY], f"The description in {path}")
+    info = _describe(revealed(fields, path.parent) if with_paths else fields, path)
     checksum = fields.pop("checksum", None)
     return Checkpoint(info, tensors, checksum == _checksum(fields, tensors) if checksum else None)
 
@@ -299,27 +299,6 @@ def _checksum(fields: dict[str, Any], tensors: Tensors) -> str:
     return digest.hexdigest()
 
 
-def _metadata(file: IO[bytes], path: Path) -> dict[str, str]:
-    """A safetensors file begins with the length of its header, which is a JSON object."""
-    start = file.read(9)
-    if len(start) == 9 and not start.endswith(b"\0{"):
-        raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.")
-    file.seek(8)
-    try:
-        header = json.loads(file.read(min(int.from_bytes(start[:8], "little"), MAX_HEADER)))
-        return _METADATA.validate_python(header.get("__metadata__") or {})
-    except (ValueError, RecursionError):
-        raise _cut_short(path) from None
-
-
-def _fields(metadata: dict[str, str], path: Path) -> Any:
-    if _KEY not in metadata:
-        raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")
-    if len(metadata[_KEY]) > MAX_DESCRIPTION:
-        raise SchottenError(f"The description in {path} is longer than the limit of {MAX_DESCRIPTION:,} characters.")
-    return parse_json(metadata[_KEY], f"The description in {path}", finite=False)  # a user's option may be infinite
-
-
 def _describe(fields: Any, path: Path) -> CheckpointInfo:
     if isinstance(fields, dict) and type(version := fields.get("format_version")) is int and version != FORMAT_VERSION:
         raise SchottenError(
@@ -330,7 +309,8 @@ def _describe(fields: Any, path: Path) -> CheckpointInfo:
         found = _Description.model_validate(fields)
     except pydantic.ValidationError as error:
         keys = error.errors()[0]["loc"]
-        raise _damaged(path, f"'{keys[0]}' is missing or wrong" if keys else "it is not a JSON object") from None
+        cause = f"'{keys[0]}' is missing or wrong" if keys else "it is not a JSON object"
+        raise SchottenError(f"The description in {path} is damaged: {cause}.") from None
     try:
         ours = {} if found.network.get("custom") else found.model_dump(include={"architecture", "feature_version"})
         rules, network = Rules.of(found.rules), NetworkConfig(**found.network | ours)
@@ -342,11 +322,3 @@ def _describe(fields: Any, path: Path) -> CheckpointInfo:
     return CheckpointInfo(
         found.steps, rules, network, found.feature_version, found.package_version, found.run, found.config, series
     )
-
-
-def _cut_short(path: Path) -> SchottenError:
-    return SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.")
-
-
-def _damaged(path: Path, cause: str) -> SchottenError:
-    return SchottenError(f"The description in {path} is damaged: {cause}.")

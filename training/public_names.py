@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 
 _ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[:=]))(?:/(?!/)|[A-Za-z]:\\|\\\\).*|^(?:[A-Za-z]:/|//).*", re.DOTALL)
 _PROGRAM = re.compile(r"((?:noisy:[^:]*:)?exec:(?:[\d.]+:)?)(.*)", re.DOTALL)
+_WORD = re.compile(r""""[^"]*"|'[^']*'|(?:\\ |\S)+""")
 
 
 def is_program(name: str) -> bool:
@@ -23,7 +24,7 @@ def public_name(name: str) -> str:
     if not (program := _PROGRAM.fullmatch(name)):
         return _ABSOLUTE_PATH.sub(_shortened, name)
     # A command's arguments may hold a key, so only the program and its script are kept.
-    words = [PureWindowsPath(word.strip("'\"")).name for word in program[2].split()[:2]]
+    words = [PureWindowsPath(word.strip("'\"")).name for word in _WORD.findall(program[2])[:2]]
     short = " ".join(words[:1] + [word for word in words[1:] if re.fullmatch(r"\w[\w-]*\.\w{1,4}(#\w{6})?", word)])
     return name if short == program[2] else f"{program[1]}{short}#{_digits(name)}"
 

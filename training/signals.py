@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 REPEAT_SECONDS = 1.0  # launchers such as `timeout` deliver one signal twice
 
-# With a dropped connection, and a scheduler's warning.
-_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1") if hasattr(signal, name)]
+# With a dropped connection, a scheduler's warning, and Windows' Ctrl-Break.
+_STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGBREAK")]
 
 
 class StopSignals:

@@ -1,6 +1,7 @@
 """Keeping PyTorch's global state out of our results, and leaving it as it was. Importing this loads no torch."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -57,3 +58,13 @@ def seeded_globally(seed: int, device: Any = None) -> Iterator[None]:
         for generator in (torch.default_generator, *(torch.cuda.default_generators[gpu] for gpu in gpus)):
             generator.manual_seed(seed)
         yield
+
+
+def _one_thread_after_fork() -> None:
+    """A forked process, as in `AsyncVectorEnv`, has none of its parent's threads. Torch would wait for them."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_one_thread_after_fork)

@@ -59,7 +59,7 @@ def read_position(position: Any, source: str, seat: int | None = None) -> tuple[
         version = position.get("version", POSITION_VERSION) if isinstance(position, Mapping) else POSITION_VERSION
         if isinstance(version, int) and version > POSITION_VERSION:
             raise SchottenError(f"format version {shown(version)} is newer than this package reads. Upgrade it.")
-        _check_keys(position, "the position", _REQUIRED, _OPTIONAL)
+        check_keys(position, "the position", _REQUIRED, _OPTIONAL)
         _whole(version, "version", POSITION_VERSION, low=1)
         rules = Rules.written(position.get("rules", {}))
         states = blank_states(1, rules)
@@ -118,7 +118,7 @@ def _read_cards(position: Mapping[str, Any], states: States, rules: Rules, whose
 def _read_stone(entry: Any, stone: int, state: State, places: Places, whose: Sequence[str]) -> list[int]:
     """Returns the stone's cards as they are listed."""
     where, here = f"stone {stone + 1}", 1 << stone
-    _check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
+    check_keys(entry, where, ("sides",), ("modes", "owner", "first_complete"))
     modes = places.take(entry.get("modes", []), f"the modes of {where}", (BLIND, MUD))
     state["blind"] |= here * (BLIND in modes)
     state["mud"] |= here * (MUD in modes)
@@ -192,7 +192,7 @@ def _check_invariants(states: States, whose: Sequence[str]) -> None:
         raise SchottenError(_BROKEN[broken].format(**where, **found, **limits, phase=PHASE_NAMES[state["phase"]]))
 
 
-def _check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:
+def check_keys(entry: Any, where: str, required: tuple[str, ...], optional: tuple[str, ...]) -> None:
     if not isinstance(entry, Mapping):
         raise SchottenError(f"{where} must be an object with {', '.join(required)}, not {shown(entry)}.")
     for key in entry:

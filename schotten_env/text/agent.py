@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,10 @@ def _answer_in_threads(
         threading.Thread(target=work, daemon=True).start()
     answers: dict[int, int | IllegalMove] = {}
     while len(answers) < len(rows):
-        index, answer = done.get()
+        try:
+            index, answer = done.get(timeout=0.1)  # on Windows, Ctrl-C does not end a wait
+        except Empty:
+            continue
         if not isinstance(answer, int | IllegalMove):
             raise answer
         answers[index] = answer

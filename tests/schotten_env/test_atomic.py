@@ -1,6 +1,7 @@
 """Writing files: nothing is lost, and nothing is left behind."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -24,6 +25,14 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(SchottenError, match="No space left"):
         save_new(b"new", numbered(tmp_path / "mine"))
     assert texts(tmp_path) == {"mine": "old"}
+
+
+def test_a_file_that_is_being_read_is_replaced(tmp_path):
+    (path := tmp_path / "mine").write_text("old")
+    threading.Timer(0.1, path.open().close).start()
+    with saving(path) as file:
+        file.write(b"new")
+    assert texts(tmp_path) == {"mine": "new"}
 
 
 def write_new(path, contents):

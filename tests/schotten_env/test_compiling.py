@@ -1,6 +1,5 @@
 """The cache of compiled code."""
 
-import os
 import shutil
 from collections import namedtuple
 from pathlib import Path
@@ -68,19 +67,9 @@ def test_a_damaged_cache_is_compiled_again(tiny, damage):
     assert (NOTICE in run(CALL_TOP, tiny.parent)[1]) == (damage is None)
 
 
-def test_the_cache_does_not_grow_and_removes_only_what_it_can_prove_to_be_its_own(tiny):
-    run("from schotten_env.top import other; other()", tiny.parent)
-    (unused,) = cached_files(tiny)
-    assert len(str(unused.relative_to(tiny))) < 50
-    folder, notes, copy = (unused.with_name(name) for name in ("0" * 16, "1" * 16 + ".code", "2" * 16 + ".code"))
-    folder.mkdir()
-    notes.write_text("mine")
-    shutil.copy(unused, copy)
-    for path in cached_files(tiny):
-        os.utime(path, (0, 0))
+def test_an_edit_replaces_machine_code_and_adds_none(tiny):
     run(CALL_TOP, tiny.parent)
     kept = cached_files(tiny)
-    assert (kept.count(unused), len(kept), {folder, notes, copy} < set(kept)) == (0, 4, True)
     run(f"from schotten_env import far; far.ONE = 2; {CALL_TOP}", tiny.parent)
     assert cached_files(tiny) == kept
 

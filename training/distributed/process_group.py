@@ -5,7 +5,6 @@ import dataclasses
 import datetime
 import functools
 import os
-import pickle
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -58,11 +57,8 @@ class DistributedContext:
 
     def from_main(self, work: Callable[[], Value]) -> Value:
         """Rank 0 does the work, and every rank gets its result or its error."""
-        if self.world_size == 1:
-            return work()
-        box = [self.together(lambda: _packed(work()) if self.is_main else b"")]
-        dist.broadcast_object_list(box, src=0)
-        return self.together(lambda: _unpacked(box[0]))
+        results: list[Any] = self.all_gather(self.together(lambda: work() if self.is_main else None))
+        return results[0]
 
     def together(self, work: Callable[[], Value]) -> Value:
         """Every rank does the work and keeps its own result. If one meets bad input, all raise its error."""
@@ -151,20 +147,6 @@ def _torchrun_store(context: DistributedContext) -> "dist.Store":
             store.set(f"schotten/answer/{store.get(f'schotten/asking/{rank}').decode()}", name)
         time.sleep(0.02)
     return dist.PrefixStore(name, store)
-
-
-def _packed(value: object) -> bytes:
-    try:
-        return pickle.dumps(value)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise SchottenError(f"A network cannot be sent to the other processes: {error}. Use one worker.") from None
-
-
-def _unpacked(packed: bytes) -> Any:
-    try:
-        return pickle.loads(packed)
-    except (ImportError, AttributeError) as error:
-        raise SchottenError(f"{error}. Every process must be able to import the code that the run names.") from None
 
 
 def is_lost_contact(error: Exception) -> bool:

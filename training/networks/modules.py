@@ -39,7 +39,7 @@ class FeatureModule(nn.Module):
 
     def forward(self, observation: Any, action_mask: Any = None) -> tuple[Tensor, Tensor]:
         weight, (size, actions), layout = next(self.parameters()), view_sizes(self.tactics), LAYOUTS[self.tactics]
-        observation = _tensor(observation).to(weight)
+        observation = torch.as_tensor(observation).to(weight)
         if observation.shape[-1:] != (size,):
             raise SchottenError(
                 f"This module takes the {size:,} numbers of view='features' with tactics={self.tactics}, "
@@ -53,7 +53,7 @@ class FeatureModule(nn.Module):
         if action_mask is None:
             allowed = torch.cat([legal[:, :-1], legal[:, -1:] | idle], 1)
         else:  # a cast, since onnxruntime 1.20 cannot compare int8
-            allowed = _tensor(action_mask).to(weight.device, torch.bool).reshape(-1, actions)
+            allowed = torch.as_tensor(action_mask).to(weight.device, torch.bool).reshape(-1, actions)
         # Clamped, because checkers feed any point of the space.
         stone, card_group = links[..., 1].clamp(0, STONES), links[..., 2].clamp(min=0)
         parts = Parts(game, stones, moves[..., len(LINK_COLUMNS) :], allowed & ~idle, stone, card_group)
@@ -138,7 +138,3 @@ class PairModule(FeatureModule):
             game = nn.functional.pad(game, (1, 0), value=self._publisher_series)
         game, stones, moves = network.pass_messages(graph, game[:, : network.embed_game.in_features], stones, moves)
         return network.logit(moves).view(parts.legal.shape), network.value_of(graph, game, stones)[:, 0]
-
-
-def _tensor(array: Any) -> Tensor:
-    return array if isinstance(array, Tensor) else torch.as_tensor(array)

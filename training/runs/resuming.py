@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-import schotten_env
 from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, warn
 from schotten_env.notices import notify
@@ -15,13 +14,11 @@ from training.local_paths import hidden
 from training.ppo.learner import Learner
 from training.runs.folder import METRICS, set_aside
 from training.runs.metrics import read_history
-from training.runs.recovery import RunDescription, RunProgress, Save, read_intact
+from training.runs.recovery import RunDescription, RunProgress, Save
 from training.runs.stored_config import trained_with
 
 # Settings that can change without making the saved games useless.
 _ADJUSTABLE = {"total_steps", "max_seconds", "init_from", "evaluation", "checkpoints"}
-# Earlier versions whose saved games this one can play on.
-_PLAYS_ALIKE = ("0.1.0", "0.2.0", "0.3.0")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,8 +48,6 @@ class Resumption:
 
     def why_dealt_afresh(self) -> str | None:
         """Why the games in progress cannot go on, if they cannot."""
-        if (version := self.save.info.package_version) not in (*_PLAYS_ALIKE, schotten_env.__version__):
-            return f"they were saved by version {version}"
         if changed := [key for key in self.changed_keys if key.partition(".")[0] not in _ADJUSTABLE]:
             return f"{', '.join(changed)} changed"
         return None if unprefixed("local", self.save.tensors) else "games inside wrappers cannot be saved"
@@ -85,13 +80,8 @@ class Resumption:
             ) from None
 
     def mend(self) -> bytes:
-        """Name what is damaged, and put `previous` in the place of a `latest` that will not do. Returns the save."""
+        """Put `previous` in the place of a `latest` that will not do. Returns the save."""
         save, folder, data = self.save, self.save.path.parent, self.save.path.read_bytes()
-        try:
-            if (folder / BEST).exists():
-                read_intact(folder / BEST)
-        except SchottenError as damage:
-            warn(f"{damage} The run does not need it.")
         if save.latest_fault:
             kept = [set_aside(folder / name) for name in (LATEST, METRICS) if (folder / name).exists()]
             with saving(folder / LATEST) as file:

@@ -1,8 +1,5 @@
 """A run's own evaluations."""
 
-import contextlib
-from collections.abc import Iterator
-
 from schotten_env.bots.specs import AgentSource
 from training.distributed.process_group import DistributedContext
 from training.evaluation.arena import Arena, first_deal_seed
@@ -31,21 +28,15 @@ def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) ->
 
 def current_nash_conv(policy: Policy, game: SequenceForm) -> float:
     """Of the policy's probabilities, which is what self-play trains."""
-    with _as_participant(policy, sample=True) as learner:
-        return exploitability(learner, game)["nash_conv"]
+    return exploitability(_participant(policy, sample=True), game)["nash_conv"]
 
 
 def _play_deals(policy: Policy, spec: RunSpec, first_seed: int, deals: int) -> PairedScore:
-    score = PairedScore()
-    with _as_participant(policy, sample=False) as learner:
-        arena = Arena([learner, spec.eval_opponent], spec.config.played())
-        for chunk in arena.chunks((0, 1), 2 * deals, first_seed):
-            score.add(arena.play(chunk).results)
+    score, arena = PairedScore(), Arena([_participant(policy, sample=False), spec.eval_opponent], spec.config.played())
+    for chunk in arena.chunks((0, 1), 2 * deals, first_seed):
+        score.add(arena.play(chunk).results)
     return score
 
 
-@contextlib.contextmanager
-def _as_participant(policy: Policy, sample: bool) -> Iterator[AgentSource]:
-    was_training = policy.training
-    yield AgentSource("learner", policy.trained_rules, None, instance=NetworkAgent(policy.eval(), sample))
-    policy.train(was_training)
+def _participant(policy: Policy, sample: bool) -> AgentSource:
+    return AgentSource("learner", policy.trained_rules, None, instance=NetworkAgent(policy.eval(), sample))

@@ -98,6 +98,8 @@ def test_a_tournament_that_fails_tells_the_scores_so_far(capsys):
         ("sample:C:\\Users\\ada\\a\\best.safetensors", "sample:a/best#"),
         ("py:m:f:/home/ada/models/a.zip", "py:m:f:models/a.zip#"),
         ("py:m:f:http://host/a", "py:m:f:http://host/a"),
+        ('exec:"C:\\Users\\Ada Lovelace\\bot.exe" --key k', "exec:bot.exe#"),
+        ("exec:python '/home/Ada Lovelace/bot.py'", "exec:python bot.py#"),
         ("runs/a/best.safetensors", "runs/a/best.safetensors"),
     ],
 )

@@ -124,14 +124,12 @@ def test_resuming_after_a_kill_drops_what_was_logged_since_the_checkpoint(finish
     assert seconds == sorted(seconds)
 
 
-def test_a_finished_run_can_be_extended_and_another_version_deals_afresh(finished, tmp_path, monkeypatch, capsys):
+def test_a_finished_run_can_be_extended(finished, tmp_path, capsys):
     run = Path(shutil.copytree(finished, tmp_path / "run"))
     training.train(resume=run)
     assert "already finished" in capsys.readouterr().err
     assert same_tensors(tensors(run), tensors(finished))
-    monkeypatch.setitem(vars(schotten_env), "__version__", "99")
     training.train(resume=run, overrides={"total_steps": 7 * UPDATE})
-    assert "dealt afresh" in capsys.readouterr().err
     assert steps(run) == [*ALL_STEPS, 7 * UPDATE]
     assert load_config(run / "config.yaml").total_steps == 7 * UPDATE
 

@@ -53,7 +53,7 @@ def _run_heads(network: PairNetwork, inputs: Inputs) -> tuple[Tensor, ...]:
 
 
 def _tape_for(policy: Policy, inputs: Inputs, with_gradients: bool) -> Tape | None:
-    if not (policy.is_private and isinstance(policy, PairNetwork)):
+    if not (isinstance(policy, PairNetwork) and policy.is_private):
         return None
     tapes = _tapes.setdefault(policy, {})
     if (use := (policy.training, with_gradients, "critic_features" in inputs.per_game)) not in tapes:

@@ -8,10 +8,11 @@ from pathlib import Path
 from schotten_env.atomic import save_new
 from schotten_env.errors import SchottenError, nearest, suggestion
 from schotten_env.records import Record, record_line, write_records
+from schotten_env.text.rulebook import rules_text
 from training.play.session.history import Step
 from training.play.session.session import Session
 from training.play.terminal.answers import list_moves, prompt_for, understand
-from training.play.terminal.guide import card_help, help_text, rules_text
+from training.play.terminal.guide import card_help, help_text
 from training.play.terminal.screen import Screen
 from training.play.terminal.verdicts import hint_lines, loss_line
 
@@ -38,7 +39,7 @@ class TerminalGame:
         self._saving_fails = False
         self._commands: dict[str, Callable[[], None]] = {
             "help": lambda: self._screen.show(help_text(session.game.rules)),
-            "rules": lambda: self._screen.show(rules_text(session.game.rules)),
+            "rules": lambda: self._screen.say(*rules_text(**session.game.rules.to_dict()).splitlines()),
             "board": self._show_board,
             "moves": lambda: self._screen.say(list_moves(session.game)),
             "hint": self._hint,

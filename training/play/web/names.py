@@ -17,7 +17,7 @@ _PART = re.compile(r".+?(?:[-_/]|(?<!step) |$)", re.DOTALL)
 def spelt(name: str) -> str:
     """A checkpoint's path becomes its run's name and its own."""
     if (path := re.sub(r"#[0-9a-f]{6}$", SUFFIX, name)).endswith(SUFFIX):
-        style, _, path = path.rpartition(":")
+        style, _, path = re.sub(r"(^|:)[A-Za-z]:(?=[/\\])", r"\1", path).rpartition(":")  # without a drive
         run, file = PurePath(path).parent.name, PurePath(path).stem
         name = f"{style}: " * bool(style) + f"{run} " * bool(run) + checkpoint_title(file)
     return clipped(printable(name), _LONGEST)

@@ -1,12 +1,10 @@
 """Starting the server."""
 
 import contextlib
-import functools
-import os
 import socket
 import threading
 import webbrowser
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import uvicorn
@@ -19,7 +17,6 @@ from training.play.web.secret import Secret
 from training.play.web.state import ServerState
 
 LOOPBACK = "127.0.0.1"
-_RETRY_SECONDS = 1.0
 
 
 def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_code: bool) -> None:
@@ -28,7 +25,7 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
+        cause = str(error.strerror).partition(" (while")[0]
         raise SchottenError(f"Cannot listen on port {port}: {cause}. Choose another with --port, or 0.") from None
     # Without this, the body of each answer waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -37,7 +34,6 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
     # Uvicorn's own `log_config` would close every logging handler in the process.
     app = create_app(server, secret)
     config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=2)
-    app.router.lifespan_context = functools.partial(saving, server.store)
     with listener, contextlib.suppress(KeyboardInterrupt):
         print(f"Schotten Totten is at {address}{secret.text}", flush=True)
         print(printable(f"Games are saved in {folder}. Ctrl-C stops the server."), flush=True)
@@ -45,22 +41,3 @@ def serve(agents: Sequence[str], folder: Path, port: int, browser: bool, trust_c
         if browser:  # in a thread, since a browser that runs in the terminal does not return
             threading.Thread(target=webbrowser.open, args=(address + secret.ticket(),), daemon=True).start()
         uvicorn.Server(config).run([listener])
-
-
-@contextlib.asynccontextmanager
-async def saving(store: GameStore, _app: object) -> AsyncIterator[None]:
-    """Keep trying to save what could not be. What is still unsaved at the end is printed."""
-
-    def keep_trying() -> None:
-        while not stopped.wait(_RETRY_SECONDS):
-            store.catch_up()
-
-    stopped = threading.Event()
-    threading.Thread(target=keep_trying, daemon=True).start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        store.catch_up()
-        for failure, text in store.unsaved().items():
-            print(f"{failure} To keep the game, put this line in a .jsonl file:\n{text.rstrip()}", flush=True)

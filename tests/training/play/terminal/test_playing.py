@@ -144,8 +144,8 @@ def test_choice_of_seat(flags, players, moves):
 
 def test_rules_and_help_describe_the_game_in_hand():
     base, full = (play("rules", "help", flags=flags) for flags in ([], ["--tactics", "--expert", "--rounds", "3"]))
-    assert "colour run" in base
-    for words in ("TRAITOR", "start of your turn", "after 3 rounds", "joker 3"):
+    assert "Colour run" in base
+    for words in ("TRAITOR", "start of your turn", "3 rounds", "joker 3"):
         assert words in full
         assert words not in base
     assert max(map(len, full.splitlines())) < 80

@@ -1,9 +1,7 @@
 """A person's game, through the API."""
 
-import asyncio
 import contextlib
 import errno
-import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +19,6 @@ from training import analyse, evaluate
 from training.checkpoint import LATEST, numbered_name
 from training.play.web import state
 from training.play.web.refusals import Outdated
-from training.play.web.server import saving
 
 NEW = Record(Rules(), 7, ("You", "heuristic-v1"), [])
 OPENINGS = Game(7).legal_moves()
@@ -137,41 +134,14 @@ def disk_full():
         yield
 
 
-def test_a_game_that_ends_while_the_disk_is_full_is_saved_once_it_can_be(client):
+def test_on_a_full_disk_a_move_is_refused_and_can_be_made_again(client):
     client.save("game", NEW)
-    view = client.get("games/game")
+    move = {"version": client.get("games/game")["version"], "move": OPENINGS[0]}
     with disk_full():
-        while view["scene"]["to_move"] is not None:
-            view = client.advance("game", view)
-        assert "No space left" in client.get("status")["unsaved"]
-        assert "No space left" in client.refusal("games", opponent="easy")[1]
-        assert (client.get("files/game/1")["is_over"], client.record("game")) == (True, NEW)
-    client.server.store.catch_up()
-    assert (client.get("status")["unsaved"], client.record("game").game().is_over) == (None, True)
-
-
-def test_unsaved_moves_get_a_file_of_their_own_if_theirs_has_changed(client):
-    client.save("game", NEW)
-    with disk_full():
-        client.post("games/game/move", version=client.get("games/game")["version"], move=OPENINGS[0])
-    client.save("game", Record(NEW.rules, 7, NEW.players, OPENINGS[1:2]))
-    client.server.store.catch_up()
-    assert [client.record(key).moves for key in ("game-2", "game")] == [OPENINGS[:1], OPENINGS[1:2]]
-    assert client.get("status")["set_aside"] == "game-2"
-
-
-def test_a_running_server_keeps_trying_to_save_and_prints_what_it_never_could(client, capsys):
-    async def serve(until):
-        async with saving(client.server.store, None):
-            while not until():
-                await asyncio.sleep(0.05)
-
-    client.save("game", NEW)
-    with disk_full():
-        client.post("games/game/move", version=client.get("games/game")["version"], move=OPENINGS[0])
-        asyncio.run(serve(lambda: True))
-    assert json.loads(capsys.readouterr().out.splitlines()[-1])["moves"] == OPENINGS[:1]
-    asyncio.run(asyncio.wait_for(serve(lambda: client.record("game").moves), 60))
+        assert "No space left" in client.refusal("games/game/move", **move)[1]
+    assert client.get("games/game")["log"] == []
+    client.post("games/game/move", **move)
+    assert client.record("game").moves == OPENINGS[:1]
 
 
 def test_of_two_servers_on_one_folder_the_one_that_saves_second_is_told(client):

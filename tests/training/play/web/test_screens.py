@@ -29,7 +29,7 @@ def test_an_upload_is_saved_and_can_be_fetched_again(client):
     ("path", "content", "message"),
     [
         ("files", RECORDS.read_bytes()[:200], "mine.txt, line 1: not valid JSON"),
-        ("files", b"\x89PNG\0", "mine.txt: not a text file, so no record"),
+        ("files", b"\x89PNG\0", "mine.txt, line 1: not UTF-8 text. Is it the right file?"),
         ("files", b'{"step": 1}\n{"step": 2}', "mine.txt is neither a record of games nor a position"),
         ("files", b"a log\n" * 400_000, "mine.txt is neither a record of games nor a position"),
         ("files", TABLE.read_bytes(), "mine.txt is a position"),

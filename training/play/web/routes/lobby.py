@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import functools
-import time
 
 from fastapi import APIRouter, Request
 
@@ -32,8 +31,7 @@ async def secret(request: Request) -> Json:
 
 @router.get("/status")
 async def status(server: TheServer) -> Json:
-    unsaved = next(iter(server.store.unsaved()), None)
-    return {"preparing": server.preparation.progress, "unsaved": unsaved, "set_aside": server.store.set_aside}
+    return {"preparing": server.preparation.progress}
 
 
 @router.get("/offer")
@@ -67,7 +65,7 @@ def files(server: TheServer) -> list[Json]:
     for key, path in server.store.paths().items():
         with contextlib.suppress(SchottenError):  # it has just been deleted
             saved = server.store.at(path)
-            listed.append({"key": key, "modified": saved.modified or time.time(), **_contents(saved, server.registry)})
+            listed.append({"key": key, "modified": saved.modified, **_contents(saved, server.registry)})
     return sorted(listed, key=lambda each: -each["modified"])
 
 
