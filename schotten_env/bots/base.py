@@ -12,7 +12,7 @@ import numpy as np
 from schotten_env.bots.draws import Keys
 from schotten_env.engine.actions import BASE_ACTIONS, NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
-from schotten_env.engine.validation import NO_POSITION, VALID, first_fault
+from schotten_env.engine.validation import NO_MOVE, NO_POSITION, VALID, first_fault
 from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Flags, Integers
 
@@ -67,10 +67,9 @@ class CheckedAgent(abc.ABC):
     def act_batch(self, obs: Observation) -> Integers:
         """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
         observations, masks = checked_arrays(obs)
-        playing = masks.any(axis=1)
-        if np.count_nonzero(playing) == len(masks):  # as `all`, in a fraction of its time
+        if not np.count_nonzero(observations[:, AT.game_over]):  # as `any`, in a fraction of its time
             return self._decide(observations, masks, None)
-        actions = _parts(obs)[1].argmax(axis=1).astype(np.int64)
+        actions, playing = _parts(obs)[1].argmax(axis=1).astype(np.int64), masks.any(axis=1)
         if playing.any():
             actions[playing] = self._decide(observations[playing], masks[playing], None)
         return actions
@@ -113,14 +112,12 @@ def checked_observation(obs: Observation) -> tuple[Bytes, Bytes]:
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
     """`checked_batch`, for movers and finished games alone. The latter's masks come back as zeros, without a pass."""
-    observations, masks = checked_batch(obs)
-    over = observations[:, AT.game_over] == 1
-    if np.count_nonzero(masks.any(axis=1) | over) < len(over):
-        raise _no_move()
-    return observations, masks * ~over[:, None] if np.count_nonzero(over) else masks
+    observations, masks = checked_batch(obs, movers=True)
+    over = observations[:, AT.game_over]
+    return observations, masks * (1 - over[:, None]) if np.count_nonzero(over) else masks
 
 
-def checked_batch(obs: Observation) -> tuple[Bytes, Bytes]:
+def checked_batch(obs: Observation, movers: bool = False) -> tuple[Bytes, Bytes]:
     """The stacked observations and masks of real positions."""
     observations, masks = _parts(obs)
     if observations.ndim != 2 or masks.ndim != 2 or len(observations) != len(masks):
@@ -133,13 +130,15 @@ def checked_batch(obs: Observation) -> tuple[Bytes, Bytes]:
             f"An observation of {observations.shape[1]} numbers with a mask of {masks.shape[1]} is not from this "
             f"game's card view. {_ADVICE}"
         )
-    return real_positions(observations, masks)
+    return real_positions(observations, masks, movers)
 
 
-def real_positions(observations: Any, masks: Any) -> tuple[Bytes, Bytes]:
+def real_positions(observations: Any, masks: Any, movers: bool = False) -> tuple[Bytes, Bytes]:
     """Arrays of the right shapes as `int8`, refused unless they show positions and allow only legal moves."""
     observations, masks = _as_bytes(observations, "observation"), _as_bytes(masks, "action mask")
-    fault, row = first_fault(observations, masks)
+    fault, row = first_fault(observations, masks, movers)
+    if fault == NO_MOVE:
+        raise _no_move()
     if fault != VALID:
         cause = (
             "The observation shows no possible position"

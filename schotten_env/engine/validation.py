@@ -15,14 +15,17 @@ from schotten_env.engine.state import OVER, STATE, STONES, State
 from schotten_env.engine.turns import RECRUITER_RETURNS
 from schotten_env.type_aliases import Bytes
 
-VALID, NO_POSITION, WRONG_MASK = range(3)
+VALID, NO_POSITION, WRONG_MASK, NO_MOVE = range(4)
 
 _HIGHEST = np.concatenate([np.full(part.shape, part.high, np.uint8).ravel() for part in BASE_PARTS + TACTIC_PARTS])
 
 
 @compiled
-def first_fault(observations: Bytes, masks: Bytes) -> tuple[int, int]:
-    """What is wrong with the first faulty row, and which it is. A mask may leave out legal moves, but add none."""
+def first_fault(observations: Bytes, masks: Bytes, movers: bool) -> tuple[int, int]:
+    """What is wrong with the first faulty row, and which it is. A mask may leave out legal moves, but add none.
+
+    With `movers`, it must also allow one, unless the game is over.
+    """
     states, moves = np.zeros(1, STATE), np.empty(MAX_MOVES, np.int64)
     again, legal = np.empty(observations.shape[1], np.int8), np.empty(masks.shape[1], np.int8)
     for game in range(len(observations)):
@@ -32,11 +35,14 @@ def first_fault(observations: Bytes, masks: Bytes) -> tuple[int, int]:
             return NO_POSITION, game
         write_mask(states[0], ME, legal, moves)
         legal[PASS] |= states[0].phase == OVER  # as the Gymnasium environments show a finished game
-        added = 0
+        added = allowed = 0
         for action in range(len(legal)):
             added |= (masks[game, action] != 0) & (legal[action] == 0)
+            allowed |= masks[game, action] != 0
         if added:
             return WRONG_MASK, game
+        if movers and not allowed and states[0].phase != OVER:
+            return NO_MOVE, game
     return VALID, 0
 
 

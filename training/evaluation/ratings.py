@@ -86,9 +86,12 @@ def ranking(standings: Standings) -> list[int]:
 def short_names(standings: Standings) -> list[str]:
     """The agents' names, for a table or a plot: without the suffix of checkpoints, or a folder that they all share."""
     names = [rating["agent"] for rating in standings["ratings"]]
-    folders = {os.path.dirname(name) for name in names} - {""}
-    shorten = len(folders) == 1 and not any(name.startswith(("sample:", "search:")) for name in folders)
-    return [printable(os.path.basename(name) if shorten else name).removesuffix(".safetensors") for name in names]
+    paths = [name for name in names if name.endswith(".safetensors")]  # another name may have a slash of its own
+    folders = {os.path.dirname(path) for path in paths} - {""}
+    shorten = paths if len(folders) == 1 and not any(":" in os.path.splitdrive(each)[1] for each in folders) else ()
+    return [
+        printable(os.path.basename(name) if name in shorten else name).removesuffix(".safetensors") for name in names
+    ]
 
 
 def _centred_inverse(information: Doubles) -> Doubles:
