@@ -12,7 +12,7 @@ from typing import IO
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import PathLike
 
-DRAFTS = ".*.partial"  # which a kill may leave behind
+DRAFT = ".{name:.50}.{digits}.partial"  # which a kill may leave behind
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
 
 
@@ -29,7 +29,7 @@ def saving(path: PathLike, overwrite: bool = True) -> Iterator[IO[bytes]]:
         if not overwrite and target.exists():
             raise SchottenError(f"{path} already exists, and is never overwritten. Choose a new name.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
+        draft = target.with_name(DRAFT.format(name=target.name, digits=os.urandom(6).hex()))
         try:
             with draft.open("xb") as file:
                 yield file
@@ -45,6 +45,7 @@ def saving(path: PathLike, overwrite: bool = True) -> Iterator[IO[bytes]]:
 def save_new(contents: bytes, paths: Iterable[Path]) -> Path:
     """Save under the first of these names that nothing has, and return it."""
     with writing(first := next(rest := iter(paths))):
+        first.parent.mkdir(parents=True, exist_ok=True)
         place = claim(itertools.chain([first], rest))
     try:
         with saving(place) as file:

@@ -145,9 +145,7 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     played = Rules.of(policy.trained_rules.to_dict() | {"tactics": policy.tactics} | rules)
     steps = whole_number("steps", policy.trained_steps if steps is None else steps, 0)
     snapshot = take_snapshot(policy, played, steps)
-    load_weights(twin := seeded_policy(policy.config, played.tactics, 0), unprefixed("policy", snapshot.tensors), path)
-    twin.to(policy.device).in_bfloat16 = policy.in_bfloat16
-    require_same_play(twin, policy, path)
+    require_same_play(as_loaded(snapshot, policy, path), policy, path)
     if Path(path).name in (LATEST, PREVIOUS) and Path(path).expanduser().exists():
         raise SchottenError(f"{path} is what a run resumes from. Choose another name, and start from it by init_from.")
     if repr(revealed(hidden(options := policy.config.options), Path(os.path.expanduser(path)).parent)) != repr(options):
@@ -157,6 +155,14 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
         )
     with saving(path) as file:
         file.write(snapshot.to_bytes())
+
+
+def as_loaded(snapshot: Snapshot, policy: Policy, path: str | os.PathLike[str]) -> Policy:
+    """The network that this snapshot of the policy would load as, on the policy's device."""
+    twin = seeded_policy(policy.config, snapshot.description.rules["tactics"], 0)
+    load_weights(twin, unprefixed("policy", safetensors.torch.load(snapshot.to_bytes())), path)
+    twin.to(policy.device).in_bfloat16 = policy.in_bfloat16
+    return twin
 
 
 def require_same_play(saved: Policy, given: Policy, path: str | os.PathLike[str]) -> None:
@@ -262,8 +268,9 @@ def read_checkpoint(path: str | os.PathLike[str], with_paths: bool = True) -> Ch
     except OSError as error:
         raise SchottenError(f"Cannot read {path}: {error.strerror or error}.") from None
     except safetensors.SafetensorError:
-        fault = "is cut short or damaged. Copy it again" if data[8:9] in b"{" else "is not a checkpoint"
-        raise SchottenError(f"{path} {fault}.") from None
+        if data[8:9] not in b"{":  # which begins the header
+            raise SchottenError(f"{path} is not a checkpoint: it is not a safetensors file.") from None
+        raise SchottenError(f"{path} is cut short or damaged. Copy it again, or use an earlier one.") from None
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])  # safetensors has checked it
     if _KEY not in (metadata := header.get("__metadata__") or {}):
         raise SchottenError(f"{path} is a safetensors file, but not a checkpoint written by `schotten train`.")

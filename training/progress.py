@@ -19,10 +19,16 @@ REMEMBERED_REPORTS = 50  # the time left comes from these, and so never from the
 Report = Callable[[float, str], None]
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would end the program."""
+        self.quiet = True
+
+
 @contextlib.contextmanager
 def progress_bar(shown: bool) -> Iterator[Report]:
     """Gives a function to call with the share that is done, and a few words on it."""
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    console = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = BarColumn(bar_width=None), TextColumn("{task.description}", markup=False)
     # No refreshing thread: its CPU time would be taken from training, or charged to the agents.
     bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False, transient=True, expand=True)

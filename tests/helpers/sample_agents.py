@@ -150,3 +150,14 @@ def forgetful_reader(seed, **rules):
     from schotten_env import TextAgent
 
     return TextAgent(lambda prompt: "Pardon?" if "R9@" in prompt.split("refused")[0] else first_offered(prompt))
+
+
+class Logging(Lowest):
+    """It leaves the flushing of its file to Python's exit."""
+
+    file = None
+
+    def act(self, obs):
+        Logging.file = Logging.file or open(f"{os.getpid()}.log", "w")  # noqa: SIM115
+        Logging.file.write(".")
+        return super().act(obs)

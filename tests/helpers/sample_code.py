@@ -117,3 +117,14 @@ class Recurrent(MLP):
         after, state = self.memory(sums[None], before)
         self.state = state.detach()
         return logits, value + after.reshape(value.shape)
+
+
+class Projected(MLP):
+    """Its random projection is not in its `state_dict`."""
+
+    def __init__(self, size, actions):
+        super().__init__(8, actions, width=8)
+        self.projection = torch.randn(size, 8)
+
+    def forward(self, observations):
+        return super().forward(observations @ self.projection)

@@ -1,5 +1,6 @@
 """YAML text to plain values, with the line of each key, and back."""
 
+import collections
 import io
 from typing import Any, NamedTuple
 
@@ -17,13 +18,13 @@ MAX_VALUES = 10_000
 
 Keys = tuple[str | int, ...]
 
-_TEXT, _SWITCH = (Tag(suffix=f"tag:yaml.org,2002:{kind}") for kind in ("str", "bool"))
+_TEXT, _SWITCH, _LIST, _MERGE = (Tag(suffix=f"tag:yaml.org,2002:{kind}") for kind in ("str", "bool", "seq", "merge"))
 
 
 class Document(NamedTuple):
     value: Any
     lines: dict[Keys, int]
-    anchored: frozenset[Keys] = frozenset()  # the places of the values that have an anchor
+    aliased: frozenset[Keys] = frozenset()  # the places of the values that an alias repeats
 
 
 class _Resolver(VersionedResolver):
@@ -50,15 +51,15 @@ def parse_yaml(text: str, where: str) -> Document:
         nodes[keys] = line, node
         for index, item in enumerate(node.value if isinstance(node, SequenceNode) else ()):
             note(item, (*keys, index), item.start_mark.line + 1)
-        for key, item in node.value if isinstance(node, MappingNode) else ():
+        for key, item in _with_one_merge(node) if isinstance(node, MappingNode) else ():
             if not isinstance(key, ScalarNode):
                 raise SchottenError(f"{where}, line {key.start_mark.line + 1}: a key must be a plain name.")
-            key.tag = key.tag if key.value == "<<" else _TEXT  # `on` and `1` are names here
+            key.tag = _MERGE if key.tag == _MERGE else _TEXT  # `on` and `1` are names here
             note(item, (*keys, key.value), key.start_mark.line + 1)
 
     try:
         for node in _yaml().compose_all(text):
-            if node.value != "":
+            if node.value != "" or node.style:
                 note(node, (), node.start_mark.line + 1)
         value = _yaml().constructor.construct_document(nodes[()][1]) if nodes else None
     except MarkedYAMLError as error:
@@ -71,7 +72,8 @@ def parse_yaml(text: str, where: str) -> Document:
     except (YAMLError, AssertionError, OverflowError, ValueError, LookupError):  # odd directives, escapes and numbers
         raise SchottenError(f"{where}: this is not valid YAML 1.2.") from None
     lines = {keys: line for keys, (line, _) in nodes.items()}
-    return Document(value, lines, frozenset(keys for keys, (_, node) in nodes.items() if keys and node.anchor))
+    uses = collections.Counter(node for _, node in nodes.values())
+    return Document(value, lines, frozenset(keys for keys, (_, node) in nodes.items() if uses[node] > 1))
 
 
 def parse_scalar(text: str, where: str) -> Any:
@@ -97,6 +99,15 @@ def _yaml() -> YAML:
     yaml = YAML(typ="safe", pure=True)
     yaml.Resolver, yaml.max_depth = _Resolver, MAX_DEPTH
     return yaml
+
+
+def _with_one_merge(section: MappingNode) -> list[tuple[Any, Any]]:
+    """Its keys and values. Ruamel takes only one `<<`, so several become one with a list."""
+    if len(merges := [pair for pair in section.value if pair[0].tag == _MERGE]) > 1:
+        parts = [part for _, item in merges for part in (item.value if isinstance(item, SequenceNode) else [item])]
+        merged = merges[0][0], SequenceNode(_LIST, parts, section.start_mark)
+        section.value = [merged, *(pair for pair in section.value if pair not in merges)]
+    return section.value
 
 
 def _syntax_message(error: MarkedYAMLError, text: str, where: str) -> str:

@@ -120,7 +120,7 @@ def _read(source: ConfigSource) -> tuple[str, Document]:
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document.value, dict):
         raise SchottenError(f"{path}, line 1: a config is made of 'key: value' lines, such as 'total_steps: 1e6'.")
-    for key in {str(keys[0]) for keys in document.anchored}:
+    for key in {str(keys[0]) for keys in document.aliased}:
         if _only_holds_an_anchor(key):
             document.value.pop(key, None)
     return str(path), document

@@ -48,13 +48,6 @@ class DistributedContext:
             dist.all_gather_object(values, value)
         return values
 
-    def all_reduce_max(self, *numbers: float) -> list[float]:
-        """The greatest of each number over the ranks."""
-        values = torch.tensor(numbers, dtype=torch.float64)
-        if self.world_size > 1:
-            dist.all_reduce(values, dist.ReduceOp.MAX)
-        return values.tolist()
-
     def from_main(self, work: Callable[[], Value]) -> Value:
         """Rank 0 does the work, and every rank gets its result or its error."""
         results: list[Any] = self.all_gather(self.together(lambda: work() if self.is_main else None))

@@ -89,7 +89,7 @@ def _play_in_workers(job: Job, waiting: collections.deque[Any], count: int) -> I
         if partial_results(error):
             raise
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.shutdown(kill_workers=bool(waiting))
 
 
 def _start_worker(parent: int) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import psutil
-import safetensors.torch
 import torch
 
 from schotten_env.errors import SchottenError, warn
+from schotten_env.rules import Rules
+from training.checkpoint import as_loaded, require_same_play, take_snapshot
 from training.config.schema import Config
 from training.networks import sample_answers, sample_inputs
 from training.networks.custom import TRIAL_ROWS
@@ -53,10 +54,9 @@ def blaming_network(config: Config) -> Iterator[None]:
 
 @torch.no_grad()
 def check_custom_network(policy: Policy) -> None:
-    """It can be saved, and its answer follows from its own row alone: the others are other games and seats."""
+    """Its answer follows from its own row alone, since the others are other games, and a checkpoint holds all of it."""
     if not policy.config.is_users_code:
         return
-    safetensors.torch.save({name: tensor.cpu().contiguous().clone() for name, tensor in policy.state_dict().items()})
     network: Any = policy.eval().network
     rows = sample_inputs(policy, 4).per_game["observations"][-TRIAL_ROWS:].float().to(policy.device)
 
@@ -73,6 +73,8 @@ def check_custom_network(policy: Policy) -> None:
             "next. This trainer shuffles the steps of all games and both seats, so that state would mix them. "
             "For a recurrent policy, see examples/recurrent.py."
         )
+    snapshot, name = take_snapshot(policy, Rules(policy.tactics), 0), f"A checkpoint of {policy.config.custom}"
+    require_same_play(as_loaded(snapshot, policy, name), policy, name)
 
 
 def warn_if_modes_differ(policy: Policy) -> None:

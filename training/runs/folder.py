@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from schotten_env.atomic import DRAFTS, claim, numbered, writing
+from schotten_env.atomic import DRAFT, claim, numbered, writing
 from schotten_env.errors import SchottenError, warn
 from schotten_env.notices import notify
 from training.runs.stopping import how_to_resume
@@ -16,6 +16,8 @@ CONFIG = "config.yaml"
 METRICS = "metrics.jsonl"
 CURVES = "curves.png"
 LOCK = ".lock"
+
+_RUN_FILES = (METRICS, "*.safetensors", CONFIG, CURVES)
 
 
 class HeldFolder(contextlib.ExitStack):
@@ -53,8 +55,9 @@ class HeldFolder(contextlib.ExitStack):
             self.callback(_lock(self.path, patience).release)
             self._lock_file = (self.absolute / LOCK).stat()
             self.callback(self._remove_lock_file)
-            for draft in self.absolute.glob(DRAFTS):
-                draft.unlink()
+            for name in _RUN_FILES:
+                for draft in self.absolute.glob(DRAFT.format(name=name, digits="*")):
+                    draft.unlink()
 
     def _remove_lock_file(self) -> None:
         with contextlib.suppress(OSError):  # Windows refuses, and there filelock removes it
@@ -64,7 +67,7 @@ class HeldFolder(contextlib.ExitStack):
 
 def run_files(folder: Path) -> list[str]:
     """The names in the folder that a new run might replace."""
-    return [path.name for name in (METRICS, "*.safetensors", CONFIG, CURVES) for path in folder.glob(name)]
+    return [path.name for name in _RUN_FILES for path in folder.glob(name)]
 
 
 def refuse_used(folder: Path) -> None:

@@ -28,6 +28,7 @@ class Logger:
     def __init__(self, held: HeldFolder, config: Config, step: int, saved: bytes | None) -> None:
         """Go on from the save `saved`, and forget what a killed run logged beyond `step`."""
         self.config, self._held, self._saved = config, held, saved
+        self._best: bytes | None = None
         self._unsaved: Snapshot | None = None
         self._events = f"events.out.tfevents.{time.time():.6f}.schotten"
         self._drawn_at = time.monotonic()
@@ -42,7 +43,8 @@ class Logger:
         self._add_event(step=int(row["step"]), summary=Summary(value=values))
 
     def save_best(self, policy: Policy, step: int) -> None:
-        self._write(BEST, self._snapshot(policy, step).to_bytes())
+        self._best = self._snapshot(policy, step).to_bytes()
+        self._write(BEST, self._best)
 
     def save_numbered(self, policy: Policy, step: int) -> None:
         if keep := self.config.checkpoints.keep:
@@ -87,8 +89,9 @@ class Logger:
         if not self._held.is_ours():
             self._held.renew()
             self._begin()
-            if self._saved:
-                self._write(LATEST, self._saved)
+            for lost, contents in ((BEST, self._best), (LATEST, self._saved)):
+                if contents:
+                    self._write(lost, contents)
         path = self._held.absolute / name
         with writing(path), path.open("ab") if append else saving(path) as file:
             file.write(data)

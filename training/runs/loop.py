@@ -174,7 +174,7 @@ class _Loop:
         if not before:  # since a last layer of zeros would have hidden a fault
             self.context.together(lambda: check_custom_network(self.learner.policy))
         self._note_references()
-        [seconds] = self.context.all_reduce_max(time.monotonic() - started)
+        seconds = max(self.context.all_gather(time.monotonic() - started))
         self.run_progress.elapsed_seconds = seconds
         if self._progress() > self.learner.step / self.config.total_steps and not self.run_progress.time_limited:
             self.run_progress.time_limited = True

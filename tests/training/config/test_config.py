@@ -112,7 +112,7 @@ def test_overrides_win_and_leave_the_rest_of_a_section(read):
     config = read(CLEAN, given | {"opponents": {"share": np.float32(1), "agents": [Path("a")]}})
     assert (config.ppo.gamma, config.ppo.learning_rate, config.rules.expert, config.seed) == (0.9, 0.0003, False, 2)
     assert (config.init_from, config.opponents.agents) == (r"C:\my runs\a #2", ("a",))
-    assert parse_settings(["wrappers=[a:B, c:D]"]) == {"wrappers": ["a:B", "c:D"]}
+    assert parse_settings(["wrappers=[a:B, c:D]", "text=''"]) == {"wrappers": ["a:B", "c:D"], "text": ""}
 
 
 def test_a_bad_override_is_not_blamed_on_the_file(read):
@@ -157,6 +157,11 @@ def test_merge_keys_work_as_in_other_yaml(read):
     assert read(config_text(config)) == config
 
 
+def test_of_two_merge_keys_the_first_wins(read):
+    config = read("a: &a {every: 7}\nb: &b {every: 8, keep: 1}\ncheckpoints:\n  <<: *a\n  <<: *b\n")
+    assert (config.checkpoints.every, config.checkpoints.keep) == (7, 1)
+
+
 @pytest.mark.parametrize("holder", [".ppo", "_ppo", "x-rules", "base_evaluation"])
 def test_an_anchor_may_be_held_under_a_name_like_a_sections(read, holder):
     assert read(f"{holder}: &a {{games: 4}}\nppo: *a\n").ppo.games == 4
@@ -173,6 +178,7 @@ def test_an_infinite_option_stays_infinite(read):
         ("ppo.games: &a 4\nseed: *a\n", "unknown key 'ppo.games'"),
         ("ppo:\n  <<: 3\n", "line 2: .* merging"),
         ("a: &a {games: 1}\nppo:\n  <<: *a\n  clip: 0.1\n  clip: 0.2\n", "line 5: repeated key 'ppo.clip'"),
+        ("defaults: &unused {games: 1}\n", "unknown key 'defaults'"),
         ("evalution: &a {every: 1}\ncheckpoints: *a\n", "Did you mean 'evaluation'"),
         ("init_from: |\n      \n  a\n", "line 3: not valid YAML"),
         ("device: cuda:x\n", "'device' should be 'auto'"),

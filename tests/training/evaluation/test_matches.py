@@ -201,6 +201,12 @@ def test_processes_start_only_for_a_long_evaluation(monkeypatch, worth_it, start
     assert counts == started
 
 
+def test_workers_end_in_good_order_so_that_an_agents_files_are_whole(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [result] = evaluate("py:sample_agents:Logging", "random", games=70, workers=2)
+    assert sum(path.stat().st_size for path in tmp_path.glob("*.log")) == result["moves_by"]["agent"]
+
+
 def test_the_games_of_a_worker_that_dies_are_played_here():
     results = evaluate("random", "py:sample_agents:DiesInWorkers", games=70, workers=2)
     assert untimed(results) == untimed(evaluate("random", "py:sample_agents:DiesInWorkers", games=70, workers=1))

@@ -52,3 +52,8 @@ def test_a_network_with_hidden_state_is_sent_to_the_recurrent_example(tmp_path, 
     network = {"custom": "sample_code:Recurrent", "options": {"along": along}}
     with pytest.raises(SchottenError, match=rf"from one {along[:-1]} to the next.*examples/recurrent\.py"):
         training.train(TINY | {"network": network}, tmp_path / "run")
+
+
+def test_a_network_whose_checkpoint_would_play_otherwise_is_refused(tmp_path):
+    with pytest.raises(SchottenError, match=r"would play otherwise.*persistent buffer"):
+        training.train(TINY | {"network": {"custom": "sample_code:Projected"}, "seed": 1}, tmp_path / "run")

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from tiny_runs import TINY, UPDATE, contents, same_tensors, steps, tensors, trai
 
 import training
 from schotten_env import SchottenError
+from schotten_env.atomic import saving
 from training.checkpoint import checkpoint_info
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -38,6 +40,7 @@ def test_a_run_that_loses_its_folder_goes_on_in_a_new_one_and_spares_a_newcomer(
     assert ours.name == ("run-2" if taken else "run")
     assert not taken or contents(run) == newcomer
     assert same_tensors(tensors(ours), tensors(finished))
+    assert same_tensors(tensors(ours, "best"), tensors(finished, "best"))
     assert steps(ours) == steps(finished)
 
 
@@ -60,7 +63,9 @@ def test_what_a_kill_left_is_cleared_away(finished, tmp_path):
     run = Path(shutil.copytree(finished, tmp_path / "run"))
     for name in (".lock", ".step-000000000128.safetensors.0123456789ab.partial"):
         (run / name).write_text("left")
-    assert contents(training.train(resume=run)) == contents(finished)
+    with saving(run / "games.jsonl"):  # another command's, which must stay
+        training.train(resume=run)
+    assert contents(run) == contents(finished) | {"games.jsonl": b""}
 
 
 def test_a_picture_that_cannot_be_written_does_not_end_the_run(tmp_path, monkeypatch):
@@ -78,6 +83,19 @@ def test_a_run_needs_no_reader(tmp_path):
     status = subprocess.call(command, cwd=tmp_path, stdout=writing, stderr=writing)
     os.close(writing)
     assert (status, steps(tmp_path / "run")[-1]) == (0, 6 * UPDATE)
+
+
+@pytest.mark.parametrize("error", [BrokenPipeError(), OSError(errno.EIO, "The terminal has gone")])
+def test_a_run_outlives_its_progress_bar(tmp_path, monkeypatch, error):
+    class Gone(io.StringIO):
+        def write(self, text):
+            raise error
+
+    monkeypatch.setattr("rich.console.Console.is_terminal", True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("training.progress.SILENT_SECONDS", 0)
+    monkeypatch.setattr(sys, "stderr", Gone())
+    assert steps(train_tiny(tmp_path))[-1] == 6 * UPDATE
 
 
 @contextlib.contextmanager
