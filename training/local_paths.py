@@ -18,7 +18,7 @@ from training.public_names import is_program, public_name
 
 _FILES = ("config.yaml", "local-paths.json")  # 0.3.0 also wrote the second
 _MAX_BYTES = 2**20
-_PATH_START = re.compile(r"""^|:(?!//[^/])|[\s=,;("']""")
+_PATH_START = re.compile(r"""^|:(?!//[^/])|/(?=[A-Za-z]:)|[\s=,;("']""")
 
 
 def hidden(value: Any) -> Any:

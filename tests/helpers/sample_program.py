@@ -8,7 +8,7 @@ import time
 
 fault = sys.argv[1]
 if len(sys.argv) > 2:
-    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])  # which holds stdout open
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])  # which holds stdout open
     with open(sys.argv[2], "a", encoding="utf-8") as pids:
         print(os.getpid(), child.pid, file=pids)
 if fault == "heuristic":

@@ -1,4 +1,3 @@
-import signal
 import threading
 
 import fresh_python
@@ -87,7 +86,7 @@ import signal, threading, schotten_env
 
 def ask(prompt):
     if not asked.wait():
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
     threading.Event().wait()
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -99,6 +98,5 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs signals for threads")
 def test_after_ctrl_c_python_ends_without_waiting_for_replies(tmp_path):
     assert fresh_python.run(INTERRUPTED, tmp_path)[0] == "stopped"

@@ -1,5 +1,6 @@
 """`exec:` agents."""
 
+import contextlib
 import gc
 import io
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 from unittest import mock
 
 import gymnasium as gym
+import psutil
 import pytest
 from folders import EXAMPLES, ROOT
 from sample_agents import schotten
@@ -25,8 +27,6 @@ from schotten_env.bots.specs import parse_agent
 from training.agents.program import _command_of
 from training.public_names import public_name
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
 
 def program(*arguments, seconds=60):
     return f"exec:{seconds}:" + shlex.join(
@@ -35,13 +35,13 @@ def program(*arguments, seconds=60):
 
 
 def all_gone(pids):
-    def is_running(pid):
-        try:
-            return Path(f"/proc/{pid}/stat").read_text("utf-8").split()[2] != "Z"
-        except OSError:
-            return False
+    """Each line has a program and its child. Windows has no process groups, so there the child stays."""
 
-    numbers, deadline = pids.read_text("utf-8").split(), time.monotonic() + 20
+    def is_running(pid):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+
+    numbers, deadline = pids.read_text("utf-8").split()[:: 1 if os.name == "posix" else 2], time.monotonic() + 20
     while any(map(is_running, numbers)) and time.monotonic() < deadline:
         time.sleep(0.02)
     return numbers and not any(map(is_running, numbers))
@@ -54,7 +54,6 @@ def test_heuristic_behind_a_pipe_plays_the_same_games(tmp_path, rules):
     assert (tmp_path / "inside").read_bytes() == (tmp_path / "outside").read_bytes()
 
 
-@on_linux
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -72,7 +71,6 @@ def test_a_fault_gives_its_cause_and_the_end_of_stderr_and_leaves_no_process(tmp
     assert all_gone(tmp_path / "pids")
 
 
-@on_linux
 @pytest.mark.parametrize("fault", ["hang", "noise"])
 def test_after_a_late_or_unreadable_answer_a_match_goes_on_with_a_new_process(tmp_path, fault):
     agent = program(fault, tmp_path / "pids", seconds=1 if fault == "hang" else 60)
@@ -89,14 +87,14 @@ def test_a_crash_is_never_scored(tmp_path, fault, with_child):
         training.evaluate(program(fault, *[tmp_path / "pids"] * with_child), "random", 2, illegal="forfeit")
 
 
-@on_linux
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no process groups")
 def test_a_process_group_that_cannot_be_signalled_hides_no_cause(monkeypatch):
     monkeypatch.setattr(os, "killpg", mock.Mock(side_effect=PermissionError))  # as on macOS, once all have ended
     with pytest.raises(SchottenError, match="status 3"):
         training.evaluate(program("crash"), "random", 2)
 
 
-@on_linux
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no #! lines")
 @pytest.mark.parametrize(
     ("content", "mode", "cause"),
     [
@@ -138,7 +136,6 @@ def test_much_stderr_and_another_spelling_do_no_harm():
     assert chatty | {"agent": 0, "cpu_ms_per_move": 0} == quiet | {"agent": 0, "cpu_ms_per_move": 0}
 
 
-@on_linux
 def test_the_program_ends_with_its_agent_its_environment_or_our_own_death(tmp_path):
     agent, game = training.load_agent(program("none", tmp_path / "agent")), Game(0)
     assert agent.act(game.observe(0)) == pickle.loads(pickle.dumps(agent)).act(game.observe(0))

@@ -8,8 +8,8 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
+import psutil
 import pytest
 import torch
 from folders import ROOT
@@ -26,7 +26,7 @@ PATIENCE = 600  # only so that a hang fails
 TWO = {"workers": 2, "total_steps": 12 * UPDATE, "opponents": {"share": 0.5, "agents": ["rival"]}}
 TWO["ppo"] = TINY["ppo"] | {"loss": "sample_losses:noisy"}
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at processes in /proc")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs SIGTERM, or the interface `lo`")
 
 
 @contextlib.contextmanager
@@ -55,10 +55,6 @@ def wait_for_a_new_update(process, run):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-def children_of(process):
-    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
 
 
 @pytest.fixture(scope="module")
@@ -106,14 +102,12 @@ def test_two_torchrun_nodes_give_the_same_run_and_only_the_first_has_files(two_w
     assert load_config(two_workers / "nodes" / "config.yaml").workers == 2
 
 
-@linux_only
 def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_path):
     run = tmp_path / "run"
     (tmp_path / "long.yaml").write_text(json.dumps(TINY | {"workers": 2, "total_steps": 10**9}), encoding="utf-8")
     with started(tmp_path, "-m", "training", "train", "long.yaml", "--out", run) as process:
         wait_for_a_new_update(process, run)
-        (worker,) = children_of(process)
-        os.kill(worker, signal.SIGKILL)
+        psutil.Process(process.pid).children(recursive=True)[-1].kill()
         status, errors = finish(process)
     assert status == 2
     assert "Another process of this run has ended" in errors
@@ -129,11 +123,12 @@ def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_
         wait_for_a_new_update(process, run)
         process.terminate()
         status, errors = finish(process)
-    assert status == 128 + signal.SIGTERM
     assert "dealt afresh" in errors
     assert steps(run) == sorted(set(steps(run)))
     assert steps(run)[-1] - steps(run)[-2] == UPDATE
-    assert checkpoint_info(run / "latest.safetensors").steps == steps(run)[-1]
+    if os.name == "posix":  # on Windows, `terminate` kills
+        assert status == 128 + signal.SIGTERM
+        assert checkpoint_info(run / "latest.safetensors").steps == steps(run)[-1]
 
 
 @linux_only
@@ -169,17 +164,15 @@ def test_a_containers_variables_for_a_lone_process_leave_the_workers_to_the_conf
     assert under_torchrun() == launched
 
 
-@linux_only
 def test_workers_listen_on_loopback_alone_whatever_gloo_is_told(tmp_path, monkeypatch):
     def note_addresses(_):
-        ours = {os.path.realpath(link).rpartition("[")[2][:-1] for link in Path("/proc/self/fd").iterdir()}
-        rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
-        listening.update(row[1].partition(":")[0] for row in rows if row[3] == "0A" and row[9] in ours)
+        sockets = psutil.Process().net_connections("tcp")
+        listening.update(each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN)
 
     listening = set()
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
     train_tiny(tmp_path, {"workers": 2, "total_steps": 1}, callback=note_addresses)
-    assert listening == {"0100007F"}
+    assert listening == {"127.0.0.1"}
 
 
 def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, capfd):

@@ -72,19 +72,19 @@ def test_other_text_is_left_alone():
     assert hidden({"texts": texts}) == {"texts": texts}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="these are not absolute on Windows")
 @pytest.mark.parametrize(
     "text",
     [
-        "file:///private/b.npy",
-        "sqlite:////private/e",
-        "--data=/private/c",
-        "a,/private/d",
+        "file://{drive}/private/b.npy",
+        "sqlite:///{drive}/private/e",
+        "--data={drive}/private/c",
+        "a,{drive}/private/d",
         "//private/h/i",
-        "x /home/private",
+        "x {drive}/home/private",
     ],
 )
 def test_a_path_inside_a_longer_text_is_hidden_and_comes_back(text, tmp_path):
+    text = text.format(drive=tmp_path.drive)
     (tmp_path / "config.yaml").write_text(json.dumps({"option": text}))
     assert "private" not in hidden(text)
     assert revealed(hidden(text), tmp_path) == text
