@@ -223,7 +223,7 @@ def load_policy(path: str | os.PathLike[str], *, trust_code: bool = False, **rul
     try:
         policy = seeded_policy(info.network, info.rules.tactics, 0)
     except (SchottenError, TypeError, RuntimeError) as error:
-        lost = " Its run's config.yaml has the paths." * bool(re.search("<[0-9a-f]{8}>/", str(error)))
+        lost = " Its run's config.yaml has the paths." * bool(re.search("<[0-9a-f]{8}>", str(error)))
         raise SchottenError(f"{path}: its network cannot be built. {error!s:.300}{lost}") from None
     load_weights(policy, unprefixed("policy", tensors), path)
     if intact is False:  # no error, since a user may well edit the weights

@@ -90,7 +90,7 @@ def test_a_path_inside_a_longer_text_is_hidden_and_comes_back(text, tmp_path):
     assert revealed(hidden(text), tmp_path) == text
 
 
-@pytest.mark.skipif(os.name != "posix", reason="its path is not absolute on Windows")
+@pytest.mark.skipif(os.name != "posix", reason="the stored file has a POSIX path")
 def test_the_first_format_of_the_paths_still_opens(tmp_path):
     shutil.copy(DATA / "local-paths-v1.json", tmp_path / "local-paths.json")
     assert revealed(["sample:<4d830459>/latest.safetensors"], tmp_path) == ["sample:/runs/a/latest.safetensors"]

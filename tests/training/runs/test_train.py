@@ -316,10 +316,10 @@ def test_progress_shows_speed_time_left_and_score(monkeypatch, capsys, tmp_path,
     monkeypatch.setattr(progress, "time", types.SimpleNamespace(monotonic=lambda: next(ticks)))
     train_tiny(
         tmp_path / "run",
-        {"evaluation.opponent": write_checkpoint(tmp_path / "[x]\x1c.safetensors"), "evaluation.every": 1},
+        {"evaluation.opponent": write_checkpoint(tmp_path / "[x]\x7f.safetensors"), "evaluation.every": 1},
     )
     shown = capsys.readouterr().err
-    assert re.search(r"33%  0:00:40 left  0\.00M steps  [\d.]+k/s  [\d.]+% vs \.\.\.\\x1c\.safetensors", shown)
+    assert re.search(r"33%  0:00:40 left  0\.00M steps  [\d.]+k/s  [\d.]+% vs \.\.\.\\x7f\.safetensors", shown)
     assert ("\x1b" in shown) == terminal
     assert ("\x1b[?25h" in shown.partition("33%")[0]) == terminal  # the cursor shows
 

@@ -23,7 +23,8 @@ from training.studies.plots import aligned_curves
 def study(tmp_path_factory):
     """Three seeds from nothing, three from the champion, and one with another setting."""
     folder = tmp_path_factory.mktemp("study")
-    brief = TINY | {"total_steps": 16, "network": {}, "ppo": {"games": 2, "rollout_steps": 4, "learning_rate": 1e-9}}
+    still = {"learning_rate": 1e-12, "final_learning_rate": 0}  # or the scores would depend on the system's rounding
+    brief = TINY | {"total_steps": 16, "network": {}, "ppo": {"games": 2, "rollout_steps": 4, **still}}
     brief["evaluation"] = {"every": 8, "games": 2, "opponent": "heuristic"}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(logger.Logger, "draw", lambda *_, **__: None)

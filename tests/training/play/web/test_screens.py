@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from urllib.parse import quote
 
 import numpy as np
@@ -117,7 +118,7 @@ def test_good_games_open_beside_a_broken_line_and_every_player_is_listed(client)
     assert client.get("files/mine/3")["is_over"]
 
 
-@pytest.mark.parametrize("name", ["a\u3000b", "a\u00a0b", "a#b%c?"])
+@pytest.mark.parametrize("name", ["a\u3000b", "a\u00a0b", "a#b%c" + "?" * (os.name == "posix")])
 def test_a_file_of_any_name_is_listed_and_opens(client, name):
     client.save(name, random_record(0, (name, "other")))
     [listed] = client.get("files")
