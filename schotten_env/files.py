@@ -38,7 +38,9 @@ def parse_json(text: str, where: str) -> Any:
         raise SchottenError(
             f"{place}: not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})."
         ) from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise SchottenError(f"{where}: nested too deeply. Is it the right file?") from None
+    except ValueError as error:
         raise SchottenError(f"{where}: {error!s:.100}") from None
 
 

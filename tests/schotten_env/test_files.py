@@ -37,7 +37,7 @@ def test_a_missing_file_and_a_folder_are_told_apart(tmp_path):
     [
         ('{"a": 1,\n "b" 2}', "f.json, line 2: not valid JSON"),
         ('{"a": {"b": 1},\n\n "\\u0061": 2}', "f.json: key 'a' is repeated"),
-        ("[" * 100_000, "recursion depth"),
+        ("[" * 100_000, "nested too deeply"),
         ("9" * 5000, "5000 digits"),
         (" \n", "empty"),
     ],

@@ -109,7 +109,7 @@ def test_files_as_editors_save_them_read_the_same(tmp_path, content):
         ('{"step": 4096}', "not a game record"),
         (LINES[0][:-20], "not valid JSON"),
         (json.dumps(FIELDS, indent=2), "Put each game on one line"),
-        ("[" * 100_000, "recursion depth"),
+        ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda text: text[-20:],
 )

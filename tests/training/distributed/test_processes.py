@@ -102,6 +102,7 @@ def test_two_torchrun_nodes_give_the_same_run_and_only_the_first_has_files(two_w
     assert load_config(two_workers / "nodes" / "config.yaml").workers == 2
 
 
+@pytest.mark.skipif(os.name != "posix", reason="on Windows, gloo notices a dead process only at its time limit")
 def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_path):
     run = tmp_path / "run"
     (tmp_path / "long.yaml").write_text(json.dumps(TINY | {"workers": 2, "total_steps": 10**9}), encoding="utf-8")
@@ -123,12 +124,11 @@ def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_
         wait_for_a_new_update(process, run)
         process.terminate()
         status, errors = finish(process)
+    assert status == 128 + signal.SIGTERM
     assert "dealt afresh" in errors
     assert steps(run) == sorted(set(steps(run)))
     assert steps(run)[-1] - steps(run)[-2] == UPDATE
-    if os.name == "posix":  # on Windows, `terminate` kills
-        assert status == 128 + signal.SIGTERM
-        assert checkpoint_info(run / "latest.safetensors").steps == steps(run)[-1]
+    assert checkpoint_info(run / "latest.safetensors").steps == steps(run)[-1]
 
 
 @linux_only
