@@ -164,15 +164,16 @@ def test_a_containers_variables_for_a_lone_process_leave_the_workers_to_the_conf
     assert under_torchrun() == launched
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS lists sockets for root alone")
 def test_workers_listen_on_loopback_alone_whatever_gloo_is_told(tmp_path, monkeypatch):
-    def note_addresses(_):
-        sockets = psutil.Process().net_connections("tcp")
-        listening.update(each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN)
+    def listening():  # under Wine, every socket's process is 0
+        sockets = (each for each in psutil.net_connections("tcp") if each.pid in (os.getpid(), 0))
+        return {each.laddr for each in sockets if each.status == psutil.CONN_LISTEN}
 
-    listening = set()
+    before, during = listening(), set()
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nosuch0")
-    train_tiny(tmp_path, {"workers": 2, "total_steps": 1}, callback=note_addresses)
-    assert listening == {"127.0.0.1"}
+    train_tiny(tmp_path, {"workers": 2, "total_steps": 1}, callback=lambda _: during.update(listening()))
+    assert {address.ip for address in during - before} == {"127.0.0.1"}
 
 
 def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, capfd):
