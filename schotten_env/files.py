@@ -1,8 +1,8 @@
 """Reading text files, with limits and with errors that say where."""
 
+import collections
 import json
 import os
-import statistics
 from typing import Any, TypeAlias
 
 from schotten_env.errors import SchottenError, shown
@@ -46,7 +46,8 @@ def parse_json(text: str, where: str) -> Any:
 
 def _with_each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        raise SchottenError(f"key {shown(statistics.mode(key for key, _ in pairs))} is repeated. Keep one.")
+        [(repeated, _)] = collections.Counter(key for key, _ in pairs).most_common(1)
+        raise SchottenError(f"key {shown(repeated)} is repeated. Keep one.")
     return found
 
 

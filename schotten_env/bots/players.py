@@ -24,7 +24,7 @@ class Player:
         self.agent = source.make(seed) if source.instance is None else source.instance
         self.is_stateful = is_stateful(self.agent)
         self.instances: dict[int, Any] = {}  # by game
-        self.spare = copy_of(self.agent) if self.is_stateful and source.build is None and games > 1 else None
+        self.spare = copy_agent(self.agent) if self.is_stateful and source.build is None and games > 1 else None
 
     def begin(self, games: Integers, seeds: Sequence[int] | None = None) -> None:
         """These games are new. With `seeds`, an agent that has a name is made anew for each."""
@@ -32,7 +32,7 @@ class Player:
             if seeds is not None and self.source.build and (self.instances or seeds[row] != self._seed):
                 self.instances[game] = self.source.make(seeds[row])
             elif game not in self.instances:
-                self.instances[game] = copy_of(self.spare) if game and self.spare is not None else self.agent
+                self.instances[game] = copy_agent(self.spare) if game and self.spare is not None else self.agent
             self.instances[game].reset()
 
     def choose(self, obs: Observation, games: Integers, keys: Keys = None) -> Integers:
@@ -66,11 +66,11 @@ def _rows(obs: Observation, keys: Keys, rows: Integers | slice) -> tuple[Observa
     return {key: array[rows] for key, array in obs.items()}, None if keys is None else keys[rows]
 
 
-def copy_of(agent: Any) -> Any:
+def copy_agent(agent: Any) -> Any:
     try:
         return copy.deepcopy(agent)
-    except (TypeError, RuntimeError, copy.Error) as error:
+    except Exception as error:
         raise SchottenError(
             f"Agent '{type(agent).__name__}' has reset(), so each game and seat needs its own copy, but it cannot be "
             f"copied ({error}). Give it a __deepcopy__ method."
-        ) from None
+        ) from error

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from schotten_env.bots.base import CheckedAgent, is_agent, is_stateful
-from schotten_env.bots.players import copy_of
+from schotten_env.bots.players import copy_agent
 from schotten_env.bots.specs import AgentSource, find_agent, parse_agent, source_of
 from schotten_env.errors import SchottenError, shown
 from schotten_env.rules import OPTIONS, Rules, with_rules_of_start
@@ -66,7 +66,9 @@ def _source_for_object(agent: Any, rules: Rules, again: bool) -> AgentSource:
         )
     if source.build and is_stateful(agent):
         return source
-    return dataclasses.replace(source, build=None, instance=copy_of(agent) if again and is_stateful(agent) else agent)
+    return dataclasses.replace(
+        source, build=None, instance=copy_agent(agent) if again and is_stateful(agent) else agent
+    )
 
 
 def agent_seeds(key: Sequence[int], count: int) -> list[int]:
