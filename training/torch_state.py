@@ -26,8 +26,9 @@ def torch_defaults() -> Iterator[None]:
     """One thread, float32, new tensors on the CPU, and no autocast, whatever the caller has chosen."""
     import torch
 
-    with one_torch_thread(), torch.autocast("cpu", enabled=False), contextlib.ExitStack() as stack:
-        stack.enter_context(torch.autocast("cuda", enabled=False))
+    with one_torch_thread(), contextlib.ExitStack() as stack:
+        for kind in ("cpu", "cuda"):  # with the cache, an autocast inside would keep its first weights to our end
+            stack.enter_context(torch.autocast(kind, enabled=False, cache_enabled=False))
         if torch.get_default_device().type != "cpu":  # this context slows every call to torch
             stack.enter_context(torch.device("cpu"))
         stack.callback(torch.set_default_dtype, torch.get_default_dtype())

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from tiny_runs import same_tensors, tiny_config
+from tiny_runs import metrics, same_tensors, tiny_config, train_tiny
 
 import training
 from schotten_env import SchottenError, make_bot
@@ -87,3 +87,9 @@ def test_a_short_run_learns_to_beat_random_play():
 def test_a_wrapper_may_not_change_the_observation():
     with pytest.raises(SchottenError, match="custom network"):
         learner({"backend": "aec", "wrappers": ["sample_code:Floats"]})
+
+
+def test_a_network_in_bfloat16_plays_with_its_newest_weights(tmp_path):
+    """Autocast keeps its copies of the weights until the outermost block ends, and a whole run lies in one."""
+    rows = metrics(train_tiny(tmp_path, {"precision": "bfloat16"}))
+    assert all(row["approx_kl"] > 1e-7 for row in rows)
