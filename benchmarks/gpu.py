@@ -2,7 +2,8 @@
 
     python benchmarks/gpu.py [--configs quick champion] [--workers 1 4] [--seconds 6]
 
-Each process needs a core of its own, since games and features stay on the CPU.
+Each process needs a core of its own, since games and features stay on the CPU. The last column trains the same network
+with `backend: device`, in one process and with champion-v3's numbers of games and steps. It compiles first.
 """
 
 import argparse
@@ -14,6 +15,8 @@ import tempfile
 from timing import print_table, use_one_thread
 
 SETTINGS = (("cpu", "float32"), ("cuda", "float32"), ("cuda", "bfloat16"))
+ON_DEVICE = {"backend": "device", "device": "cuda", "precision": "bfloat16", "workers": 1}
+ON_DEVICE |= {"ppo.games": 32768, "ppo.rollout_steps": 20, "ppo.minibatch": 8192}
 LEAST_UPDATES = 3  # that are timed, after the first, which loads code
 
 
@@ -47,6 +50,7 @@ def main() -> None:
     use_one_thread()
     import torch
 
+    from training.config.loading import load_config
     from training.malloc import keep_freed_memory
 
     if not torch.cuda.is_available():
@@ -59,8 +63,11 @@ def main() -> None:
             steps_per_second(config, arguments.seconds, workers=workers, device=device, precision=precision)
             for device, precision in SETTINGS
         )
-        rows.append([f"`{config}`", str(workers), f"{cpu:,.0f}", *(f"{each:,.0f} ({each / cpu:.1f}x)" for each in gpu)])
-    print_table(["Config", "Processes", "Steps a second, CPU", "GPU", "GPU in bfloat16"], rows)
+        if not load_config(config).network.custom:
+            gpu.append(steps_per_second(config, arguments.seconds, **ON_DEVICE))
+        cells = [f"{each:,.0f} ({each / cpu:.1f}x)" for each in gpu]
+        rows.append([f"`{config}`", str(workers), f"{cpu:,.0f}", *[*cells, "-"][:3]])
+    print_table(["Config", "Processes", "Steps a second, CPU", "GPU", "GPU in bfloat16", "`backend: device`"], rows)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import hashlib
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class CodeCache(caching.NullCache):
             notify(_NOTICE if cache_folder() else _NOTICE_WITHOUT_CACHE)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self._path(signature, context.codegen())
+        path = _path(self._dispatcher.py_func, signature, context.codegen().magic_tuple())
         self._wanted = self._fingerprint(signature)
         if path is None or not (stored := _read(path)).startswith(self._wanted):
             self.announce()
@@ -55,24 +56,34 @@ class CodeCache(caching.NullCache):
         return compiler.CompileResult._rebuild(context, *pickle.loads(stored.removeprefix(self._wanted)))
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        path = self._path(signature, result.codegen)
+        path = _path(self._dispatcher.py_func, signature, result.codegen.magic_tuple())
         if path is None or result.library.has_dynamic_globals:  # those are addresses in this process
             return
         if self._fingerprint(signature) == self._wanted:  # or another thread has patched something meanwhile
-            contents = self._wanted + serialize.dumps(result._reduce())
-            with contextlib.suppress(SchottenError), saving(path) as file:
-                file.write(_checksum(path, contents) + contents)
+            _write(path, self._wanted + serialize.dumps(result._reduce()))
 
     def _fingerprint(self, signature: Any) -> bytes:
         recipe = (self._dispatcher.targetoptions, WholeProgramCompiler, register_kernel)
         return fingerprint(self._dispatcher.py_func, signature, recipe, numba_settings())
 
-    def _path(self, signature: Any, codegen: Any) -> Path | None:
-        """The name leaves out the fingerprint, so that an edit replaces a file and does not add one."""
-        name = f"{self._dispatcher.py_func.__module__}.{self._dispatcher.py_func.__qualname__}"
-        key = ascii([_ROOT, name, signature, codegen.magic_tuple(), _VERSIONS, numba_settings()])
-        folder = cache_folder()
-        return folder and folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.code"
+
+def cached(make: Callable[..., bytes], function: Callable[..., Any], signature: Any) -> bytes:
+    """`make(function, signature)`, for code that no dispatcher holds."""
+    path, wanted = _path(function, signature, make.__module__), fingerprint(function, signature, make, numba_settings())
+    if path and (stored := _read(path)).startswith(wanted):
+        return stored.removeprefix(wanted)
+    code = make(function, signature)
+    if path:
+        _write(path, wanted + code)
+    return code
+
+
+def _path(function: Callable[..., Any], signature: Any, target: Any) -> Path | None:
+    """The name leaves out the fingerprint, so that an edit replaces a file and does not add one."""
+    name = f"{function.__module__}.{function.__qualname__}"
+    key = ascii([_ROOT, name, signature, target, _VERSIONS, numba_settings()])
+    folder = cache_folder()
+    return folder and folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.code"
 
 
 @functools.cache
@@ -94,6 +105,11 @@ def _read(path: Path) -> bytes:
         checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
         return contents if checksum == _checksum(path, contents) else b""
     return b""
+
+
+def _write(path: Path, contents: bytes) -> None:
+    with contextlib.suppress(SchottenError), saving(path) as file:
+        file.write(_checksum(path, contents) + contents)
 
 
 def _checksum(path: Path, contents: bytes) -> bytes:

@@ -66,18 +66,18 @@ def register_kernel(function: Callable[..., Any]) -> None:
         key = function
 
         def generic(self, args: Any, _keywords: Any) -> Any:
-            return _translate(function, tuple(map(types.unliteral, args))).signature
+            return translate(function, tuple(map(types.unliteral, args))).signature
 
     templates.infer_global(function, types.Function(Typing))
 
     @imputils.lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        callee = _translate(function, signature.args)
+        callee = translate(function, signature.args)
         context.add_linking_libs(dict.fromkeys([callee.library, *callee.library._linking_libraries]))
         return context.call_internal(builder, callee.fndesc, signature, args)
 
 
-def _translate(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+def translate(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     """The kernel as it is now. A translation made before a patch, or under one that has been undone, is not used."""
     return _translation(function, args, fingerprint(function, numba_settings()))
 

@@ -56,7 +56,7 @@ def step_games(states: States, rows: Integers, actions: Integers) -> None:
     """Take a screened action in each of these games that is not over."""
     for index in range(len(rows)):
         if states[rows[index]].phase != OVER:
-            _play(states[rows[index]], actions[index])
+            play(states[rows[index]], actions[index])
 
 
 @compiled_kernel
@@ -81,7 +81,7 @@ def step_game(states: States, action: int) -> int:
     state = states[0]
     if not is_legal(state, action, move_list()):
         return REFUSED
-    _play(state, action)
+    play(state, action)
     return FINISHED if state.phase == OVER else mover(state)
 
 
@@ -129,7 +129,7 @@ def strength(side: int, size: int, blind: bool, supply: int) -> int:
 
 
 @kernel
-def _play(state: State, action: int) -> None:
+def play(state: State, action: int) -> None:
     apply(state, action)
     state.last_action, state.lifted = action, NOBODY
 

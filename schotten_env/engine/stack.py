@@ -1,7 +1,10 @@
-"""An array on the stack. A single game's calls are so short that allocating one is a large part of their time."""
+"""Arrays on the stack. Allocating one is a large part of a single game's short calls, and a GPU's thread cannot."""
 
+import math
 from typing import Any
 
+import numba
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -9,17 +12,29 @@ from numba.extending import intrinsic
 from schotten_env.engine.legality import MAX_MOVES
 
 
-def _move_list(_typing: Any) -> Any:
-    """Room for `list_moves`, until the calling function returns."""
+def on_stack(dtype: Any, *shape: int) -> Any:
+    """Makes a function for compiled code. It gives such an array, not cleared, which lasts until its caller returns."""
+    kind, size = numba.from_dtype(np.dtype(dtype)), np.dtype(dtype).itemsize
+    strides = np.empty(shape, dtype).strides
 
     def generate(context: Any, builder: Any, signature: Any, _args: Any) -> Any:
-        array, size = context.make_array(signature.return_type)(context, builder), context.get_constant(types.intp, 8)
-        data = cgutils.alloca_once(builder, context.get_data_type(types.int64), size=MAX_MOVES)
-        shape = [context.get_constant(types.intp, MAX_MOVES)]
-        context.populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        array = context.make_array(signature.return_type)(context, builder)
+        words = cgutils.alloca_once(builder, context.get_data_type(types.int64), size=-(-math.prod(shape) * size // 8))
+        data = builder.bitcast(words, array.data.type)
+        context.populate_array(
+            array,
+            data=data,
+            shape=[*map(cgutils.intp_t, shape)],
+            strides=[*map(cgutils.intp_t, strides)],
+            itemsize=size,
+            meminfo=None,
+        )
         return array._getvalue()
 
-    return types.int64[::1](), generate
+    def allocate(_typing: Any) -> Any:
+        return types.Array(kind, len(shape), "C")(), generate
+
+    return intrinsic(allocate)
 
 
-move_list: Any = intrinsic(_move_list)
+move_list = on_stack(np.int64, MAX_MOVES)  # room for `list_moves`

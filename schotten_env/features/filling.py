@@ -41,7 +41,8 @@ NOTES = np.dtype(
         ("their_needed", np.int64),
         ("their_best", np.int64, STONES),  # the greatest strength that the table allows them
         ("proved_by", np.int64, CLAN_CARDS),  # the stones that I can claim once this card has left my hand
-    ]
+    ],
+    align=True,
 )
 
 
@@ -167,7 +168,7 @@ def _describe_game(out: Floats, state: State, outlook: Outlook) -> None:
     out[GAME.quiet_passes] = state.quiet_passes
     if state.rounds > 1:
         out[GAME.points_lead] = max(min((state.points[ME] - state.points[THEM]) / 5, 2.0), -2.0)
-        out[GAME.last_round_nearness] = max(state.rounds - state.rounds_played, 1) ** -0.5
+        out[GAME.last_round_nearness] = 1 / max(state.rounds - state.rounds_played, 1) ** 0.5  # a GPU has no pow()
     if state.tactics:
         unseen = unseen_cards(state)
         for card in range(CLAN_CARDS, FACES):

@@ -40,7 +40,8 @@ EFFECT = np.dtype(
         ("chance", np.float64),
         ("source_gain", np.float64),  # in my chance of the round, at a source that is another stone
         ("gain", np.float64),  # in my chance of the round, in all
-    ]
+    ],
+    align=True,
 )
 
 

@@ -52,7 +52,8 @@ SUPPLY = np.dtype(
         ("sure", np.int64),  # clan cards that the player has
         ("maybe", np.int64),  # clan cards that may come, each with the same chance
         ("at_least", np.float64, (_MOST_COUNTED + 1, 5)),  # [n, k]: the chance that k or more of n such cards come
-    ]
+    ],
+    align=True,
 )
 FORECAST = np.dtype(
     [
@@ -67,7 +68,8 @@ FORECAST = np.dtype(
         # And the set of its strengths in several words, with how many entries lie in the words above each.
         ("listed", np.int64, _WORDS),
         ("stronger", np.int64, _WORDS),
-    ]
+    ],
+    align=True,
 )
 
 

@@ -33,7 +33,8 @@ OUTLOOK = np.dtype(
         ("partial", np.float64, 2 * _OUTCOMES),
         ("reach", np.float64, 2 * _OUTCOMES),
         ("slope", np.float64, _OUTCOMES),
-    ]
+    ],
+    align=True,
 )
 
 

@@ -51,6 +51,7 @@ LAYERS = {
         "exploiter",
         "evaluation",
         "ppo",
+        "device",
         "analysis",
         "distributed",
         "runs",

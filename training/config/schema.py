@@ -190,7 +190,9 @@ class Config(Section):
         default=None, gt=0, description="A time budget. If it runs out before steps do, the schedules follow the clock."
     )
     workers: int = Field(default=1, ge=1, le=256, description="Local processes. Ignored under torchrun.")
-    backend: Literal["batch", "aec"] = Field(default="batch", description="The environment to train through.")
+    backend: Literal["batch", "aec", "device"] = Field(
+        default="batch", description="The environment to train through. `device` keeps the games on the GPU."
+    )
     device: Device = Field(default="auto", description="`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU that works.")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         default="float32",
@@ -205,7 +207,7 @@ class Config(Section):
         default=None, description="A checkpoint to start from. It brings its network's widths."
     )
     start: Start = Field(
-        default=None, description="Where every game begins: `small`, `medium`, `large`, a position or its file."
+        default=None, description="Where every game begins: `small`, `medium`, `large`, `mini`, a position or its file."
     )
     rules: RulesConfig = RulesConfig()
     mix: tuple[VariantConfig, ...] = Field(
@@ -237,6 +239,23 @@ class Config(Section):
     def _wrappers_have_an_env(self) -> Self:
         if self.wrappers and self.backend != "aec":
             raise ValueError("wrappers need 'backend: aec'")
+        return self
+
+    @model_validator(mode="after")
+    def _device_backend_is_self_play(self) -> Self:
+        others = {
+            "network.custom": self.network.custom,
+            "opponents": self.opponents.share,
+            "ppo.loss": self.ppo.loss,
+            "ppo.magnet": self.ppo.magnet.coef,
+            "start": self.start is not None,
+            "workers": self.workers > 1,
+        }
+        if self.backend == "device" and (used := [f"'{key}'" for key, is_set in others.items() if is_set]):
+            raise ValueError(
+                "'backend: device' trains the package's own network by self-play PPO, on whole games and in one "
+                f"process. For {' and '.join(used)}, use 'backend: batch'"
+            )
         return self
 
     @model_validator(mode="after")

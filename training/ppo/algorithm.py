@@ -8,7 +8,7 @@ https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +19,7 @@ from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 from training.config.schema import PPOConfig
 from training.networks.choosing import Decisions
 from training.networks.inputs import Inputs
-from training.networks.policy import Policy
+from training.networks.policy import Output, Policy
 from training.networks.tape import run_policy
 from training.ppo.episodes import EpisodeStatistics
 from training.ppo.learning_rule import LearningRule
@@ -32,12 +32,13 @@ _LEAST_PRIORITY = 0.3  # in mean advantages: the critic and the entropy bonus le
 
 
 Group: TypeAlias = "distributed.ProcessGroup | None"  # that gradients travel over; None is the default one
+Encoded = TypeVar("Encoded")
 
 
-class Rollout(NamedTuple):
+class Rollout(NamedTuple, Generic[Encoded]):
     """The learner's decisions in one list. Each array is [steps]."""
 
-    inputs: Inputs
+    inputs: Encoded  # what the network was given
     observations: Bytes  # [steps, size] for a learning rule, and otherwise empty
     choices: Integers  # which of the step's legal moves was taken
     log_probs: Floats
@@ -57,11 +58,15 @@ class Losses(NamedTuple):
     approx_kl: Tensor
     clip_fraction: Tensor
 
+    def total(self, config: PPOConfig, entropy_coef: float | Tensor) -> Tensor:
+        loss = self.policy + config.value_coef * self.value - entropy_coef * self.entropy
+        return loss + config.belief_coef * self.belief
+
 
 @torch.no_grad()
 def collect_rollout(
     policy: Policy, games: EpisodeStatistics, pool: OpponentPool, config: PPOConfig, rng: np.random.Generator
-) -> Rollout:
+) -> Rollout[Inputs]:
     """Take `rollout_steps` steps in every game. The policy plays both seats, except where the pool has one."""
     shape = config.rollout_steps, config.games
     seats, done = np.full(shape, NOT_LEARNER, np.int8), np.zeros(shape, bool)
@@ -82,11 +87,17 @@ def collect_rollout(
         choices[time, mine], log_probs[time, mine] = moves - encoded.first_moves, decisions.log_probs[moves]
         rewards[time], done[time], winners = games.step(actions)
         pool.note_finished(done[time], winners)
-    advantages, valid = compute_gae(seats, values, rewards, done, config.gamma, config.gae_lambda)
-    returns = values + compute_gae(seats, values, rewards, done, config.gamma, config.value_lambda)[0]
     taken = seats != NOT_LEARNER
-    columns = choices, log_probs, values, returns, advantages, valid
+    columns = choices, log_probs, values, *returns_and_advantages(seats, values, rewards, done, config)
     return Rollout(Inputs.join(inputs), np.concatenate(seen), *(column[taken] for column in columns))
+
+
+def returns_and_advantages(
+    seats: Bytes, values: Floats, rewards: Floats, done: Flags, config: PPOConfig
+) -> tuple[Floats, Floats, Flags]:
+    """Each `[time, games]` and with its own lambda, and then which of them are valid."""
+    returns = values + compute_gae(seats, values, rewards, done, config.gamma, config.value_lambda)[0]
+    return returns, *compute_gae(seats, values, rewards, done, config.gamma, config.gae_lambda)
 
 
 @compiled
@@ -122,7 +133,7 @@ def compute_gae(
 def ppo_update(
     policy: Policy,
     optimizer: torch.optim.Optimizer,
-    rollout: Rollout,
+    rollout: Rollout[Inputs],
     config: PPOConfig,
     progress: float,
     minibatches: int,
@@ -132,16 +143,14 @@ def ppo_update(
     rule: LearningRule | None = None,
 ) -> dict[str, float]:
     """Take `minibatches` gradient steps in each epoch. The count is given, since all ranks must take the same."""
-    learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
-    entropy_coef = config.entropy_coef + progress * (config.final_entropy_coef - config.entropy_coef)
+    learning_rate, entropy_coef = schedules(config, progress)
     [settings] = optimizer.param_groups
     settings["lr"] = learning_rate
     totals = torch.zeros(len(Losses._fields), device=policy.device)
     for _ in range(config.epochs):
         for batch in sample_minibatches(rollout, config, minibatches, rng, policy.device):
             losses, answers = ppo_losses(policy, batch, config.clip)
-            loss = losses.policy + config.value_coef * losses.value - entropy_coef * losses.entropy
-            loss = loss + config.belief_coef * losses.belief
+            loss = losses.total(config, entropy_coef)
             if rule:
                 frozen = functools.partial(rule.references.log_probs, rollout.observations)
                 loss = rule.loss(LossBatch(batch, answers, loss, losses.policy, progress, frozen))
@@ -152,7 +161,17 @@ def ppo_update(
             optimizer.step()
             totals += torch.stack(losses).detach()
     optimizer.zero_grad()
-    means = Losses(*(totals / (config.epochs * minibatches)).cpu())
+    return update_metrics(Losses(*(totals / (config.epochs * minibatches)).cpu()), rollout, config, progress)
+
+
+def schedules(config: PPOConfig, progress: float) -> tuple[float, float]:
+    """The learning rate and the entropy bonus, which fall linearly."""
+    learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
+    return learning_rate, config.entropy_coef + progress * (config.final_entropy_coef - config.entropy_coef)
+
+
+def update_metrics(means: Losses, rollout: Rollout, config: PPOConfig, progress: float) -> dict[str, float]:
+    learning_rate, entropy_coef = schedules(config, progress)
     return {
         "policy_loss": means.policy.item(),
         "value_loss": means.value.item(),
@@ -167,37 +186,52 @@ def ppo_update(
 
 
 def ppo_losses(policy: Policy, batch: Minibatch, clip: float) -> tuple[Losses, Answers]:
-    """The clipped surrogate objective, the squared error of both values, the entropy and the belief head's loss."""
-    inputs, advantages, returns = batch.inputs, batch.advantages, batch.returns
+    inputs = batch.inputs
     output = run_policy(policy, inputs)
     log_probs = inputs.log_softmax(output.logits)  # [moves]: the legal moves of each step in turn
     counts = inputs.sum_by_game(torch.ones_like(inputs.game_of_move))
     log_prob = log_probs.gather(0, counts.cumsum(0) - counts + batch.choices.long())
+    entropy = -inputs.sum_by_game(log_probs.exp() * log_probs)
     log_ratio = log_prob - batch.old_log_probs
+    per_step = losses_by_step(output, log_ratio, entropy, batch.advantages, batch.returns, clip)
+    return Losses(*torch.stack(per_step) @ batch.weights), Answers(log_probs, log_prob, entropy, output.value)
+
+
+def losses_by_step(
+    output: Output, log_ratio: Tensor, entropy: Tensor, advantages: Tensor, returns: Tensor, clip: float
+) -> Losses:
+    """The clipped surrogate objective, the squared error of both values, the entropy and the belief head's loss."""
     ratio = log_ratio.exp()
-    per_step = Losses(
+    return Losses(
         policy=-torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages),
         value=((output.value - returns).square() + (output.critic_value - returns).square()) / 2,
-        entropy=-inputs.sum_by_game(log_probs.exp() * log_probs),
+        entropy=entropy,
         belief=torch.zeros_like(ratio) if output.belief_loss is None else output.belief_loss,
         approx_kl=(ratio - 1 - log_ratio).detach(),
         clip_fraction=((ratio - 1).abs() > clip).float(),
     )
-    return Losses(*torch.stack(per_step) @ batch.weights), Answers(log_probs, log_prob, per_step.entropy, output.value)
 
 
 def sample_minibatches(
-    rollout: Rollout, config: PPOConfig, count: int, rng: np.random.Generator, device: torch.device
+    rollout: Rollout[Inputs], config: PPOConfig, count: int, rng: np.random.Generator, device: torch.device
 ) -> Iterator[Minibatch]:
-    """One epoch. Advantages may be divided by their root mean square over the rollout, and are not centred."""
+    picked, table = sample_epoch(rollout, config, rng)
+    table[:, -1] *= count
+    batches, tables = np.array_split(picked, count), torch.from_numpy(table).to(device).tensor_split(count)
+    parts = zip(batches, rollout.inputs.minibatches(batches), tables, strict=True)
+    return (Minibatch(steps, inputs, *rows.T) for steps, inputs, rows in parts)
+
+
+def sample_epoch(rollout: Rollout, config: PPOConfig, rng: np.random.Generator) -> tuple[Integers, Floats]:
+    """The steps to learn from, and a row for each: its choice, log-probability, advantage, return and weight.
+
+    Advantages may be divided by their root mean square over the rollout, and are not centred.
+    """
     scale = math.sqrt(np.square(rollout.advantages).sum() / max(rollout.valid.sum(), 1)) + 1e-8
     advantages = rollout.advantages / scale if config.scale_advantages else rollout.advantages
     picked, weights = importance_sample(rollout, config.sample_share, rng)
-    columns = rollout.choices, rollout.log_probs, advantages, rollout.returns, weights * count
-    table = torch.from_numpy(np.stack(columns, 1, dtype=np.float32)[picked]).to(device)  # in one transfer
-    batches = np.array_split(picked, count)
-    parts = zip(batches, rollout.inputs.minibatches(batches), table.tensor_split(count), strict=True)
-    return (Minibatch(steps, inputs, *rows.T) for steps, inputs, rows in parts)
+    columns = rollout.choices, rollout.log_probs, advantages, rollout.returns, weights
+    return picked, np.stack([column[picked] for column in columns], 1, dtype=np.float32)
 
 
 def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) -> tuple[Integers, Floats]:

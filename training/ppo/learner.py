@@ -60,7 +60,7 @@ class Learner:
         self.policy = copy.deepcopy(self._live).eval() if ppo.average else self._live  # to save and to evaluate
         trained = ppo.games * ppo.rollout_steps * ppo.sample_share * (1 - config.opponents.share / 2)
         self._minibatches = math.ceil(trained / ppo.minibatch)
-        self._optimizer = _make_optimizer(self._live, ppo, ppo.epochs * self._minibatches)
+        self._optimizer = self._make_optimizer()
         self._pool = OpponentPool(config, opponents, self._live, rank)
         self.rule = None
         if ppo.has_own_rule:
@@ -80,19 +80,7 @@ class Learner:
         rng = np.random.default_rng(self._key(_SAMPLING))
         self._pool.begin_rollout(self._key(_OPPONENTS))
         with self.seeding_users_code(int(rng.integers(2**63))):
-            rollout = collect_rollout(self._live.eval(), self._games, self._pool, ppo, rng)
-            metrics = ppo_update(
-                self._live.train(),
-                self._optimizer,
-                rollout,
-                ppo,
-                progress,
-                self._minibatches,
-                rng,
-                self._world_size,
-                self._group,
-                self.rule,
-            )
+            metrics = self._play_and_learn(progress, rng)
         self._live.eval()
         if self._world_size > 1:
             _broadcast_from_main([*self._live.state_dict().values(), *self._optimizer_tensors().values()], self._group)
@@ -143,6 +131,19 @@ class Learner:
             self._games.running[:] = local["episodes"].numpy() if "episodes" in local else np.nan
             self._pool.restore(unprefixed("pool", local))
 
+    def _play_and_learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        ppo, ranks = self.config.ppo, (self._world_size, self._group)
+        rollout = collect_rollout(self._live.eval(), self._games, self._pool, ppo, rng)
+        return ppo_update(
+            self._live.train(), self._optimizer, rollout, ppo, progress, self._minibatches, rng, *ranks, self.rule
+        )
+
+    def _make_optimizer(self) -> torch.optim.Optimizer:
+        return _make_optimizer(self._live, self.config.ppo, self.config.ppo.epochs * self._minibatches)
+
+    def _make_backend(self, seed: int) -> Any:
+        return make_backend(self.config, seed)
+
     def _held(self) -> dict[str, Tensor]:
         return self._optimizer_tensors() | nn.ModuleDict({"past": self._pool.past, **self._copies()}).state_dict()
 
@@ -156,7 +157,7 @@ class Learner:
         return {f"optimizer.{index}.{_SAVED_AS.get(name, name)}": tensor for index, name, tensor in named}
 
     def _deal(self) -> None:
-        backend = make_backend(self.config, int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
+        backend = self._make_backend(int(np.random.default_rng(self._key(_DEALS)).integers(2**62)))
         self._games = EpisodeStatistics(backend, self._pool.learners_seats)
 
     def _key(self, purpose: int) -> list[int]:

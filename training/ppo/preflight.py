@@ -21,6 +21,8 @@ LESS_MEMORY = "Lower ppo.games, ppo.rollout_steps or ppo.minibatch."
 
 def refuse_oversized(policy: Policy, config: Config, processes: int) -> None:
     """A rollout's inputs are held twice while they are joined. That is most of the memory, and so a lower bound."""
+    if config.backend == "device":  # which has taken its memory already
+        return
     sample = sample_inputs(policy, min(config.ppo.rollout_steps, 64))
     size = sum(tensor.nbytes for tensor in (sample.game_of_move, *sample.per_game.values(), *sample.per_move.values()))
     steps = config.ppo.games * config.ppo.rollout_steps * (1 - config.opponents.share / 2)

@@ -70,11 +70,16 @@ def _update(parameter: Tensor, gradient: Tensor, state: dict[str, Any], group: d
         rows = gradient.T if axis else gradient
         covariance = state[f"covariance{axis}"].addmm_(rows, rows.T, beta=beta2)
         if step % group["precondition_frequency"] == 0 or (step == 1 and group["precondition_early"]):
-            finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # divergence shows in the weights, not as an error
-            fresh = torch.linalg.eigh(finite).eigenvectors.to(basis)
+            fresh = eigenbasis(covariance).to(basis)
             overlap = (basis.T @ fresh).square()
             variance.copy_(variance @ overlap if axis else overlap.T @ variance)
             basis.copy_(fresh)
+
+
+def eigenbasis(covariance: Tensor) -> Tensor:
+    """On the CPU, which is faster than a GPU at this size."""
+    finite = covariance.cpu().double().nan_to_num(0, 0, 0)  # divergence shows in the weights, not as an error
+    return torch.linalg.eigh(finite).eigenvectors
 
 
 def _fresh_state(parameter: Tensor, longest: int) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
 from training.checkpoint import LATEST, Tensors
 from training.config.values import code_parts
+from training.device.learner import DeviceLearner
 from training.distributed.devices import choose_device
 from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore
@@ -78,7 +79,7 @@ def _explained(error: Exception, context: DistributedContext, saved_in: Path | N
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
     config = spec.config
     with blaming_network(config):
-        learner = Learner(
+        learner = (DeviceLearner if config.backend == "device" else Learner)(
             config, device, context.rank, context.world_size, spec.opponents, group, spec.references, spec.trust_code
         )
         check_custom_network(learner.policy)

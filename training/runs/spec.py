@@ -58,7 +58,7 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         config = _matching(config, request.must_match, folder)
     if request.resuming and save is None:
         refuse_lost_history(folder, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
-    config = config.model_copy(update={"workers": world_size})
+    config = load_config(config, {"workers": world_size})
     resumption = Resumption.of(save, config) if save else None
     return RunSpec(
         config,

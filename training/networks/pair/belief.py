@@ -1,6 +1,5 @@
 """The belief head: guessing the opponent's hand from what they have played. Search determinizes by the guess."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,22 +7,19 @@ from torch.nn import functional
 from schotten_env.engine.cards import CLAN_CARDS, VALUES
 from schotten_env.engine.layout import AT
 from schotten_env.engine.state import STONES
-from schotten_env.type_aliases import Bytes
 
 _SIDES = STONES * CLAN_CARDS
 
 
-def belief_inputs(observations: Bytes) -> Tensor:
+def belief_inputs(observations: Tensor) -> Tensor:
     """The opponent's sides: [games, stones, clan cards]."""
-    return torch.from_numpy(
-        observations[:, AT.table + _SIDES : AT.table + 2 * _SIDES].reshape(-1, STONES, CLAN_CARDS).copy()
-    )
+    return observations[:, AT.table + _SIDES : AT.table + 2 * _SIDES].reshape(-1, STONES, CLAN_CARDS).clone()
 
 
-def belief_targets(hidden: Bytes) -> Tensor:
+def belief_targets(hidden: Tensor) -> Tensor:
     """For each clan card, 1 if the opponent holds it, -1 if the deck does, and 0 if it is in sight."""
-    in_hand, depth = np.split(hidden, 2, axis=1)
-    return torch.from_numpy((in_hand - np.sign(depth))[:, :CLAN_CARDS])
+    in_hand, depth = hidden.chunk(2, 1)
+    return (in_hand - depth.sign())[:, :CLAN_CARDS]
 
 
 class Belief(nn.Module):

@@ -3,16 +3,18 @@
 Luck decides much of a game. A critic that knows the luck takes it out of the advantages.
 """
 
+from typing import Any
+
 from schotten_env.compiling import compiled_kernel, kernel
 from schotten_env.engine.bits import has
 from schotten_env.engine.cards import CARDS, CLAN, CLAN_CARDS, face
 from schotten_env.engine.determinize import ME, THEM, read_observation
-from schotten_env.engine.state import STONES, side_size, unclaimed_stones
+from schotten_env.engine.state import STONES, State, side_size, unclaimed_stones
 from schotten_env.features.columns import FORECAST_COLUMNS, TACTIC_CARD_COLUMNS
 from schotten_env.features.filling import describe_forecast
 from schotten_env.features.table import Table
 from schotten_env.odds.forecasts import stock
-from schotten_env.odds.outlook import survey
+from schotten_env.odds.outlook import Outlook, survey
 from schotten_env.odds.workspace import Scratch
 from schotten_env.type_aliases import Bytes, Floats
 
@@ -44,27 +46,34 @@ HORIZON, CRITIC = HORIZON_COLUMNS.places, CRITIC_COLUMNS.places
 @compiled_kernel
 def fill_critic_features(observations: Bytes, hidden: Bytes, stones: Floats, scratch: Scratch) -> None:
     """Fill `stones`, an array of zeros. `hidden` is the part of `state()` that follows the observation."""
-    state, outlook, forecasts = scratch[0][0], scratch[1][0], scratch[2]
     for game in range(len(observations)):
-        read_observation(observations[game], state)
-        for horizon in range(2):
-            certain, chance = _HORIZONS[horizon]
-            for player in range(2):
-                soon, later = _coming_cards(hidden[game], player, certain)
-                supply = outlook.my_supply if player == ME else outlook.their_supply
-                stock(supply, soon | state.hands[player] & CLAN, later, chance)
-            survey(outlook, forecasts, state)
-            for stone in range(STONES):
-                out, at = stones[game, stone], CRITIC.far if horizon else CRITIC.near
-                out[at + HORIZON.chance] = 2 * outlook.chance[stone] - 1
-                out[at + HORIZON.round_chance] = 4 * outlook.round_chance - 2
-                if has(unclaimed_stones(state), stone):
-                    out[at + HORIZON.weight] = 4 * outlook.weight[stone]
-                    describe_forecast(out, at + HORIZON.my_side, forecasts[ME, stone], side_size(state, stone))
-                    describe_forecast(out, at + HORIZON.their_side, forecasts[THEM, stone], side_size(state, stone))
-        if state.tactics:
-            for stone in range(STONES):
-                _describe_tactics(stones[game, stone], hidden[game])
+        describe_for_critic(stones[game], observations[game], hidden[game], scratch[0][0], scratch[1][0], scratch[2])
+
+
+@kernel
+def describe_for_critic(
+    stones: Floats, observation: Bytes, hidden: Bytes, state: State, outlook: Outlook, forecasts: Any
+) -> None:
+    """One game's part of `fill_critic_features`. The last three arguments are scratch memory."""
+    read_observation(observation, state)
+    for horizon in range(2):
+        certain, chance = _HORIZONS[horizon]
+        for player in range(2):
+            soon, later = _coming_cards(hidden, player, certain)
+            supply = outlook.my_supply if player == ME else outlook.their_supply
+            stock(supply, soon | state.hands[player] & CLAN, later, chance)
+        survey(outlook, forecasts, state)
+        for stone in range(STONES):
+            out, at = stones[stone], CRITIC.far if horizon else CRITIC.near
+            out[at + HORIZON.chance] = 2 * outlook.chance[stone] - 1
+            out[at + HORIZON.round_chance] = 4 * outlook.round_chance - 2
+            if has(unclaimed_stones(state), stone):
+                out[at + HORIZON.weight] = 4 * outlook.weight[stone]
+                describe_forecast(out, at + HORIZON.my_side, forecasts[ME, stone], side_size(state, stone))
+                describe_forecast(out, at + HORIZON.their_side, forecasts[THEM, stone], side_size(state, stone))
+    if state.tactics:
+        for stone in range(STONES):
+            _describe_tactics(stones[stone], hidden)
 
 
 @kernel

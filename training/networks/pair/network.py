@@ -134,7 +134,8 @@ class PairNetwork(Policy):
             critic_features = torch.zeros(len(observations), STONES, CRITIC_COLUMNS.width(self.tactics))
             fill_critic_features(observations, np.ascontiguousarray(hidden), critic_features.numpy(), own_scratch())
             inputs.per_game["critic_features"] = critic_features
-            inputs.per_game.update(belief_inputs=belief_inputs(observations), belief_targets=belief_targets(hidden))
+            inputs.per_game["belief_inputs"] = belief_inputs(torch.tensor(observations))
+            inputs.per_game["belief_targets"] = belief_targets(torch.tensor(hidden))
         return inputs
 
     def pass_messages(self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -144,7 +145,7 @@ class PairNetwork(Policy):
         moves = (self.embed_moves(moves) + graph.gather(self.move_from_stone(stones), STONE)).relu()
         game = game.relu()
         for block in self.blocks:
-            game, stones, moves = block(graph, game, stones, moves, self.features.card_groups[self.tactics])
+            game, stones, moves = block(graph, game, stones, moves, self.features.card_groups[int(self.tactics)])
         return game, stones, moves
 
     def value_of(self, graph: Graph, game: Tensor, stones: Tensor) -> Tensor:
@@ -154,7 +155,12 @@ class PairNetwork(Policy):
         self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor, critic_features: Tensor | None = None
     ) -> tuple[Tensor, ...]:
         """The whole network: logits, the value, the belief head's two kinds of evidence, and the critic's value."""
-        game, stones, moves = self.pass_messages(graph, game, stones, moves)
+        return self.read_out(graph, *self.pass_messages(graph, game, stones, moves), critic_features)
+
+    def read_out(
+        self, graph: Graph, game: Tensor, stones: Tensor, moves: Tensor, critic_features: Tensor | None
+    ) -> tuple[Tensor, ...]:
+        """From embeddings to what `heads` gives."""
         critic_value = value = self.value_of(graph, game, stones)
         if critic_features is not None:
             informed = (self.critic_from_stone(stones) + self.critic_from_foresight(critic_features)).relu()
@@ -172,7 +178,7 @@ class PairNetwork(Policy):
     @torch.inference_mode()
     def guess_hand(self, observations: Bytes, masks: Bytes, run_heads: RunHeads | None = None) -> Floats:
         _, _, hints, by_value, _ = (run_heads or self.run_heads)(self.encode(observations, masks).to(self.device))
-        return self.belief(hints, by_value, belief_inputs(observations).to(self.device)).cpu().numpy()
+        return self.belief(hints, by_value, belief_inputs(torch.tensor(observations)).to(self.device)).cpu().numpy()
 
     def run_heads(self, inputs: Inputs) -> tuple[Tensor, ...]:
         """`heads`, with games before tokens in its inputs and outputs."""
