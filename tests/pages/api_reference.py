@@ -18,6 +18,7 @@ from training.evaluation.matches import Result
 from training.evaluation.ratings import Rating, Standings
 from training.exact.solving import Solution
 from training.networks.agent import NetworkAgent
+from training.search.agent import SearchAgent
 from training.studies.results import Comparison, Difference, Group
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
@@ -98,6 +99,10 @@ def page():
                 fenced(signature("agent.assess", NetworkAgent.assess)),
                 "A method of what `load_agent` gives for a checkpoint, with or without `sample:`.",
                 inspect.getdoc(NetworkAgent.assess),
+                "### search",
+                fenced(signature("agent.search", SearchAgent.search)),
+                "A method of what `load_agent` gives for `search:CHECKPOINT`.",
+                inspect.getdoc(SearchAgent.search),
                 "## What the functions of training return",
             ]
             parts += [part for kind in RETURNED for part in (f"### {kind.__name__}", *entry(kind.__name__, kind))]

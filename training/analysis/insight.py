@@ -10,7 +10,6 @@ from schotten_env.engine.determinize import THEM
 from schotten_env.game import Game
 from training.networks.agent import decide
 from training.networks.policy import Policy
-from training.networks.tape import guess_hand
 from training.search.worlds import sample_worlds
 
 _HANDS = 4000  # sampled for the guess, which is then good to about a point
@@ -23,10 +22,9 @@ class Insight(NamedTuple):
 
 
 def look_inside(policy: Policy, game: Game) -> Insight:
-    observation, mask = game.observe(game.to_move).values()
-    answer = decide(policy, observation[None], mask[None])
-    belief_logits = guess_hand(policy, observation[None], mask[None])[0]
-    hands = sample_worlds(observation, belief_logits, _HANDS, np.random.default_rng(0)).states["hands"][:, THEM]
+    obs = game.observe(game.to_move)
+    answer = decide(policy, *(row[None] for row in obs.values()))
+    hands = sample_worlds(policy, obs, np.random.default_rng(0), _HANDS, False).states["hands"][:, THEM]
     held = (hands[:, None] >> np.arange(CLAN_CARDS) & 1).mean(0)
     return Insight(
         chance=float(answer.values[0].clip(-1, 1) + 1) / 2,

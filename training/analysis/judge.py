@@ -11,19 +11,20 @@ import numpy as np
 from schotten_env.bots.specs import parse_agent, source_of
 from schotten_env.core.notation import MOVE_TEXTS, parse_move
 from schotten_env.engine.layout import AT
+from schotten_env.engine.legality import MAX_MOVES
 from schotten_env.errors import SchottenError, shown
 from schotten_env.game import Game
 from schotten_env.records import Record
 from schotten_env.rules import Rules
 from training.agents.loading import load_agent, network_of, network_tactics
 from training.analysis import results
+from training.analysis.position import JudgedPosition
 from training.analysis.results import Advice, Decision, Review
-from training.analysis.trials import Trials
 from training.networks.policy import Policy
 
-# At an effort of 1: the worlds for the finalists, and for each stage the moves kept and its share of the worlds.
-_ADVICE_WORLDS, _ADVICE_STAGES = 40, ((12, 1 / 20), (8, 1 / 8), (5, 1 / 3))
-_REVIEW_WORLDS, _REVIEW_STAGES = 48, ((9, 1 / 24), (4, 1 / 8), (2, 3 / 8))
+# At an effort of 1: the worlds for the finalists. The first stage tries every legal move.
+_ADVICE_WORLDS, _ADVICE_SCHEDULE = 40, ((MAX_MOVES, 1 / 20), (12, 1 / 8), (8, 1 / 3), (5, 1))
+_REVIEW_WORLDS, _REVIEW_SCHEDULE = 48, ((MAX_MOVES, 1 / 24), (9, 1 / 8), (4, 3 / 8), (2, 1))
 _STONE_WORLDS = 28
 _LEAST_WORLDS = 8  # fewer would say too little about the noise
 _DIGITS = 4
@@ -57,14 +58,14 @@ class Judge:
             raise SchottenError("The game is over, so there is no move to find. Choose an earlier position.")
         if include is not None:
             game.copy().play(include)  # to refuse an illegal one
-        trials = self._trials(game, _ADVICE_WORLDS)
-        estimates = trials.estimates(trials.finalists(_ADVICE_STAGES), None if include is None else parse_move(include))
-        stones = trials.stone_chances(parse_move(estimates[0].move), self._worlds(_STONE_WORLDS))
+        position, action = self._position(game), None if include is None else parse_move(include)
+        estimates = position.estimates(self._worlds(_ADVICE_WORLDS), _ADVICE_SCHEDULE, action)
+        stones = position.stone_chances(parse_move(estimates[0].move), self._worlds(_STONE_WORLDS))
         return Advice(
             player=game.to_move,
             chance=_rounded(estimates[0].chance),
-            exact=trials.exact,
-            horizon=_horizon(trials),
+            exact=position.exact,
+            horizon=_horizon(position),
             moves=[
                 {"move": move, "chance": _rounded(chance), "error": _rounded(error)}
                 for move, chance, error in estimates
@@ -90,8 +91,8 @@ class Judge:
 
     def decision(self, game: Game, move: str, number: int) -> Decision:
         """Of a legal move, which has that number in its game."""
-        trials, action = self._trials(game, _REVIEW_WORLDS), parse_move(move)
-        estimates = trials.estimates(trials.finalists(_REVIEW_STAGES), action)
+        position, action = self._position(game), parse_move(move)
+        estimates = position.estimates(self._worlds(_REVIEW_WORLDS), _REVIEW_SCHEDULE, action)
         best, played = estimates[0], next(each for each in estimates if each.move == MOVE_TEXTS[action])
         chance, error = _rounded(best.chance), _rounded(played.error)
         loss = _rounded(chance - _rounded(played.chance))
@@ -105,15 +106,16 @@ class Judge:
             loss=loss,
             error=error,
             mark=results.mark_for(loss, error),
-            exact=trials.exact,
-            horizon=_horizon(trials),
+            exact=position.exact,
+            horizon=_horizon(position),
             phase=next(phase for phase, least in results.PHASES.items() if deck >= least),
         )
 
-    def _trials(self, game: Game, worlds: int) -> Trials:
-        observation, mask = game.observe(game.to_move).values()
-        rng = np.random.default_rng([self.seed, zlib.crc32(observation.tobytes())])
-        return Trials(self.policy, observation, mask, self._worlds(worlds), rng)
+    def _position(self, game: Game) -> JudgedPosition:
+        obs = game.observe(game.to_move)
+        return JudgedPosition(
+            self.policy, obs, np.random.default_rng([self.seed, zlib.crc32(obs["observation"].tobytes())])
+        )
 
     def _worlds(self, usual: int) -> int:
         return max(math.ceil(self.effort * usual), _LEAST_WORLDS)
@@ -133,8 +135,8 @@ def review_of(record: Record, decisions: list[Decision]) -> Review:
     return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)
 
 
-def _horizon(trials: Trials) -> str:
-    return "game" if trials.whole_game else "round"
+def _horizon(position: JudgedPosition) -> str:
+    return "game" if position.whole_game else "round"
 
 
 def _rounded(value: float) -> float:

@@ -1,89 +1,106 @@
-"""The search agent: determinization, with sequential halving over the policy's favourite moves.
+"""Playing by search: how much of it a decision gets, and when the solver takes over."""
 
-A world is one determinization: a whole game that agrees with the observation. All candidates are played out in the same
-worlds, so most luck cancels, and after each stage the worse half is dropped (Karnin, Koren and Somekh, 2013).
-"""
-
+import functools
 import math
 import zlib
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from schotten_env.bots.base import CheckedAgent, seeded_generator
+from schotten_env.bots.base import CheckedAgent, Observation, checked_arrays, seeded_generator
 from schotten_env.bots.draws import Keys
-from schotten_env.bots.endgame import UNKNOWN, solve_endgames
+from schotten_env.bots.endgame import LOSS, UNKNOWN, WIN, solve_endgames, solve_moves
 from schotten_env.engine.actions import NO_ACTION
 from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.engine.layout import AT
 from schotten_env.errors import SchottenError
-from schotten_env.type_aliases import Bytes, Floats, Integers
+from schotten_env.games import Games
+from schotten_env.type_aliases import Bytes, Integers
 from training.networks.agent import HasPolicy, decide, require_same_game
 from training.networks.policy import Policy
-from training.networks.tape import guess_hand
-from training.search.halving import Stage, sequential_halving
+from training.search.halving import Trials, search
+from training.search.players import Players
 from training.search.playouts import play_on
-from training.search.worlds import after_each, sample_worlds
+from training.search.worlds import sample_worlds
 
-DEFAULT_WORLDS = 160
-VERSION_1_WORLDS = 64  # for networks on version 1 of the features, whose moves are frozen with `search:champion-v1`
-SMALL_NETWORK = 100_000  # weights; below this, twice the worlds take about the same time
-MAX_WORLDS = 100_000
+DEFAULT_WORLDS, MAX_WORLDS = 160, 100_000
 
-_STAGES = ((9, 0.25), (4, 0.5), (2, 1.0))  # the candidates left in each, and the share of the worlds played by its end
-_LEAST_LOG_ODDS = -12.0  # of a candidate, against the policy's favourite
-_PRIOR_WEIGHT = 0.003  # what a unit of log-probability is worth in value
-# Looking ahead finds most near the end. Up to so many cards in the clan deck: the share of the worlds that is used,
-# and the decisions played after the candidate.
-_EFFORTS = ((7, 1.0, 7), (14, 0.5, 7), (CLAN_CARDS, 0.25, 5))
-ENDGAME_NODES = 50_000
+_SCHEDULE = ((10, 0.1), (4, 0.3), (2, 1.0))
+_EFFORTS = ((4, 1.0), (16, 0.3), (CLAN_CARDS, 0.08))  # up to so many cards in the clan deck, the share of the worlds
+_ENDGAME_NODES = 50_000
+_ROOM, _ROOM_IN_THE_OPEN = 100, 600  # for `play_open`: at the end of playouts, and once the real decks are empty
 
 
 class SearchAgent(HasPolicy, CheckedAgent):
     """Its move depends on the observation, the seed and `worlds` alone. Once nothing is hidden it plays exactly."""
 
     def __init__(self, policy: Policy, worlds: int | None = None, seed: int = 0) -> None:
-        self.policy = policy
-        self.worlds = _default_worlds(policy) if worlds is None else worlds
+        self.policy, self.worlds, self._seed = policy, DEFAULT_WORLDS if worlds is None else worlds, _scrambled(seed)
         if not 1 <= self.worlds <= MAX_WORLDS:
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
-        self._seed = _scrambled(seed)
+
+    def search(self, obs: Observation) -> dict[str, Any]:
+        """Search from stacked card observations, and return what was found.
+
+        `actions` `[games]` are those of `act_batch`. `values` `[games, actions]` are the mover's expected results, from
+        -1 to 1, and NaN for a move that was not tried. `probabilities` `[games, actions]` are the improved policy, as a
+        target for training. A finished game has no values, and probabilities of zero.
+        """
+        observations, masks = checked_arrays(obs)
+        actions = np.asarray(obs["action_mask"]).argmax(1)
+        values, probabilities = np.full(masks.shape, np.nan, np.float32), np.zeros(masks.shape, np.float32)
+        for game in np.flatnonzero(masks.any(1)):
+            trials = self._trials(observations[game], masks[game], self._seed)
+            actions[game], tried = trials.actions[0], (game, trials.actions)
+            values[tried], probabilities[tried] = trials.values(), trials.probabilities()
+            if _solver_applies(observations[game], self._policy.plays_for_points):
+                outcomes = solve_moves(observations[game], legal := np.flatnonzero(masks[game]), _ENDGAME_NODES)
+                values[game, legal[outcomes != UNKNOWN]] = outcomes[outcomes != UNKNOWN]
+        return {"actions": actions, "values": values, "probabilities": probabilities}
 
     def _decide(self, observations: Bytes, masks: Bytes, keys: Keys) -> Integers:
-        require_same_game(self._policy, masks)
-        # The solver plays for the round, which before the last of a series may cost points.
-        solvable = (observations[:, AT.rounds_left] == 1) | (not self._policy.plays_for_points)
-        actions, outcomes = np.full(len(masks), NO_ACTION), np.full(len(masks), UNKNOWN)
-        actions[solvable], outcomes[solvable] = solve_endgames(observations[solvable], ENDGAME_NODES)
-        allowed = masks[np.arange(len(masks)), actions] != 0  # a caller may have narrowed the mask
-        # Against best play all moves of a lost endgame are alike, so those are searched for the likeliest escape.
-        for game in np.flatnonzero((outcomes < 0) | ~allowed):
-            seed = self._seed if keys is None else _scrambled(keys[game, 0])
-            actions[game] = self._search(observations[game], masks[game], seed)
-        return actions
+        seeds = [self._seed] * len(masks) if keys is None else map(_scrambled, keys[:, 0])
+        return np.array([trials.actions[0] for trials in map(self._trials, observations, masks, seeds)], np.int64)
 
-    def _search(self, observation: Bytes, mask: Bytes, seed: int) -> int:
-        root = decide(self._policy, observation[None], mask[None])
-        ranking = np.argsort(-root.log_probs, kind="stable")
-        ranking = ranking[root.log_probs[ranking] >= root.log_probs.max() + _LEAST_LOG_ODDS]
-        if len(ranking) == 1:
-            return int(root.actions[ranking[0]])
-        generator = np.random.default_rng([seed, zlib.crc32(observation.tobytes())])
-        belief_logits = guess_hand(self._policy, observation[None], mask[None])[0]
-        _, effort, depth = next(row for row in _EFFORTS if observation[AT.clan_deck_size] <= row[0])
+    def _trials(self, observation: Bytes, mask: Bytes, seed: int) -> Trials:
+        policy, rng = self._policy, np.random.default_rng([seed, zlib.crc32(observation.tobytes())])
+        require_same_game(policy, mask[None])
+        obs = {"observation": observation, "action_mask": mask}
+        sample = functools.partial(sample_worlds, policy, obs, rng, whole_series=policy.plays_for_points, infer=True)
+        return look_ahead(Players(policy), observation, mask, sample, self.worlds, policy.plays_for_points)
 
-        def worth(actions: Integers, count: int, decisions: int) -> Floats:
-            worlds = sample_worlds(observation, belief_logits, count, generator, self._policy.plays_for_points)
-            return play_on(self._policy, after_each(worlds, actions), decisions).reshape(-1, count).sum(1)
 
-        fresh = np.diff([math.ceil(share * effort * self.worlds) for _, share in _STAGES], prepend=0).tolist()
-        stages = [Stage(candidates, count, depth) for (candidates, _), count in zip(_STAGES, fresh, strict=True)]
-        return sequential_halving(root.actions[ranking], _PRIOR_WEIGHT * root.log_probs[ranking], stages, worth)
+def look_ahead(
+    players: Players,
+    observation: Bytes,
+    mask: Bytes,
+    sample: Callable[[int], Games],
+    worlds: int,
+    whole_series: bool,
+) -> Trials:
+    """Search one decision in at most `worlds` worlds. Only a model of the opponent is trusted to make mistakes."""
+    solved, outcome, trusting = NO_ACTION, UNKNOWN, players.opponent is not None
+    if _solver_applies(observation, whole_series):
+        [solved], [outcome] = solve_endgames(observation[None], _ENDGAME_NODES)
+    # Against best play all moves of a lost endgame are alike, so there the network's mistakes are worth a try.
+    hopes_for_mistakes = outcome == LOSS or (trusting and outcome not in (UNKNOWN, WIN))
+    if outcome != UNKNOWN and not hopes_for_mistakes and mask[solved]:  # a caller may have narrowed the mask
+        return Trials(np.array([solved]), np.zeros(1), np.full((1, 1), float(outcome)))
+    root = decide(players.policy, observation[None], mask[None])
+    if outcome != UNKNOWN:  # there is only one world, and the policy only breaks ties
+        roll_out = functools.partial(play_on, players, room=_ROOM_IN_THE_OPEN * hopes_for_mistakes)
+        return search(root.actions, root.log_probs / 100, sample, roll_out, 1, [(len(root.actions), 1)])
+    effort = next(share for deck, share in _EFFORTS if observation[AT.clan_deck_size] <= deck)
+    effort *= np.clip(2 - 2 * root.values[0] ** 2, 0.1, 1) * (len(root.actions) > 1)  # a decided game needs less
+    roll_out = functools.partial(play_on, players, room=_ROOM * trusting)
+    return search(root.actions, root.log_probs, sample, roll_out, max(math.ceil(effort * worlds), 1), _SCHEDULE)
+
+
+def _solver_applies(observation: Bytes, whole_series: bool) -> bool:
+    """It plays for the round, which before the last of a series may cost points."""
+    return bool(observation[AT.rounds_left] == 1 or not whole_series)
 
 
 def _scrambled(seed: int) -> int:
     return int(seeded_generator(seed).integers(2**63))
-
-
-def _default_worlds(policy: Policy) -> int:
-    is_small = sum(weight.numel() for weight in policy.parameters()) < SMALL_NETWORK
-    return (VERSION_1_WORLDS if policy.config.feature_version == 1 else DEFAULT_WORLDS) * (1 + is_small)

@@ -1,31 +1,64 @@
-"""Sequential halving: spending more and more worlds on fewer and fewer moves."""
+"""The one search, under the `search:` agent, the analysis and the exploiter: sequential halving over sampled worlds.
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+A world is one determinization: a whole game that agrees with the observation. All moves are played out in the same
+worlds, so most luck cancels, and after each stage the worse moves are dropped (Karnin, Koren and Somekh, 2013).
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from schotten_env.type_aliases import Floats, Integers
+from schotten_env.games import Games
+from schotten_env.type_aliases import Doubles, Floats, Integers
+
+Schedule: TypeAlias = Sequence[tuple[int, float]]  # for each stage: its moves, and the share of the worlds by its end
+
+PRIOR_WEIGHT = 0.08  # what a unit of log-odds adds to a move's sum over the worlds, so it matters less as they add up
+_LEAST_LOG_ODDS = -12.0
 
 
-class Stage(NamedTuple):
-    candidates: int
-    worlds: int  # fresh ones, which all candidates share
-    decisions: int  # played in each after the candidate
+class Trials(NamedTuple):
+    """What a search found. The moves that lasted longest come first, and the best of them first of all."""
+
+    actions: Integers  # [moves]
+    priors: Doubles  # [moves]: log-odds against the policy's favourite
+    results: Doubles  # [moves, worlds]: values to the mover, from -1 to 1. NaN once a move has been dropped
+
+    def values(self) -> Doubles:
+        """[moves]: each is compared with the best in the worlds that they shared, which may have been lucky ones."""
+        return (self.results[0].mean() + np.nanmean(self.results - self.results[0], 1)).clip(-1, 1)
+
+    def probabilities(self) -> Doubles:
+        """[moves]: the policy's, reweighted by the evidence. They rank the moves as the search does."""
+        logits = self.priors + np.nansum(self.results - self.results[0], 1) / PRIOR_WEIGHT
+        return (odds := np.exp(logits - logits.max())) / odds.sum()
 
 
-def sequential_halving(
-    actions: Integers, priors: Floats, stages: Iterable[Stage], worth: Callable[[Integers, int, int], Floats]
-) -> int:
-    """The best of the actions, which come likeliest first. Its merit is its mean worth plus its prior.
+def search(
+    actions: Integers,
+    log_probs: Floats,
+    sample_worlds: Callable[[int], Games],
+    roll_out: Callable[[Games], Floats],
+    worlds: int,
+    schedule: Schedule,
+    keep: int | None = None,
+) -> Trials:
+    """Try the likeliest of one decision's `actions` `[moves]`, whose `log_probs` `[moves]` are the policy's.
 
-    `worth(actions, worlds, decisions)` sums each one's over the worlds.
+    `sample_worlds(count)` gives games in which the mover is player 0, and `roll_out(games)` gives that player's values
+    `[games]`. The action `keep` is tried in every world, however badly it does.
     """
-    ranking, totals, played = np.arange(len(actions)), np.zeros(len(actions)), 0
-    for candidates, worlds, decisions in stages if len(actions) > 1 else ():
-        ranking = ranking[:candidates]
-        if worlds:
-            totals[ranking] += worth(actions[ranking], worlds, decisions)
-            played += worlds
-            ranking = ranking[np.argsort(-(totals[ranking] / played + priors[ranking]), kind="stable")]
-    return int(actions[ranking[0]])
+    games, ranking = sample_worlds(worlds), np.argsort(-log_probs, kind="stable")
+    priors = (log_probs - log_probs.max()).clip(_LEAST_LOG_ODDS).astype(np.float64)
+    results, played = np.full((len(actions), worlds), np.nan), 0
+    for candidates, share in schedule:
+        left = ranking[(np.arange(len(ranking)) < candidates) | (actions[ranking] == keep)]
+        if len(fresh := np.arange(played, played := math.ceil(share * worlds))):
+            trials = games[np.tile(fresh, len(left))]
+            trials.step(actions[left].repeat(len(fresh)))
+            results[left[:, None], fresh] = roll_out(trials).reshape(len(left), -1)
+        ranking = left[np.argsort(-results[left, :played].sum(1) - PRIOR_WEIGHT * priors[left], kind="stable")]
+    order = np.append(ranking, np.setdiff1d(np.flatnonzero(~np.isnan(results[:, 0])), ranking))
+    return Trials(actions[order], priors[order], results[order])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from schotten_env.compiling import compiled
+from schotten_env.core.observations import Observation
 from schotten_env.engine.bits import count
 from schotten_env.engine.cards import CLAN, CLAN_DECK
 from schotten_env.engine.determinize import ME, THEM, determinize, end_with_this_round, read_observation, unseen_cards
@@ -11,19 +12,27 @@ from schotten_env.engine.rng import fold_in, shuffle
 from schotten_env.engine.state import STATE, States
 from schotten_env.games import Games
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Floats, Integers
+from schotten_env.type_aliases import Bytes, Integers
+from training.networks.policy import Policy
+from training.networks.tape import guess_hand
+from training.search.inference import log_odds_from_moves, shows_last_moves
 
 
 def sample_worlds(
-    observation: Bytes, belief_logits: Floats, worlds: int, generator: np.random.Generator, whole_series: bool = False
+    policy: Policy, obs: Observation, rng: np.random.Generator, worlds: int, whole_series: bool, infer: bool = False
 ) -> Games:
-    """Games in which the observer is player `ME`. `belief_logits` is `Policy.guess_hand` for the observation.
+    """Games in which the observer is player `ME`. Unless `whole_series` is asked for, they end with this round.
 
-    Unless `whole_series` is asked for, they end with the round in progress.
+    The opponent's hand follows the network's guess at it and, with `infer`, their last moves too.
     """
-    seeds = generator.integers(2**63, size=worlds)
+    observation, [log_odds] = obs["observation"], guess_hand(policy, *(row[None] for row in obs.values()))
+    if infer and shows_last_moves(observation):
+        log_odds = log_odds + log_odds_from_moves(
+            policy, observation, sample_worlds(policy, obs, rng, worlds, False), rng
+        )
+    seeds = rng.integers(2**63, size=worlds)
     # Sorting with Gumbel noise samples a hand without replacement.
-    likeliest_first = np.argsort(-(belief_logits + generator.gumbel(size=(worlds, len(belief_logits)))), axis=1)
+    likeliest_first = np.argsort(-(log_odds + rng.gumbel(size=(worlds, len(log_odds)))), axis=1)
     return deal_worlds(observation, likeliest_first, seeds, whole_series)
 
 
@@ -33,13 +42,6 @@ def deal_worlds(observation: Bytes, likeliest_first: Integers, seeds: Integers, 
     states["seed"] = seeds
     _deal(observation, likeliest_first, states, whole_series)
     return Games.of(states, Rules(tactics=len(observation) > BASE_SIZE))
-
-
-def after_each(worlds: Games, actions: Integers) -> Games:
-    """`[actions * worlds]`: every world after the first action, then every world after the second, and so on."""
-    games = worlds[np.tile(np.arange(len(worlds)), len(actions))]
-    games.step(np.repeat(actions, len(worlds)))
-    return games
 
 
 @compiled

@@ -6,21 +6,24 @@ from puzzles import position
 from solved_endgames import forced_wins
 
 import training
-from schotten_env import Game, Rules, move_text, parse_move
+from schotten_env import Game, Games, Rules, move_text, parse_move
+from schotten_env.bots.endgame import LOSS, solve_endgames
 from schotten_env.core.notation import parse_card
 from schotten_env.engine.layout import AT
+from training.agents.loading import network_of
 from training.config.schema import NetworkConfig
-from training.networks import seeded_policy
 from training.networks.inputs import Inputs
 from training.networks.policy import Output, Policy
 from training.search.agent import SearchAgent
+from training.search.halving import search
 from training.search.worlds import sample_worlds
 
 
 def worlds_of(game, count, belief_logits=None):
-    belief_logits = np.zeros(54) if belief_logits is None else belief_logits
-    observation = game.observe(game.to_move)["observation"]
-    return sample_worlds(observation, belief_logits, count, np.random.default_rng(0)).states
+    policy = CountsPoints()
+    if belief_logits is not None:
+        policy.guess_hand = lambda *_: belief_logits[None]
+    return sample_worlds(policy, game.observe(game.to_move), np.random.default_rng(0), count, False).states
 
 
 @pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
@@ -40,10 +43,73 @@ def test_search_finds_the_forced_win(rules):
         assert move_text(agent.act(solved.game.observe(solved.game.to_move))) in solved.best_moves
 
 
-@pytest.mark.parametrize(("version", "width", "worlds"), [(1, 128, 64), (1, 32, 128), (2, 128, 160), (2, 32, 320)])
-def test_the_default_number_of_worlds(version, width, worlds):
-    policy = seeded_policy(NetworkConfig(feature_version=version, stone_width=width), False, 0)
-    assert SearchAgent(policy).worlds == worlds
+@pytest.mark.parametrize("rules", MAIN_RULES, ids=rules_id)
+def test_search_shows_the_values_and_the_improved_policy_behind_its_move(rules):
+    agent, games = training.load_agent("search:24:champion-v2", seed=1, **rules), moments(rules)
+    games = Games.from_games([*games[:: len(games) // 12], next(game for game in games if game.is_over)])
+    obs, over = games.observe(), games.is_over
+    found, legal = agent.search(obs), (obs["action_mask"] > 0) & ~over[:, None]
+    assert found["actions"].tolist() == agent.act_batch(obs).tolist()
+    assert found["probabilities"].sum(1) == pytest.approx(1 - over, abs=1e-5)
+    assert (found["probabilities"].max(1) == found["probabilities"][np.arange(len(games)), found["actions"]]).all()
+    assert np.isnan(found["values"][~legal]).all()
+    assert (abs(found["values"][found["probabilities"] > 0]) <= 1).all()
+
+
+def test_in_a_solved_endgame_every_move_has_its_exact_value():
+    agent = training.load_agent("search:2:champion")
+    for solved in forced_wins(5, seed=1):
+        [values] = agent.search(stacked([solved.game]))["values"]
+        assert {move_text(action) for action in np.flatnonzero(values == 1)} == set(solved.best_moves)
+        assert np.flatnonzero(~np.isnan(values)).tolist() == sorted(solved.game.legal_actions())
+
+
+def test_a_dropped_move_is_valued_against_the_best_in_the_worlds_that_they_shared():
+    game, luck = Game(0), np.array([0.5, 0.5, -0.5, -0.5])
+    actions, skill = np.array(game.legal_actions()[:3]), np.array([-0.2, 0.1, -0.1])
+
+    def sample_worlds(count):
+        worlds = Games.from_games([game] * count)
+        worlds.states["seed"] = np.arange(count)
+        return worlds
+
+    def roll_out(games):
+        return luck[games.states["seed"]] + skill[np.searchsorted(actions, games.states["last_action"])]
+
+    trials = search(actions, np.zeros(3), sample_worlds, roll_out, 4, [(3, 0.5), (1, 1)], keep=actions[0])
+    assert trials.actions.tolist() == actions[[1, 0, 2]].tolist()
+    assert np.isnan(trials.results).sum(1).tolist() == [0, 0, 2]
+    assert trials.values() == pytest.approx([0.1, -0.2, -0.1])
+
+
+def test_in_lost_endgames_it_finds_more_of_the_networks_mistakes_than_the_network_does():
+    network, searcher = (training.load_agent(name) for name in ("champion-v1", "search:champion-v1"))
+    games = Games(400, seed=0)
+    while len(early := np.flatnonzero(~games.is_over & (games.states["deck_sizes"][:, 0] > 0))):
+        (some := games[early]).step(network.act_batch(some.observe()))
+        games[early] = some
+    games = games[~games.is_over]
+    lost, escapes = games[solve_endgames(games.observe()["observation"], 50_000)[1] == LOSS], []
+    for agent in (network, searcher):
+        played = lost.copy()
+        while not played.is_over.all():
+            obs = played.observe()
+            played.step(np.where(played.to_move == lost.to_move, agent.act_batch(obs), network.act_batch(obs)))
+        escapes.append(played.rewards[np.arange(len(lost)), lost.to_move] > 0)
+    assert (escapes[1] >= escapes[0]).all()
+    assert escapes[1].sum() > escapes[0].sum()
+
+
+def test_the_opponents_last_moves_tell_more_of_their_hand_than_the_belief_head():
+    agent, games, rng = training.load_agent("champion-v2"), Games(80, seed=0), np.random.default_rng(0)
+    for _ in range(30):
+        games.step(agent.act_batch(games.observe()))
+    policy, guessed = network_of(agent), np.zeros(2)
+    for game in (playing := games[~games.is_over]):
+        seen, hand = game.observe(game.to_move), game.get_state()["hands"][0, 1 - game.to_move]
+        both = (sample_worlds(policy, seen, rng, 48, False, infer) for infer in (False, True))
+        guessed += [np.bitwise_count(worlds.states["hands"][:, 1] & hand).mean() / len(playing) for worlds in both]
+    assert guessed[1] > guessed[0] + 0.1
 
 
 def test_search_keeps_to_a_narrowed_mask_in_a_solved_endgame():
