@@ -159,7 +159,7 @@ def compare_with_peers(seconds: float) -> None:
 
 
 def compare_opponents(seconds: float) -> None:
-    steps = {"random": GYM_STEPS, "heuristic": GYM_STEPS, "champion": GYM_STEPS // 10}
+    steps = {"random": GYM_STEPS, "heuristic": GYM_STEPS, "champion-v2": GYM_STEPS // 10}
     ours = {name: gym_runner("SchottenTotten-v0", count, opponent=name) for name, count in steps.items()}
     speeds = race({"peer": gym_runner("CartPole-v1"), **ours}, seconds)
     peer = speeds.pop("peer")
@@ -214,7 +214,9 @@ def show_threads(seconds: float) -> None:
     works: dict[str, Callable[..., Callable[[], int]]] = {
         "`BatchEnv`, 256 games, feature view": functools.partial(batch_runner, 256, view="features"),
         "`BatchEnv`, 16,384 games": functools.partial(batch_runner, 16_384),
-        "`gym.make_vec`, 256 games against `champion`": functools.partial(vector_runner, 256, opponent="champion"),
+        "`gym.make_vec`, 256 games against `champion-v2`": functools.partial(
+            vector_runner, 256, opponent="champion-v2"
+        ),
         "`gym.make_vec`, 256 games against `heuristic`": functools.partial(vector_runner, 256, opponent="heuristic"),
     }
     rows = []

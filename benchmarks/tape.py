@@ -20,7 +20,7 @@ def runners(taped: bool) -> dict[str, Callable[[], int]]:
     from training.config.loading import load_config
     from training.ppo.learner import Learner
 
-    agent, obs = training.load_agent("champion"), positions(GAMES)
+    agent, obs = training.load_agent("champion-v2"), positions(GAMES)
     rows = [{key: column[game] for key, column in obs.items()} for game in range(100)]
     learner = Learner(load_config("champion", {"ppo.games": 96}), torch.device("cpu"))
     network_of(agent).is_private = learner.policy.is_private = taped

@@ -24,7 +24,9 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
 
     # Playing only its best move, the champion would play the same game twice from each deal.
-    training.evaluate("sample:champion", "sample:champion", options.games, seed=1, record=options.out / "games.jsonl")
+    training.evaluate(
+        "sample:champion-v2", "sample:champion-v2", options.games, seed=1, record=options.out / "games.jsonl"
+    )
     training.write_dataset(options.out / "games.jsonl", options.out / "games.npz", view="features")
     with np.load(options.out / "games.npz") as arrays:
         data = {name: torch.from_numpy(array) for name, array in arrays.items()}

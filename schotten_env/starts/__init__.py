@@ -12,7 +12,7 @@ from schotten_env.files import MAX_POSITION_BYTES, parse_json, read_text
 
 Start: TypeAlias = str | dict[str, Any]  # a shipped start's versioned name, or a position without its rules and seed
 
-NEWEST = {"small": "small-v1", "medium": "medium-v1", "large": "large-v1"}
+NEWEST = {"small": "small-v1", "medium": "medium-v1", "large": "large-v1", "mini": "mini-v1"}
 
 
 def find_start(start: Any) -> tuple[Start, Any]:

@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import subprocess
 import sys
 
 import pytest
@@ -12,11 +13,17 @@ from sample_agents import schotten
 from tiny_runs import TINY, UPDATE
 
 from schotten_env import BatchEnv, make_bot, move_text
-from training import evaluate, load_agent
+from training import evaluate, load_agent, nash_conv
 
 
 def example(name):
     return runpy.run_path(str(EXAMPLES / f"{name}.py"))
+
+
+def run_example(name, *arguments):
+    """In a process of its own, for one that changes torch's settings."""
+    command = [sys.executable, EXAMPLES / f"{name}.py", *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 @pytest.mark.parametrize("flags", [[], ["--tactics"]])
@@ -82,10 +89,19 @@ def test_psro_soon_finds_a_mixture_far_less_exploitable_than_its_first(capsys, t
     assert max(later) < first / 2
 
 
-def test_the_recurrent_policy_soon_beats_random_play(capsys):
-    example("recurrent")["main"](["--updates", "25"])
-    at_random, learnt = map(float, re.findall(r": ([\d.]+)", capsys.readouterr().out))
-    assert learnt < at_random * 0.8
+def test_the_recurrent_policy_soon_beats_random_play_and_commands_take_it(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(EXAMPLES.parent)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    printed = run_example("recurrent", "--start=small", "--updates=60", f"--out={tmp_path / 'agent.pt'}")
+    assert float(re.search(r"NashConv ([\d.]+)", printed)[1]) < 0.5 * nash_conv("random", "small")
+    agent = f"py:examples.recurrent:load:{tmp_path / 'agent.pt'}"
+    _, out, _ = schotten(capsys, "eval", agent, "--vs", "random", "--start", "small", "--games", 400, "--json")
+    assert json.loads(out)["results"][0]["ci95"][0] > 0.5
+
+
+def test_expert_iteration_soon_beats_random_play(tmp_path):
+    run_example("expert_iteration", "--iterations=3", "--reports=1", f"--out={tmp_path / 'agent.safetensors'}")
+    assert evaluate(tmp_path / "agent.safetensors", "random", 200, workers=1)[0]["score"] > 0.9
 
 
 def test_a_clone_of_the_champion_soon_holds_its_own_against_heuristic(capsys, tmp_path):

@@ -56,6 +56,8 @@ def test_the_deals_the_observations_and_the_moves_of_heuristic_v1(tactics, check
         ("champion-v1", True, 0.593106, 0.354329),
         ("champion-v2", False, 0.334702, 0.450427),
         ("champion-v2", True, 0.574818, 0.360180),
+        ("champion-v3", False, 0.324536, 0.456670),
+        ("champion-v3", True, 0.547726, 0.369690),
     ],
 )
 def test_the_judgement_of_each_champion(name, tactics, agreement, certainty):
@@ -95,6 +97,8 @@ def test_every_input_of_each_champion(name, tactics, game_row):
         ("champion-v1", True, 0.126882, 0.118001),
         ("champion-v2", False, 0.136149, 0.073244),
         ("champion-v2", True, 0.067301, 0.114247),
+        ("champion-v3", False, 0.144562, 0.094814),
+        ("champion-v3", True, 0.071874, 0.131623),
     ],
 )
 def test_the_critic_and_the_belief_of_each_champion(name, tactics, critic, belief):
@@ -105,7 +109,9 @@ def test_the_critic_and_the_belief_of_each_champion(name, tactics, critic, belie
 
 
 @pytest.mark.parametrize("tactics", [False, True])
-@pytest.mark.parametrize(("name", "plays_for_points"), [("champion-v1", False), ("champion-v2", True)])
+@pytest.mark.parametrize(
+    ("name", "plays_for_points"), [("champion-v1", False), ("champion-v2", True), ("champion-v3", True)]
+)
 def test_which_champions_play_for_the_points_of_a_series(name, plays_for_points, tactics):
     assert training.load_agent(name, tactics=tactics).policy.plays_for_points is plays_for_points
 

@@ -10,7 +10,7 @@ from schotten_env.bots.specs import BOTS, FAST_DEALS, THINKING_DEALS, AgentSourc
 from schotten_env.errors import SchottenError, did_you_mean, shown
 from schotten_env.rules import Rules
 
-CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2")
+CHAMPION_NAMES = ("champion", "champion-v1", "champion-v2", "champion-v3")
 
 _STYLED = re.compile(r"(sample|search):(?:(-?\d{1,12}):)?(.*)", re.DOTALL)
 

@@ -24,7 +24,12 @@ RULE_FLAGS = {
     "rounds": (int, "--rounds", "N", f"Rounds in a game, from 1 to 25. {_AS_TRAINED} 1."),
     "scoring": (str, "--scoring", "stones|publisher", f"Points for a round. {_AS_TRAINED} stones."),
     "first_player": (str, "--first-player", "0|1|random", f"Who opens the first round. {_AS_TRAINED} 0."),
-    "start": (str, "--start", "X", f"Begin every game from small, medium, large or a position. {_AS_TRAINED} none."),
+    "start": (
+        str,
+        "--start",
+        "X",
+        f"Begin every game from small, medium, large, mini or a position. {_AS_TRAINED} none.",
+    ),
 }
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a checkpoint or run start the code that it names.")]
 Illegal = Annotated[

@@ -19,7 +19,6 @@ from schotten_env.engine.cards import deck_of
 from schotten_env.engine.state import STATE, States
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from schotten_env.starts import NEWEST
 from schotten_env.type_aliases import Doubles, Integers
 from training.exact.histories import estimate_histories, follow_paths, root_history
 from training.exact.walk import Walk
@@ -149,7 +148,7 @@ def chunks(infostates: Integers, size: int = CHUNK) -> Iterator[Integers]:
 def _solvable_root(rules: Rules) -> States:
     if not len(start := start_of(rules)):
         raise Unsolvable(
-            f"The whole game is far too large for an exact answer. Give a start, such as {', '.join(NEWEST)}, with "
+            "The whole game is far too large for an exact answer. Give a start, such as small, medium, large, with "
             "--start (in Python, start=...)."
         )
     if (left := rules.rounds - int(start["state"]["rounds_played"][0])) > 1:

@@ -60,7 +60,7 @@ class Learner:
         self.policy = copy.deepcopy(self._live).eval() if ppo.average else self._live  # to save and to evaluate
         trained = ppo.games * ppo.rollout_steps * ppo.sample_share * (1 - config.opponents.share / 2)
         self._minibatches = math.ceil(trained / ppo.minibatch)
-        self._optimizer = self._make_optimizer()
+        self._optimizer = _make_optimizer(self._live, ppo, ppo.epochs * self._minibatches)
         self._pool = OpponentPool(config, opponents, self._live, rank)
         self.rule = None
         if ppo.has_own_rule:
@@ -137,9 +137,6 @@ class Learner:
         return ppo_update(
             self._live.train(), self._optimizer, rollout, ppo, progress, self._minibatches, rng, *ranks, self.rule
         )
-
-    def _make_optimizer(self) -> torch.optim.Optimizer:
-        return _make_optimizer(self._live, self.config.ppo, self.config.ppo.epochs * self._minibatches)
 
     def _make_backend(self, seed: int) -> Any:
         return make_backend(self.config, seed)

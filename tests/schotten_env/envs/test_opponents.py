@@ -155,9 +155,9 @@ def test_a_bad_new_opponent_is_refused_and_the_old_one_stays():
     ("given", "tactics", "stored"),
     [
         ("heuristic", False, "heuristic-v1"),
-        ("champion", True, "champion-tactics-v2"),
-        ("search:2:champion", False, "search:2:champion-v2"),
-        (["noisy:0.5:sample:champion", ["heuristic"]], False, ["noisy:0.5:sample:champion-v2", ["heuristic-v1"]]),
+        ("champion", True, "champion-tactics-v3"),
+        ("search:2:champion", False, "search:2:champion-v3"),
+        (["noisy:0.5:sample:champion", ["heuristic"]], False, ["noisy:0.5:sample:champion-v3", ["heuristic-v1"]]),
         (["run", "py:sample_agents:Lowest"], False, ["run", "py:sample_agents:Lowest"]),
     ],
     ids=str,

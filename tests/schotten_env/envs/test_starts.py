@@ -32,10 +32,11 @@ def test_a_seed_deals_the_unknown_cards_and_every_deal_is_as_likely():
 
 
 def test_a_numbered_start_deals_the_same_for_good():
-    assert [Game(0, start=f"{name}-v1").to_dict()["hands"] for name in ("small", "medium", "large")] == [
+    assert [Game(0, start=f"{name}-v1").to_dict()["hands"] for name in ("small", "medium", "large", "mini")] == [
         [["G8", "Y3"], ["R4", "B4"]],
         [["R4", "B3"], ["Y5", "Y6"]],
         [["G4", "Y5"], ["R6", "B3"]],
+        [["G6", "B4", "B5", "Y4", "P6", "N5"], ["R5", "B3", "Y2", "Y6", "N1", "N6"]],
     ]
 
 

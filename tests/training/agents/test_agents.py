@@ -64,10 +64,10 @@ def test_every_kind_of_agent_plays_legal_moves_alone_and_in_a_batch(here, text, 
     ("text", "tactics", "name"),
     [
         ("heuristic", False, "heuristic-v1"),
-        ("champion", False, "champion-v2"),
-        ("champion", True, "champion-tactics-v2"),
-        ("noisy:0.30:champion", True, "noisy:0.3:champion-tactics-v2"),
-        ("search:7:champion", False, "search:7:champion-v2"),
+        ("champion", False, "champion-v3"),
+        ("champion", True, "champion-tactics-v3"),
+        ("noisy:0.30:champion", True, "noisy:0.3:champion-tactics-v3"),
+        ("search:7:champion", False, "search:7:champion-v3"),
     ],
 )
 def test_a_resolved_name_gives_the_version_and_can_be_loaded_again(text, tactics, name):
@@ -203,6 +203,6 @@ def test_more_noise_is_weaker():
 def test_noise_hides_no_code_from_the_question_of_trust_and_gets_a_lasting_name(here):
     pool = {"opponents": {"share": 0.5, "agents": ["noisy:0.1:py:sample_agents:Lowest", "noisy:0.1:champion"]}}
     run = train_tiny(here / "run", pool | {"total_steps": 1})
-    assert "noisy:0.1:champion-v2" in (run / "config.yaml").read_text()
+    assert "noisy:0.1:champion-v3" in (run / "config.yaml").read_text()
     with pytest.raises(SchottenError, match="--trust-code"):
         train(resume=run)

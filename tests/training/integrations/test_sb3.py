@@ -153,7 +153,7 @@ def test_a_model_saved_when_champion_meant_an_earlier_one_loads_and_learns_on(tm
 def test_a_saved_model_names_its_champions_version(tmp_path):
     start = {"checkpoint": "champion"}
     MaskablePPO(sb3.ScorerPolicy, sb3.make_vec_env(2), policy_kwargs=start, **BRIEF).save(tmp_path / "model.zip")
-    assert load_from_zip_file(tmp_path / "model.zip")[0]["policy_kwargs"]["checkpoint"] == "champion-v2"
+    assert load_from_zip_file(tmp_path / "model.zip")[0]["policy_kwargs"]["checkpoint"] == "champion-v3"
     assert start == {"checkpoint": "champion"}
 
 

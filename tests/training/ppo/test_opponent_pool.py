@@ -58,7 +58,7 @@ def test_a_run_keeps_its_weights_and_logs_no_path(finished, tmp_path):
     league = {str(finished): np.float64(0.25), "champion": 0.75}
     run = train_tiny(tmp_path, {"opponents.share": 1, "opponents.agents": league, "start": "small"})
     config = training.load_config(run / "config.yaml")
-    assert config.opponents.agents == ({str(finished / "latest.safetensors"): 0.25}, {"champion-v2": 0.75})
+    assert config.opponents.agents == ({str(finished / "latest.safetensors"): 0.25}, {"champion-v3": 0.75})
     assert config_text(config) == (run / "config.yaml").read_text(encoding="utf-8")
     games = collections.Counter()
     for row in metrics(run):

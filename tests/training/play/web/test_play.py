@@ -170,7 +170,7 @@ def test_a_redo_takes_each_undo_back_until_another_move_is_made(client):
 
 @pytest.mark.parametrize(
     ("players", "opponent"),
-    [(("You", "random"), "random"), (("random", "You"), "random"), (("Ann", "Bob"), "champion-v2")],
+    [(("You", "random"), "random"), (("random", "You"), "random"), (("Ann", "Bob"), "champion-v3")],
 )
 def test_a_moment_is_played_against_its_own_opponent_if_that_can_be_had(client, players, opponent):
     client.save("old", random_record(2, players))
