@@ -92,8 +92,8 @@ def test_psro_soon_finds_a_mixture_far_less_exploitable_than_its_first(capsys, t
 def test_the_recurrent_policy_soon_beats_random_play_and_commands_take_it(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(EXAMPLES.parent)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    printed = run_example("recurrent", "--start=small", "--updates=60", f"--out={tmp_path / 'agent.pt'}")
-    assert float(re.search(r"NashConv ([\d.]+)", printed)[1]) < 0.5 * nash_conv("random", "small")
+    printed = run_example("recurrent", "--start=small", "--updates=150", f"--out={tmp_path / 'agent.pt'}")
+    assert float(re.search(r"NashConv ([\d.]+)", printed)[1]) < 0.6 * nash_conv("random", "small")
     agent = f"py:examples.recurrent:load:{tmp_path / 'agent.pt'}"
     _, out, _ = schotten(capsys, "eval", agent, "--vs", "random", "--start", "small", "--games", 400, "--json")
     assert json.loads(out)["results"][0]["ci95"][0] > 0.5

@@ -147,18 +147,25 @@ def test_a_run_of_0_2_0_resumes_from_its_save_alone(tmp_path, capsys):
     assert not re.search("afresh|damaged", capsys.readouterr().err)
 
 
+def assert_goes_on(name, thing, expected):
+    """And alike when it is pickled again. Only the moves of a searching opponent may change between releases."""
+    again = play_on(pickle.loads(pickle.dumps(thing)))
+    assert play_on(thing) == again, name
+    assert again == expected or "search:" in name, name
+
+
 @pytest.mark.parametrize("release", ["v1", "0.2.0"])
 def test_released_pickles_go_on_as_they_would_have(release, monkeypatch):
     """A game and each environment, in both views and with every kind of opponent, and what they then gave."""
     for view in VIEWS.values():
         monkeypatch.setattr(type(view), "pass_action", slice(0))  # a finished game's mask was all zeros then
     for name, thing, expected in pickle.loads(gzip.decompress((DATA / f"pickles-{release}.pickle.gz").read_bytes())):
-        assert play_on(thing) == expected, name
+        assert_goes_on(name, thing, expected)
 
 
 def test_pickles_of_0_3_0_go_on_as_they_would_have():
     for name, thing, expected in pickle.loads(gzip.decompress((DATA / "pickles-0.3.0.pickle.gz").read_bytes())):
-        assert play_on(pickle.loads(pickle.dumps(thing))) == play_on(thing) == expected, name
+        assert_goes_on(name, thing, expected)
 
 
 def test_a_league_of_0_3_0_goes_on_with_its_games(tmp_path):

@@ -48,8 +48,7 @@ class DeviceLearner(Learner):
         ppo = self.config.ppo
         with self._soap.finding_new_bases():
             choices, log_probs, values, seats, rewards, done = (each.cpu().numpy() for each in self._play(rng))
-        columns: tuple[Any, ...]
-        columns = choices, log_probs, values, *returns_and_advantages(seats, values, rewards, done, ppo)
+        columns: list[Any] = [choices, log_probs, values, *returns_and_advantages(seats, values, rewards, done, ppo)]
         rollout = Rollout(self._inputs, np.empty(0, np.int8), *(column.ravel() for column in columns))
         learning_rate, entropy_coef = schedules(ppo, progress)
         self._soap.learning_rate.fill_(learning_rate)

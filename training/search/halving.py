@@ -38,7 +38,7 @@ class Trials(NamedTuple):
 
 def search(
     actions: Integers,
-    log_probs: Floats,
+    log_probs: Floats | Doubles,
     sample_worlds: Callable[[int], Games],
     roll_out: Callable[[Games], Floats],
     worlds: int,

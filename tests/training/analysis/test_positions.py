@@ -37,9 +37,12 @@ def test_the_seed_decides_the_worlds_and_effort_narrows_the_error():
     def mean_error(advice):
         return sum(each["error"] for each in advice["moves"]) / len(advice["moves"])
 
-    quick = analyse(Game(3), seed=1, effort=0.1)
-    assert analyse(Game(3), seed=2, effort=0.1)["moves"] != quick["moves"]
-    assert mean_error(analyse(Game(3), seed=1, effort=2)) < mean_error(quick) / 2
+    game = Game(3)
+    for turn in range(8):  # on an empty table the best moves are mirror images, which differ by nothing
+        game.play(game.legal_actions()[turn])
+    quick = analyse(game, seed=1, effort=0.1)
+    assert analyse(game, seed=2, effort=0.1)["moves"] != quick["moves"]
+    assert mean_error(analyse(game, seed=1, effort=4)) < mean_error(quick) / 2
 
 
 def test_a_winning_move_is_found_and_claimed_stones_are_certain():

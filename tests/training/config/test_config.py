@@ -65,7 +65,7 @@ def test_a_networks_own_options_are_read_the_same_way(read):
         ("total_steps:", "line 1: 'total_steps' should be .*, not empty"),
         ("seed: " + "9" * 5000, "not valid YAML"),
         ("workers: yes", "line 1: 'workers' is not a switch"),
-        ("backend: gym", "line 1: 'backend' should be 'batch' or 'aec'"),
+        ("backend: gym", "line 1: 'backend' should be 'batch', 'aec' or 'device'"),
         ("rules: 3", "line 1: 'rules' should be a section"),
         ("backend: aec\nwrappers:\n  - a:B\n  - c.py", r"line 4: 'wrappers\[1\]' should look like module:Name"),
         ("wrappers: [a:B]", "wrappers need 'backend: aec'"),

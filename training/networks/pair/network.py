@@ -131,8 +131,9 @@ class PairNetwork(Policy):
         inputs.per_game.update(game=game, stones=stones)
         inputs.per_move.update(moves=moves, links=links)
         if hidden is not None:
+            hidden = np.ascontiguousarray(hidden)
             critic_features = torch.zeros(len(observations), STONES, CRITIC_COLUMNS.width(self.tactics))
-            fill_critic_features(observations, np.ascontiguousarray(hidden), critic_features.numpy(), own_scratch())
+            fill_critic_features(observations, hidden, critic_features.numpy(), own_scratch())
             inputs.per_game["critic_features"] = critic_features
             inputs.per_game["belief_inputs"] = belief_inputs(torch.tensor(observations))
             inputs.per_game["belief_targets"] = belief_targets(torch.tensor(hidden))
