@@ -77,7 +77,7 @@ class Agent:
 
 
 def load(seed, argument, **_rules):
-    """The agent that `py:examples.recurrent:load:FILE` names."""
+    """The agent that `py:examples.recurrent:load:FILE` names. It plays without tactic cards."""
     weights = torch.load(argument)
     network = Network(weights["entries"])
     network.load_state_dict(weights)

@@ -254,7 +254,7 @@ class Config(Section):
         if self.backend == "device" and (used := [f"'{key}'" for key, is_set in others.items() if is_set]):
             raise ValueError(
                 "'backend: device' trains the package's own network by self-play PPO, on whole games and in one "
-                f"process. For {' and '.join(used)}, use 'backend: batch'"
+                f"process. Leave out {' and '.join(used)}, or use 'backend: batch'"
             )
         return self
 

@@ -185,7 +185,7 @@ def test_a_stopped_run_resumes_to_the_same_weights_and_can_change_its_backend(de
     ],
 )
 def test_what_it_cannot_do_is_refused_with_the_way_that_can(settings, key):
-    with pytest.raises(SchottenError, match=f"For '{key}', use 'backend: batch'"):
+    with pytest.raises(SchottenError, match=f"Leave out '{key}', or use 'backend: batch'"):
         tiny_config(DEVICE | settings)
 
 
