@@ -12,8 +12,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MAX_POSITION_BYTES = 1 << 20
 
 
-def read_text(path: PathLike, max_bytes: int) -> str:
-    """A file's text, without a byte-order mark and with every line ending as a line feed."""
+def read_text(path: PathLike, max_bytes: int, errors: str = "strict") -> str:
+    """A file's text, without a byte-order mark and with line feeds. `errors` is that of `bytes.decode`."""
     try:
         with open(os.path.expanduser(path), "rb") as file:
             data = file.read(max_bytes + 1)
@@ -24,7 +24,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
         raise SchottenError(f"{path}: cannot be read ({cause}). Name a readable file.") from None
     if len(data) > max_bytes:
         raise SchottenError(f"{path}: larger than the limit of {max_bytes:,} bytes. Is it the right file?")
-    return decode_text(data, path)
+    return decode_text(data, path, errors)
 
 
 def parse_json(text: str, where: str) -> Any:
@@ -56,10 +56,10 @@ def without_point(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
-def decode_text(data: bytes, path: PathLike) -> str:
+def decode_text(data: bytes, path: PathLike, errors: str = "strict") -> str:
     """As `read_text` gives a file with these contents."""
     try:
-        text = data.decode(json.detect_encoding(data))  # right for any text that begins in ASCII, as our formats do
+        text = data.decode(json.detect_encoding(data), errors)  # our formats all begin in ASCII, as that needs
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         advice = "Is it the right file? If so, save it as UTF-8."

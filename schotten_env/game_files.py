@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from schotten_env.core.position_checks import Slip, authors_seat, find_slips
 from schotten_env.core.position_reader import knows_hand, read_position
 from schotten_env.errors import SchottenError, warn
-from schotten_env.files import PathLike, parse_json, read_text
+from schotten_env.files import PathLike, parse_json
 from schotten_env.game import Game
-from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
+from schotten_env.records import Record, RecordFile, read_lines
 
 _RECORD_KEY = re.compile(r'"(?:moves|players)"\s*:')  # which tells the formats apart even where the JSON is broken
-_POSITION_KEY = re.compile(r"hands|stones|to_move", re.IGNORECASE)
+_POSITION = re.compile(r"\s*\{.*?(hands|stones|to_move)\W?\s*:", re.IGNORECASE | re.DOTALL)
 
 
 class Position(NamedTuple):
@@ -99,12 +99,12 @@ def _spelt(cards: list[str]) -> list[str]:
 
 
 def read_saved(path: PathLike) -> RecordFile | Position:
-    return parse_saved(read_text(path, MAX_FILE_BYTES), str(path))
+    return parse_saved(read_lines(path), str(path))
 
 
 def parse_saved(text: str, source: str) -> RecordFile | Position:
     if _RECORD_KEY.search(text):
         return RecordFile(text, source)
-    if text.strip() and not _POSITION_KEY.search(text):
+    if text.strip() and not _POSITION.match(text):
         raise SchottenError(f"{source} is neither a record of games nor a position. Is it the right file?")
     return Position.read(parse_json(text, source), source)

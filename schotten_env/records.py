@@ -25,7 +25,8 @@ _KEYS = ("version", "rules", "seed", "players", "moves")
 _OPTIONAL_KEYS = {"position": 2, "forfeit": 3, "replaced": 3}
 _OWN_KEYS = ("rules", "seed")  # a record has these for its position
 _PLAYERS = re.compile(r""""players"\s*:\s*(\[\s*"(?:[^"\\\n]|\\.)*+"\s*,\s*"(?:[^"\\\n]|\\.)*+"\s*\])""")
-_LINE = re.compile(r"[^\s\ufeff].*")  # files joined end to end may have a byte-order mark on any line
+# Files joined end to end may have a byte-order mark on any line, and a crash may leave NULs.
+_LINE = re.compile(r"[^\s\ufeff\0][^\n\0]*")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,6 +112,11 @@ def read_record(path: str | os.PathLike[str], number: int = 1) -> Record:
     return RecordFile.open(path).record(number)
 
 
+def read_lines(path: str | os.PathLike[str]) -> str:
+    """Internal: the text of a file of records. A bad byte is kept as U+FFFD, so that it spoils only its own line."""
+    return read_text(path, MAX_FILE_BYTES, "replace")
+
+
 class RecordFile:
     """The text of a file of records. Each is checked when it is asked for. `source` begins each error."""
 
@@ -119,7 +125,7 @@ class RecordFile:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "RecordFile":
-        return cls(read_text(path, MAX_FILE_BYTES), str(path))
+        return cls(read_lines(path), str(path))
 
     def __iter__(self) -> Iterator[Record]:
         return (_parse(line, where) for where, line in _lines(self.text, self.source))
@@ -167,6 +173,8 @@ def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _parse(line: str, where: str) -> Record:
+    if "\ufffd" in line:
+        raise SchottenError(f"{where}: not UTF-8 text. Is it the right file? If so, save it as UTF-8.")
     if line.strip() in ("{", "["):
         raise SchottenError(f"{where}: a record is spread over several lines. Put each game on one line.")
     fields = parse_json(line, where)

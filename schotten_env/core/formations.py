@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from schotten_env.core.notation import card_name, parse_card
 from schotten_env.engine.bits import set_of
@@ -50,15 +50,14 @@ def best_completion(cards: Iterable[str], size: int, blind: bool, supply: Iterab
     return None if best == IMPOSSIBLE else Formation(best)
 
 
-def possible_kinds(cards: Iterable[str], size: int, blind: bool, supply: Iterable[str]) -> set[str]:
-    """Every kind that a side can become with clan cards from `supply`."""
-    side, more, kinds = set_of(_side(cards)), [1 << parse_card(name) for name in supply], set[str]()
-    best = strength(side, size, blind, sum(more))
-    for added in itertools.combinations(more, size - int(side % (1 << 64)).bit_count()):
-        kinds.add(Formation(strength(side | sum(added), size, blind, 0)).kind)
-        if len(kinds) > best // KIND_STEP:  # the best, and all below it
-            break
-    return kinds
+def completions(
+    cards: Iterable[str], size: int, blind: bool, supply: Iterable[str]
+) -> Iterator[tuple[tuple[str, ...], Formation]]:
+    """Each way to fill a side with clan cards from `supply`, and what it makes."""
+    side, bits = _side(cards), {name: 1 << parse_card(name) for name in supply}
+    laid = set_of(side)
+    for added in itertools.combinations(bits, size - len(side)):
+        yield added, Formation(strength(laid | sum(map(bits.__getitem__, added)), size, blind, 0))
 
 
 def _side(cards: Iterable[str]) -> list[int]:

@@ -89,10 +89,12 @@ class _Table:
         tactics_held = _count(self.hands[behind] & TACTICS) + self.spent + RECRUITER_RETURNS
         may_lack_clan_cards = tactics_held >= TACTIC_HAND or state["deck_sizes"][CLAN_DECK] <= RECRUITER_RETURNS
         may_have_passed = room <= self.spent or (state["tactics"] and may_lack_clan_cards)
-        if max(counts) - min(counts) > 1 + 2 * self.spent and not may_have_passed:
+        leader_is_next = bool(state["to_move"] != behind and state["phase"] == PLAY)
+        if max(counts) - min(counts) + leader_is_next > 1 + 2 * self.spent and not may_have_passed:
+            next_too = f", and {self.who[1 - behind]} are to move" * leader_is_next
             yield Slip(
                 f"{self.who[1 - behind].title()} have {max(counts)} cards on the table and {self.who[behind]} have "
-                f"{min(counts)}, but players take turns.",
+                f"{min(counts)}{next_too}, but players take turns.",
                 player=1 - behind,
             )
 

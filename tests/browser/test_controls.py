@@ -123,14 +123,41 @@ def test_a_held_key_undoes_one_turn_and_plays_no_card(page, sit, server):
     expect(page.locator(".moves li")).to_have_count(10)
 
 
-def test_on_a_phone_the_end_of_a_round_leaves_the_board_in_view(page, sit):
-    record = random_record(1, ("random", "You"), rounds=2)
+@pytest.mark.parametrize("is_mine", [True, False], ids=["my move", "their move"])
+def test_the_end_of_a_round_stays_on_show_until_the_next_is_dealt(page, sit, is_mine):
+    record = random_record(1, rounds=2)
     last = next(made for made in range(99) if record.game(made + 1).to_dict()["rounds_played"])
-    assert record.game(last).to_move == 1
-    page.set_viewport_size({"width": 390, "height": 560})
-    sit(record.up_to(last))
-    play(page, record.moves[last], player=1)
+    opener = record.game(last + 1).to_move
+    players = ("You", "random")[:: 1 if (opener == 0) == is_mine else -1]
+    sit(Record(record.rules, record.seed, players, record.moves[: last + 1]))
+    for key in "hr":
+        page.keyboard.press(key)
+    for name in ("Hint", "Redo"):
+        expect(page.get_by_role("button", name=name)).to_be_disabled()
     expect(page.get_by_text("Deal the next round")).to_be_focused()
-    assert page.evaluate("scrollY") == 0
+    assert page.locator(".claimed").count() >= 3
+    assert moves_listed(page) == last + 1
     press(page, "Deal the next round")
+    expect(page.locator(".status")).to_have_text("You to play")
     expect(page.locator(".score")).to_contain_text("Round 2")
+
+
+def test_pass_stays_while_a_card_is_up(page, sit):
+    sit(Record.starting_at(position("BANSHEE SPY", "Y1 Y2"), NEW.players))
+    for name in ("BANSHEE", "SPY"):
+        card(page, name).click()
+        expect(card(page, name)).to_have_attribute("aria-pressed", "true")
+        expect(page.get_by_role("button", name="Pass")).to_be_visible()
+
+
+def test_a_card_that_is_dropped_while_the_opponent_thinks_is_played(page, sit, server):
+    sit(NEW)
+    held, (first, second, *_) = [], Game(7).to_dict()["hands"][0]
+    page.route("**/reply*", lambda route: held.append(route), times=1)
+    card(page, first).click()
+    page.keyboard.press("1")
+    expect(page.get_by_label("Thinking")).to_be_visible()
+    card(page, second).drag_to(page.locator(".side.near").nth(4))
+    held.pop().continue_()
+    await_turn(page, 3)
+    assert read_record(server.folder / "game.jsonl").moves[::2] == [f"{first}@1", f"{second}@5"]

@@ -16,7 +16,7 @@ NAMES = ("<img src=x onerror=alert(1)>", "李 & <b>Zoë</b>")
 def test_a_review_of_an_uploaded_game(page, server, tmp_path):
     record = random_record(1, NAMES[::-1]).up_to(24)
     write_records(tmp_path / "mine.jsonl", [random_record(0, NAMES[::-1]), record])
-    marked = [each for each in analyse(record)["decisions"] if each["mark"]]
+    marked = [each for each in analyse(record)["decisions"] if each["loss"] >= 0.04]
     page.goto("#/review")
     page.get_by_label("Open a record").set_input_files(tmp_path / "mine.jsonl")
     page.locator(".games li").nth(1).get_by_text("Review").click()
@@ -26,7 +26,7 @@ def test_a_review_of_an_uploaded_game(page, server, tmp_path):
 
     press(page, "Next mistake")
     number, best = marked[0]["number"], marked[0]["best"]
-    expect(page.locator(".verdict")).to_contain_text(marked[0]["mark"])
+    expect(page.locator(".verdict")).to_contain_text(marked[0]["mark"] or "uncertain")
     expect(page.locator(".column").nth(int(best[-1]) - 1).locator(".ghost")).to_contain_text(best[:2])
     page.keyboard.press("ArrowLeft")
     page.reload()

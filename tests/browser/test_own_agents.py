@@ -1,9 +1,10 @@
 import pytest
 from browsing import Server, await_turn, card, place, press
 from playwright.sync_api import expect
+from recorded_games import random_record
 
 from schotten_env import Rules
-from schotten_env.records import read_record
+from schotten_env.records import read_record, write_records
 from training.checkpoint import save_policy
 from training.config.schema import NetworkConfig
 from training.networks import seeded_policy
@@ -53,3 +54,21 @@ def test_advice_is_only_ever_the_chosen_judges_and_one_for_another_game_gives_wa
     page.get_by_label("Tactic cards", exact=True).check()
     press(page, "Advice")
     expect(page.locator(".advice")).to_contain_text("Champion sees it")
+
+
+def test_a_reviews_judge_is_named_and_stays_for_as_long_as_it_is_on_offer(page, server, errors):
+    write_records(server.folder / "some.jsonl", [random_record(1).up_to(24)])
+    page.goto("#/review/some/1")
+    page.locator(".summary select").select_option("agent-2")
+    page.get_by_text("Try again").first.click()
+    expect(page.get_by_label("Second try")).to_contain_text("plain.safetensors")
+    page.get_by_label("Second try").get_by_role("link").click()
+    expect(page.locator(".heading")).to_contain_text("plain.safetensors")
+
+    page.route("**/analysis*", lambda route: route.fulfill(status=404, json={"detail": "No agent."}), times=1)
+    page.reload()
+    expect(page.locator(".heading")).to_contain_text("The judging has stopped. No agent.")
+    expect(page.locator("main progress, .judging")).to_have_count(0)
+    assert "404" in errors.pop()
+    page.goto("#/review/some/1/0/agent-9")
+    expect(page.locator(".heading")).to_contain_text("Judged by Champion.")

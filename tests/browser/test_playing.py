@@ -60,7 +60,7 @@ def test_a_series_shows_the_end_of_each_round_and_the_score(page, sit, saved):
     while not page.get_by_text("Deal the next round").count():
         play_anything(page)
     assert page.locator(".claimed").count() >= 3
-    expect(page.locator(".prompt")).to_contain_text("Round 1: ")
+    expect(page.locator(".score")).to_contain_text("Round 1 of 2")
     play_to_the_end(page)
     mine, theirs = saved().game().points
     expect(page.locator(".score")).to_have_text(f"Round 2 of 2: You {mine}, Warrior {theirs}")
@@ -152,6 +152,17 @@ def test_a_move_made_while_the_server_is_away_counts_once_it_is_back(page, sit, 
     expect(page.locator("#connection")).not_to_contain_text("not answering")
     assert saved().moves[::2] == [f"{HAND[0]}@1", f"{HAND[1]}@2"]
     errors[:] = [error for error in errors if "net::ERR_" not in error]  # Chromium's own word for a server that is gone
+
+
+def test_redo_goes_out_when_a_restart_has_lost_it(page, sit, server, errors):
+    sit(NEW)
+    play(page, f"{HAND[0]}@1")
+    press(page, "Undo")
+    expect(page.get_by_role("button", name="Redo")).to_be_enabled()
+    server.kill()
+    server.start()
+    expect(page.get_by_role("button", name="Redo")).to_be_disabled()
+    errors[:] = [error for error in errors if "net::ERR_" not in error]
 
 
 def test_two_tabs_and_a_double_click_make_one_move(page, sit, saved, errors):

@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from browsing import card, place, press
+from browsing import card, pick, place, press
 from folders import DATA
 from playwright.sync_api import expect
+from recorded_games import random_record
 
 TABLE = json.loads((DATA / "position-unknown-v1.json").read_text("utf-8"))
 
@@ -58,6 +59,73 @@ def test_a_spent_joker_can_be_entered_and_outlasts_an_edit(page, load):
     card(page, "JOKER", ".hand").click()
     place(page, "side", 1, 0).click()
     assert (saved(page)["joker_played"], saved(page)["tactics_played"]) == ([True, True], [1, 1])
+
+
+def take_off(page, name):
+    pick(card(page, name))
+    press(page, "take it off")
+
+
+def lay(page, name, *where):
+    card(page, name, ".palette").click()
+    place(page, *where).click()
+
+
+def test_a_tie_shows_who_holds_it_and_a_card_that_is_put_back_changes_nothing(page, load):
+    tie = {"sides": [["R1", "Y3", "P9"], ["R3", "Y9", "P1"]], "first_complete": 0}
+    load(TABLE | {"stones": [tie, *TABLE["stones"][1:]]})
+    before = saved(page)
+    for name in ("P9", "R1"):
+        take_off(page, name)
+        lay(page, name, "side", 0, 0)
+        expect(page.locator(".remarks")).to_contain_text("Stone 1 is a tie. Your side was complete first")
+        assert saved(page) == before
+    lay(page, "N1", "side", 0, 8)
+    page.get_by_label("Stone 1: complete first").select_option("Opponent")
+    take_off(page, "N1")
+    expect(page.locator(".side .card[data-card=N1]")).to_have_count(0)
+    assert saved(page)["stones"][0]["first_complete"] == 1
+
+
+def test_the_tactics_played_follow_a_troop_off_the_table_unless_it_is_discarded(page, load):
+    load(TABLE | {"tactics_played": [0, 0]})
+    for name, stone in (("SPY", 0), ("SHIELD", 1)):
+        lay(page, name, "side", 0, stone)
+    take_off(page, "SPY")
+    expect(page.get_by_label("Tactics you have played")).to_have_value("1")
+    pick(card(page, "SHIELD"))
+    place(page, "discard").click()
+    assert saved(page)["tactics_played"] == [1, 0]
+
+
+def test_clear_keeps_the_rules(page, load):
+    load(TABLE)
+    press(page, "Clear")
+    expect(page.locator(".far .hand .card")).to_have_count(7)
+    expect(page.get_by_label("Tactic cards", exact=True)).to_be_checked()
+
+
+def test_a_finished_game_gets_a_remark_and_can_be_taken_back(page, load):
+    load(end := random_record(1).game().to_dict())
+    expect(page.locator(".remarks")).to_contain_text("This game is over.")
+    expect(page.get_by_role("button", name="Advice")).to_be_disabled()
+    held = next(index for index, stone in enumerate(end["stones"]) if stone["owner"] is not None)
+    page.locator("button.stone").nth(held).click()
+    expect(page.locator(".remarks")).not_to_contain_text("is over")
+    assert "rounds_played" not in saved(page)
+
+
+def test_an_older_tab_goes_on_from_the_newer_table(page, load):
+    older = page.context.new_page()
+    older.goto(page.url)
+    expect(older.locator(".palette")).to_be_visible()
+    load(TABLE)
+    newer = saved(page)
+    expect(older.locator(".near .hand .card")).to_have_count(7)
+    press(older, "Give stone 9 to You")
+    expect(page.locator(".claimed")).to_have_count(1)
+    press(page, "Undo")
+    assert saved(page) == newer
 
 
 def test_a_card_that_is_dropped_on_a_full_side_goes_nowhere(page, load):

@@ -15,6 +15,7 @@ def test_a_browser_without_the_secret_is_told_how_to_get_in_and_one_with_it_keep
         page = context.new_page()
         page.goto(server.address)
         expect(page.get_by_role("main")).to_contain_text("Open the whole address")
+        expect(page.get_by_role("button", name="How to play")).to_be_disabled()
         server.admit(page)
         assert (page.url, context.cookies()) == (server.address, [])
         page.goto(f"{server.address}?token=wrong#/review")

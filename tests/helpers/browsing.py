@@ -89,7 +89,7 @@ def play(page, move, player=0):
         place(page, "deck", name).click()
     else:
         pick(card(page, name))
-        (place(page, "side", player, int(stone) - 1) if stone else page.locator(".target")).click()
+        (place(page, "side", player, int(stone) - 1) if stone else page.locator(".bar .target")).click()
     await_turn(page, before)
 
 

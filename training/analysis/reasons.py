@@ -1,24 +1,39 @@
 """What the rules alone say of two moves: the stones that they decide, and the formations that they leave possible."""
 
-from collections.abc import Collection, Sequence
+import collections
+from collections.abc import Sequence
 from typing import TypedDict
 
-from schotten_env.core.formations import KIND_NAMES, best_completion, possible_kinds
+from schotten_env.core.formations import KIND_NAMES, Formation, best_completion, completions, formation
+from schotten_env.core.notation import CARD_NAMES
+from schotten_env.engine.cards import CLAN_CARDS, CLAN_DECK
 from schotten_env.engine.state import STONES
 from schotten_env.game import Game
-from schotten_env.rendering.scene import Scene, scene_of
+from schotten_env.rendering.scene import CLAN_BACK, scene_of
+
+_EXAMPLES = 3
+
+
+class Prospect(TypedDict):
+    """A kind of formation that a side can still become."""
+
+    kind: str
+    total: int  # the highest
+    ways: int  # how many sets of cards would make it
+    examples: list[tuple[str, ...]]  # a few of those, with most cards from the hand first
+    held: list[str]  # the cards of the first that are in the hand
 
 
 class Side(TypedDict):
     cards: list[str]
-    kinds: list[str]  # those that it can still become, best first
-    total: int | None  # the highest of the best kind
+    prospects: list[Prospect]  # best first. An empty side is given none
     is_complete: bool
 
 
 class Reason(TypedDict):
     stone: int  # from 0
     effect: str | None  # of the better move, and not of the other: "claims", "saves", "leaves" or "gives up"
+    proof: list[str]  # cards that are gone, any of which would have kept the stone open. The one just played is first
     better: list[Side]  # the mover's side and the other's, after each move
     played: list[Side]
 
@@ -28,28 +43,15 @@ def reasons(game: Game, better: Sequence[str], played: Sequence[str]) -> list[Re
 
     It uses only what the mover sees, and counts on no tactic card that is still to be played.
     """
-    mover, before = game.to_move, scene_of(game, game.to_move)
-    (one, ones_due), (other, others_due) = (_after(game, moves) for moves in (better, played))
-    found = []
+    one, other, found = _After(game, better), _After(game, played), []
     for stone in range(STONES):
-        effect = _effect(ones_due[stone], others_due[stone], mover)
-        if effect or one.stones[stone] != other.stones[stone]:
-            sides = (_sides(scene, stone, mover, before.hands[mover]) for scene in (one, other))
-            found.append(Reason(stone=stone, effect=effect, better=next(sides), played=next(sides)))
+        effect = _effect(one.due[stone], other.due[stone], game.to_move)
+        if effect or one.scene.stones[stone] != other.scene.stones[stone]:
+            proof = (other if one.due[stone] is None else one).proof(stone) if effect else []
+            found.append(
+                Reason(stone=stone, effect=effect, proof=proof, better=one.sides(stone), played=other.sides(stone))
+            )
     return sorted(found, key=lambda reason: reason["effect"] is None)
-
-
-def _after(game: Game, moves: Sequence[str]) -> tuple[Scene, list[int | None]]:
-    """The table, and for each stone the player who holds it or whose it is proved to be."""
-    after = game.round_alone()
-    for move in moves:
-        after.play(move)
-    scene = scene_of(after, game.to_move)
-    due = [stone.owner for stone in scene.stones]
-    for player in range(2):
-        for stone in after.claimable(player):
-            due[stone] = player
-    return scene, due
 
 
 def _effect(after_better: int | None, after_played: int | None, mover: int) -> str | None:
@@ -60,17 +62,60 @@ def _effect(after_better: int | None, after_played: int | None, mover: int) -> s
     return "leaves" if after_played == mover else "saves"
 
 
-def _sides(scene: Scene, index: int, mover: int, hand: Collection[str]) -> list[Side]:
-    stone = scene.stones[index]
-    left = scene.unplayed_clan_cards()
-    sides = []
-    for player, supply in ((mover, left), (1 - mover, [card for card in left if card not in hand])):
-        cards, blind = stone.sides[player], "BLIND" in stone.modes
-        kinds = sorted(possible_kinds(cards, stone.size, blind, supply), key=KIND_NAMES.index, reverse=True)
-        best = best_completion(cards, stone.size, blind, supply)
-        sides.append(
-            Side(
-                cards=list(cards), kinds=kinds, total=best.total if best else None, is_complete=len(cards) == stone.size
-            )
+def _prospect(ways: dict[tuple[str, ...], Formation], hand: Sequence[str]) -> Prospect:
+    best, examples = max(ways.values()), sorted(ways, key=lambda way: len({*way}.difference(hand)))[:_EXAMPLES]
+    held = [card for card in examples[0] if card in hand]
+    return Prospect(kind=best.kind, total=best.total, ways=len(ways), examples=examples, held=held)
+
+
+class _After:
+    """The table after a move, as its player could foresee it."""
+
+    def __init__(self, game: Game, moves: Sequence[str]) -> None:
+        self._mover, self._before, after = game.to_move, scene_of(game, game.to_move), game.round_alone()
+        for move in moves:
+            after.play(move)
+        self.scene = scene = scene_of(after, mover := self._mover)
+        self.due = [stone.owner for stone in scene.stones]  # who holds each stone, or whose it is proved to be
+        for player in range(2):
+            for stone in after.claimable(player):
+                self.due[stone] = player
+        # Cards that the mover buried are known to lie last in the deck, and neither side counts on them.
+        state = game.get_state()[0]
+        buried = [CARD_NAMES[card] for card in state["decks"][CLAN_DECK, : state["buried"][mover, CLAN_DECK]]]
+        left = [card for card in scene.unplayed_clan_cards() if card not in buried]
+        self._held = [card for card in left if card in self._before.hands[mover]]
+        self._unseen = [card for card in left if card not in self._held]
+        # How many of the unseen cards each player can come to hold, if they draw in turn.
+        decks, deck = scene.clan_deck + scene.tactic_deck, max(self._before.clan_deck - len(buried), 0)
+        draws = [(decks + (after.to_move == player)) // 2 for player in (mover, 1 - mover)]
+        drawn = self._before.clan_deck - scene.clan_deck
+        theirs = scene.hands[1 - mover].count(CLAN_BACK)
+        self._reach = min(drawn + draws[0], deck), theirs + min(draws[1], max(deck - drawn, 0))
+
+    def sides(self, index: int) -> list[Side]:
+        """The mover's, and the other's."""
+        stone, found = self.scene.stones[index], []
+        for player, held, reach in zip((self._mover, 1 - self._mover), (self._held, []), self._reach, strict=True):
+            cards, kinds = stone.sides[player], collections.defaultdict[str, dict[tuple[str, ...], Formation]](dict)
+            every_way = completions(cards, stone.size, "BLIND" in stone.modes, held + self._unseen) if cards else []
+            for added, made in every_way:
+                if len({*added}.difference(held)) <= reach:
+                    kinds[made.kind][added] = made
+            prospects = [_prospect(kinds[kind], held) for kind in reversed(KIND_NAMES) if kind in kinds]
+            found.append(Side(cards=list(cards), prospects=prospects, is_complete=len(cards) == stone.size))
+        return found
+
+    def proof(self, index: int) -> list[str]:
+        """For a stone that is due to someone."""
+        stone, winner = self.scene.stones[index], self.due[index]
+        assert winner is not None
+        blind, left, earlier = (
+            "BLIND" in stone.modes,
+            self.scene.unplayed_clan_cards(),
+            self._before.unplayed_clan_cards(),
         )
-    return sides
+        made, rival = formation(stone.sides[winner], blind), stone.sides[1 - winner]
+        gone = [card for card in CARD_NAMES[:CLAN_CARDS] if card not in (*left, *stone.sides[0], *stone.sides[1])]
+        needed = [card for card in gone if (best_completion(rival, stone.size, blind, [*left, card]) or made) > made]
+        return sorted(needed, key=lambda card: card not in earlier)

@@ -43,6 +43,7 @@ POINTED_OUT = [
     (table(owners={2: 1}, stone_2=("R7 R8 R9", "G1 B2 P4")), "They hold stone 2, where their side is beaten"),
     (table(owners={2: 1}, stone_2=("R7 R8", "G1 B2 P4")), "or still can be"),
     (table(stone_1=("R1 R2", ""), stone_2=("R3 R4", "")), "You have 4 cards on the table and they have 0"),
+    (table(stone_1=("R1 R2", "G1")), "You have 2 cards on the table and they have 1, and you are to move"),
     (table(stone_1=("SPY", "JOKER JOKER"), **TACTIC | {"hands": [[*HAND, "Y7"], ["?"] * 7]}), "They have both Jokers"),
     (table(hands=[HAND[:2], ["?"] * 2]), "Their hand has 2 of its 6 cards"),
     (table(hands=[HAND[:2], ["?"] * 6]), "Your hand has 2 of its 6 cards"),

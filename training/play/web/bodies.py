@@ -32,7 +32,7 @@ class Upload(NamedTuple):
     name: str
 
     def read(self) -> RecordFile | Position:
-        return parse_saved(decode_text(self.data, self.name), self.name)
+        return parse_saved(decode_text(self.data, self.name, "replace"), self.name)
 
     @property
     def stem(self) -> str:

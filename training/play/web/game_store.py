@@ -2,20 +2,20 @@
 
 import contextlib
 import functools
+import itertools
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from schotten_env.atomic import numbered, save_new, saving, writing
 from schotten_env.errors import SchottenError, shown
-from schotten_env.files import read_text
-from schotten_env.records import MAX_FILE_BYTES, Record, RecordFile
+from schotten_env.records import Record, RecordFile, read_lines
 from training.play.web.refusals import NotOffered, Outdated
 
 MAX_FILES = 1000
 _FIRST_LINES = 50
-_LOCK_SECONDS = 2.0
+_LONGEST_TRIED_KEY = 50
+_TRY = re.compile(r".* try at move \d+(-\d+)?")
 
 
 class Saved(NamedTuple):
@@ -51,18 +51,29 @@ class GameStore:
         return Saved(path, status.st_mtime, (status.st_size, status.st_ino))
 
     def add(self, stem: str, text: str) -> str:
-        """Save a new file, with a number after `stem` if that is taken. Returns its key."""
+        """Save a new file, with a number after `stem` if that holds something else. Returns its key."""
+        for path in itertools.takewhile(Path.is_file, numbered(self._folder / f"{stem}.jsonl")):
+            if path.stat().st_size == len(text.encode()) and read_lines(path) == text:
+                return _key(path)
         if len(self.paths()) >= MAX_FILES:
             raise SchottenError(f"The folder of saved games is full, with {MAX_FILES:,} files. Move some away.")
         return _key(save_new(text.encode(), numbered(self._folder / f"{stem}.jsonl")))
 
     def replace(self, path: Path, before: str, after: str) -> None:
         """Raises `Outdated` if the file no longer holds `before`, as when another server has come first."""
-        with writing(path), FileLock(self._folder / ".lock", _LOCK_SECONDS):
-            if not path.is_file() or read_text(path, MAX_FILE_BYTES) != before:
-                raise Outdated
-            with saving(path) as file:
-                file.write(after.encode())
+        if not path.is_file() or read_lines(path) != before:
+            raise Outdated
+        with saving(path) as file:
+            file.write(after.encode())
+
+
+def try_stem(key: str, game: int, move: int) -> str:
+    """The name for a second try at a move of a saved game."""
+    return f"{key[:_LONGEST_TRIED_KEY]}{f' game {game}' * (game > 1)} try at move {move}"
+
+
+def is_unplayed_try(key: str, record: Record) -> bool:
+    return not record.moves and bool(_TRY.fullmatch(key))
 
 
 def first_game(file: RecordFile) -> Record:
@@ -75,7 +86,7 @@ def first_game(file: RecordFile) -> Record:
 
 @functools.lru_cache(4)
 def _open(saved: Saved) -> RecordFile:
-    return RecordFile(read_text(saved.path, MAX_FILE_BYTES), saved.path.name)
+    return RecordFile(read_lines(saved.path), saved.path.name)
 
 
 def _key(path: Path) -> str:

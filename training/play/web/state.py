@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,7 @@ MAX_OPEN = 32  # of each: games, matches and reviews. One that is dropped opens 
 class ServerState:
     def __init__(self, registry: AgentRegistry, store: GameStore) -> None:
         self.registry, self.store, self.preparation = registry, store, Preparation()
+        self.started = time.time()  # so that a page can tell a restart
         self._opening = threading.Lock()  # or two requests at once could each open the same game
         self._games = functools.lru_cache(MAX_OPEN)(self._open_game)
         self._matches = functools.lru_cache(MAX_OPEN)(self._open_match)

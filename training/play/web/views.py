@@ -4,6 +4,8 @@ A person's game is described from its `History`, which holds only what their sea
 """
 
 import hashlib
+import math
+from collections.abc import Sequence
 from typing import Any
 
 from schotten_env.records import Record
@@ -12,7 +14,7 @@ from training.agents.loading import network_of
 from training.analysis.insight import look_inside
 from training.analysis.judge import Judge
 from training.analysis.reasons import reasons
-from training.analysis.results import Advice, Decision
+from training.analysis.results import MARKS, Advice, Decision, mark_for
 from training.networks.policy import Policy
 from training.play.session.history import History, Step
 from training.play.session.match import Match
@@ -57,6 +59,7 @@ def game(session: Session) -> Json:
         "question": moves.question(session.game, session.history.scene()) if is_asked else None,
         "can_undo": bool(session.turn_starts()),
         "can_redo": bool(session.undone),
+        "round_end": frame(last) if (last := session.history.steps[-1]).new_round else None,
     }
 
 
@@ -75,7 +78,8 @@ def advice(found: Advice, adviser: str) -> Json:
 
 def decision(found: Decision, record: Record, judge: Judge) -> Json:
     """With the better move and its reasons, if it is enough better to be shown."""
-    shown = {**found, "move": moves.move(found["move"]), "better": None, "choice": None, "reasons": []}
+    shown = {**found, "move": moves.move(found["move"]), "badge": _badge(found["loss"], found["error"])}
+    shown |= {"better": None, "choice": None, "reasons": []}
     if found["loss"] < _LEAST_LOSS:
         return shown
     before, better = record.game(made := found["number"] - 1), [found["best"]]
@@ -86,11 +90,24 @@ def decision(found: Decision, record: Record, judge: Judge) -> Json:
     return shown | dict(zip(("better", "choice"), map(moves.move, better), strict=False)) | {"reasons": why}
 
 
+def turn(found: Sequence[Decision], record: Record, judge: Judge) -> Json:
+    """Several decisions as one, whose losses add up. The better move is that of the first."""
+    loss = min(sum(each["loss"] for each in found), found[0]["chance"])
+    error = math.hypot(*(each["error"] for each in found))
+    whole = {"loss": loss, "error": error, "badge": _badge(loss, error), "is_best": loss < _LEAST_LOSS}
+    return decision(found[0], record, judge) | whole | {"moves": [moves.move(each["move"]) for each in found]}
+
+
 def summary(record: Record, registry: AgentRegistry) -> Json:
     """A line in a list of games."""
     end = scene_of(record.game(), 0, names=record.players, spell=registry.spelling(record.players))
     result, names = end.status if end.to_move is None else None, [*map(registry.spell, record.players)]
     return {"names": names, "rules": record.rules.to_dict(), "moves": len(record.moves), "result": result}
+
+
+def _badge(loss: float, error: float) -> str | None:
+    """The mark, or that the loss would have one if it were clear of the noise."""
+    return mark_for(loss, error) or ("uncertain" if loss >= min(MARKS.values()) else None)
 
 
 def _progress(history: History) -> Json:

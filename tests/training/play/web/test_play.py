@@ -144,6 +144,14 @@ def test_on_a_full_disk_a_move_is_refused_and_can_be_made_again(client):
     assert client.record("game").moves == OPENINGS[:1]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no flock")
+def test_a_move_is_saved_on_a_file_system_without_locks(client):
+    client.save("game", NEW)
+    with mock.patch("fcntl.flock", side_effect=OSError(errno.ENOLCK, "No locks available")):
+        client.advance("game", client.get("games/game"))
+    assert client.record("game").moves == OPENINGS[:1]
+
+
 def test_of_two_servers_on_one_folder_the_one_that_saves_second_is_told(client):
     other = Client(client.folder)
     client.save("game", NEW)

@@ -30,14 +30,16 @@ def test_an_upload_is_saved_and_can_be_fetched_again(client):
     ("path", "content", "message"),
     [
         ("files", RECORDS.read_bytes()[:200], "mine.txt, line 1: not valid JSON"),
-        ("files", b"\x89PNG\0", "mine.txt, line 1: not UTF-8 text. Is it the right file?"),
+        ("files", b"\x89PNG\0", "mine.txt is neither a record of games nor a position"),
+        ("files", b"rules:\n  scoring: stones\n", "mine.txt is neither a record of games nor a position"),
+        ("positions/load", b'{"scoring": "stones"}', "mine.txt is neither a record of games nor a position"),
         ("files", b'{"step": 1}\n{"step": 2}', "mine.txt is neither a record of games nor a position"),
         ("files", b"a log\n" * 400_000, "mine.txt is neither a record of games nor a position"),
         ("files", TABLE.read_bytes(), "mine.txt is a position"),
         ("positions/load", RECORDS.read_bytes(), "mine.txt is a record"),
         ("positions/load", TABLE.read_bytes().replace(b"G4", b"R7"), "mine.txt: R7 is in"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_file_gets_the_readers_message_and_is_not_kept(client, path, content, message):
     assert client.upload(path, content).json()["detail"].startswith(message)
@@ -66,7 +68,7 @@ def test_a_review_comes_in_parts_and_ends_as_the_analysis(client, monkeypatch):
     assert [(len(part["decisions"]), part["done"]) for part in parts] == [(1, False), (2, False), (3, False), (3, True)]
     for shown, decision in zip(parts[-1]["decisions"], analyse(record)["decisions"], strict=True):
         assert {key: shown[key] for key in decision} | {"move": shown["move"]["text"]} == decision
-        assert client.get(f"files/game/1/moves/{decision['number']}") == shown
+        assert client.get(f"files/game/1/turns/{decision['number']}").items() >= shown.items()
 
 
 def test_a_replay_shows_the_other_hand_only_when_asked(client):
@@ -116,6 +118,16 @@ def test_good_games_open_beside_a_broken_line_and_every_player_is_listed(client)
     assert "mine.jsonl, line 5: not valid JSON" in listed[4]["problem"]
     assert client.get("files")[0]["players"] == ["ours", "a", "b"]
     assert client.get("files/mine/3")["is_over"]
+
+
+@pytest.mark.parametrize("is_uploaded", [False, True])
+def test_a_bad_byte_costs_only_its_own_game_and_a_tail_of_nuls_none(client, is_uploaded):
+    lines = [record_line(random_record(seed).up_to(2)).encode() for seed in range(3)]
+    data = lines[0].replace(b"Ada", b"Ad\xe9") + lines[1] + lines[2].strip() + bytes(500)
+    client.upload("files", data) if is_uploaded else (client.folder / "mine.jsonl").write_bytes(data)
+    listed = client.get("files/mine")["games"]
+    assert [each.get("moves") for each in listed] == [None, 2, 2]
+    assert "line 1: not UTF-8 text" in listed[0]["problem"]
 
 
 @pytest.mark.parametrize("name", ["a\u3000b", "a\u00a0b", "a#b%c" + "?" * (os.name == "posix")])
@@ -175,6 +187,29 @@ def test_a_better_ruse_comes_with_its_choice_and_the_stone_that_it_wins(client):
     sides |= {"stone_4": ("", "G7 G8 G9"), "stone_5": ("", "B7 B8 B9"), "stone_9": ("", "R9")}
     game = position("TRAITOR B1", "G1", clan_deck="", owners={1: 0, 2: 0, 4: 1, 5: 1}, **sides)
     client.save("game", dataclasses.replace(Record.starting_at(game, ("a", "b")), moves=["B1@3"]))
-    verdict = client.get("files/game/1/moves/1")
+    verdict = client.get("files/game/1/turns/1")
     assert (verdict["better"]["text"], verdict["choice"]["text"]) == ("TRAITOR", "move R9@3")
     assert (verdict["reasons"][0]["stone"], verdict["reasons"][0]["effect"]) == (2, "claims")
+
+
+@pytest.mark.filterwarnings("ignore:The game's first position")
+def test_a_turn_is_judged_with_every_choice_in_it_and_no_move_after_it(client):
+    game = position("RECRUITER R1 R2", "Y1 Y2", tactic_deck="SPY MUD")
+    record = Record.starting_at(game, ("a", "b"))
+    record.moves.extend(["RECRUITER", "draw clan", "draw tactic", "draw clan", "return R1", "return SPY", "draw clan"])
+    record.moves.append("Y1@1")
+    client.save("game", record)
+    turn = client.get("files/game/1/turns/1")
+    decisions = analyse(record)["decisions"][:-1]
+    assert [each["text"] for each in turn["moves"]] == record.moves[:-1]
+    assert turn["loss"] == pytest.approx(sum(each["loss"] for each in decisions))
+
+
+def test_a_try_is_named_after_its_move_and_listed_once_it_has_one_of_its_own(client):
+    client.save("old", random_record(2))
+    wanted = {"seat": 0, "moment": {"file": "old", "game": 1, "move": 4, "is_try": True}}
+    assert {client.post("games", **wanted)["key"] for _ in range(2)} == {key := "old try at move 5"}
+    assert [each["key"] for each in client.get("files")] == ["old"]
+    client.advance(key, client.get(f"games/{key}"))
+    assert {each["key"] for each in client.get("files")} == {"old", key}
+    assert client.post("games", **wanted)["key"] == f"{key}-2"

@@ -13,7 +13,7 @@ from schotten_env.rules import MAX_ROUNDS
 from training.play.session.seats import persons_seat
 from training.play.web import moves, views
 from training.play.web.agent_registry import AgentRegistry
-from training.play.web.game_store import MAX_FILES, Saved, first_game
+from training.play.web.game_store import MAX_FILES, Saved, first_game, is_unplayed_try
 from training.play.web.guard import MAX_BODY_BYTES
 from training.play.web.state import TheServer
 from training.play.web.views import Json
@@ -31,7 +31,7 @@ async def secret(request: Request) -> Json:
 
 @router.get("/status")
 async def status(server: TheServer) -> Json:
-    return {"preparing": server.preparation.progress}
+    return {"preparing": server.preparation.progress, "started": server.started}
 
 
 @router.get("/offer")
@@ -65,16 +65,19 @@ def files(server: TheServer) -> list[Json]:
     for key, path in server.store.paths().items():
         with contextlib.suppress(SchottenError):  # it has just been deleted
             saved = server.store.at(path)
-            listed.append({"key": key, "modified": saved.modified, **_contents(saved, server.registry)})
+            if contents := _contents(saved, server.registry):
+                listed.append({"key": key, "modified": saved.modified, **contents})
     return sorted(listed, key=lambda each: -each["modified"])
 
 
 @functools.lru_cache(2 * MAX_FILES)
-def _contents(saved: Saved, registry: AgentRegistry) -> Json:
+def _contents(saved: Saved, registry: AgentRegistry) -> Json | None:
     try:
         first = first_game(file := saved.open())
     except SchottenError as error:
         return {"problem": printable(str(error))}
+    if is_unplayed_try(saved.path.stem, first):
+        return None
     names = collections.Counter(name for pair in file.pairings() for name in dict.fromkeys(pair))
     return {
         "games": len(file),

@@ -16,6 +16,7 @@ from training.play.session.seats import seated
 from training.play.session.session import Session
 from training.play.web import views
 from training.play.web.bodies import AtVersion, Body, Player, new_seed
+from training.play.web.game_store import try_stem
 from training.play.web.state import ServerState, TheServer, guarded_seat
 from training.play.web.views import Json
 
@@ -30,7 +31,7 @@ class Moment(Body):
     file: str
     game: int
     move: int
-    alone: bool = False  # without the moves before it, so that they cannot be undone
+    is_try: bool = False  # a second try at the next move, in which the moves before it cannot be undone
 
 
 class NewGame(Body):
@@ -58,7 +59,9 @@ def start(server: TheServer, wanted: NewGame) -> Json:
     if record.game().is_over:
         raise SchottenError("The game is over there. Go back a move or more.")
     record = seated(record, seat, _opponent(server, wanted.opponent, (players[1 - seat], players[seat]), record.rules))
-    return {"key": server.store.add("game", record_line(record))}
+    at = wanted.moment
+    stem = try_stem(at.file, at.game, at.move + 1) if at and at.is_try else "game"
+    return {"key": server.store.add(stem, record_line(record))}
 
 
 @router.get("/{key}")
@@ -74,7 +77,7 @@ def move(server: TheServer, key: str, made: Move) -> Json:
 @router.post("/{key}/reply")
 def reply(server: TheServer, key: str, at: AtVersion) -> Json:
     """The opponent's turn. It is asked for apart, so that the person's move shows while the opponent thinks."""
-    return server.game(key).change(at.version, lambda session: list(session.play_opponent()))
+    return server.game(key).change(at.version, _play_opponent)
 
 
 @router.post("/{key}/undo")
@@ -94,6 +97,13 @@ def hint(server: TheServer, key: str, at: AtVersion) -> Json:
         game = session.game.copy()
     judge = session.adviser.judge
     return views.advice(judge.advise(game), server.registry.spell(judge.name))
+
+
+def _play_opponent(session: Session) -> None:
+    """Their opening of the next round waits until the person has seen the end of this one."""
+    for step in session.play_opponent():
+        if step.new_round:
+            break
 
 
 def _opponent(server: ServerState, key: str | None, formers: Sequence[str], rules: Rules) -> str:
@@ -117,4 +127,4 @@ def _so_far(server: ServerState, wanted: NewGame) -> tuple[Record, tuple[str, st
     if seat is not None:
         # Once this game is over its cards can be seen, so they must not be those of one that is still being played.
         so_far = Record.starting_at(so_far.game().determinize(seat, new_seed()), _NOBODY)
-    return Record.starting_at(so_far.game(), _NOBODY) if wanted.moment.alone else so_far, record.players
+    return Record.starting_at(so_far.game(), _NOBODY) if wanted.moment.is_try else so_far, record.players

@@ -66,15 +66,20 @@ def analysis(server: TheServer, key: str, number: int, judge: str = "hard") -> J
     return server.review(server.store.find(key), number, judge).more()
 
 
-@router.get("/{key}/{number}/moves/{move}")
+@router.get("/{key}/{number}/turns/{move}")
 def verdict(server: TheServer, key: str, number: int, move: Annotated[int, Path(ge=1)], judge: str = "hard") -> Json:
-    """On one move."""
+    """On one move and the rest of its turn."""
     record = server.store.find(key).open().record(number)
-    made, before = record.up_to(move).moves[-1], record.game(move - 1)
-    if guarded_seat(record) not in (None, before.to_move):
+    game = record.up_to(move).game(move - 1)
+    if guarded_seat(record) not in (None, game.to_move):
         raise SchottenError("Your opponent's moves are judged only when the game is over.")
-    chosen = server.judge(judge, record.rules)
-    return views.decision(chosen.decision(before, made, move), record, chosen)
+    chosen, decisions = server.judge(judge, record.rules), []
+    for at, made in enumerate(record.moves[move - 1 :], move):
+        decisions.append(chosen.decision(game, made, at))
+        game.play(made)
+        if game.phase == "play":
+            break
+    return views.turn(decisions, record, chosen)
 
 
 @router.get("/{key}/{number}/record")

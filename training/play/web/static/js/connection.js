@@ -15,11 +15,14 @@ export function serverIsBack() {
 }
 
 export async function watchServer() {
+  let started = null;
   while (true) {
     const status = await fetchApi("status")
       .then((response) => response.json())
       .catch(() => null);
     if (status) for (const resolve of waiting.splice(0)) resolve();
+    if (started && status?.started && status.started !== started) dispatchEvent(new Event("restart"));
+    started = status?.started ?? started;
     render(byId("connection"), notice(status));
     await sleep(status && !status.preparing ? CALM_MS : EAGER_MS);
   }

@@ -42,6 +42,7 @@ async function route() {
   show(h("progress", { class: "loading", "aria-label": "Loading" }));
   try {
     await refreshOffer();
+    byId("help").removeAttribute("disabled"); // it shows the cards
     await (screen ?? playLobby)(show, ...parts.map(decodeURIComponent));
   } catch (error) {
     if (!((error instanceof Refusal || error instanceof URIError) && root.querySelector(".loading"))) throw error;

@@ -75,6 +75,7 @@ interface GameView extends Progress {
   question: Question | null;
   can_undo: boolean;
   can_redo: boolean;
+  round_end: Frame | null; // the last move, if the next round has been dealt since
 }
 
 interface Insight {
@@ -97,12 +98,28 @@ interface Advice {
 }
 
 type Mark = "inaccuracy" | "mistake" | "blunder";
+type Badge = Mark | "uncertain";
+
+interface Prospect {
+  kind: string;
+  total: number;
+  ways: number;
+  examples: string[][];
+  held: string[];
+}
 
 interface Side {
   cards: string[];
-  kinds: string[];
-  total: number | null;
+  prospects: Prospect[];
   is_complete: boolean;
+}
+
+interface Reason {
+  stone: number;
+  effect: string | null;
+  proof: string[];
+  better: Side[]; // the mover's side first
+  played: Side[];
 }
 
 interface Decision {
@@ -111,12 +128,18 @@ interface Decision {
   move: Move;
   better: Move | null;
   choice: Move | null; // of the better move, if that is a ruse
-  reasons: { stone: number; effect: string | null; better: Side[]; played: Side[] }[]; // the mover's side first
+  reasons: Reason[];
   chance: number;
   loss: number;
-  mark: Mark | null;
+  error: number;
+  badge: Badge | null;
   exact: boolean;
   horizon: string;
+}
+
+interface Turn extends Decision {
+  moves: Move[];
+  is_best: boolean;
 }
 
 interface Analysis {
@@ -161,6 +184,7 @@ interface Position {
   joker_played?: boolean[];
   rounds_played?: number;
   points?: number[];
+  phase?: string;
 }
 
 interface Slip {
@@ -176,6 +200,7 @@ interface Checked {
   file?: string;
   slips?: Slip[];
   has_hand?: boolean;
+  ties?: number[];
 }
 
 interface Offer {

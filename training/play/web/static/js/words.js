@@ -1,9 +1,10 @@
 // Putting things into words.
 
+import { h } from "./dom.js";
 import { offer } from "./offer.js";
 
-/** @type {Record<Mark, string>} */
-export const MARK_SIGNS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
+/** @type {Record<Badge, string>} */
+export const MARK_SIGNS = { uncertain: "~", inaccuracy: "?!", mistake: "?", blunder: "??" };
 
 /** @param {string} card */
 export function cardTitle(card) {
@@ -25,9 +26,10 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {string[]} words @param {string} joiner */
-export function listed(words, joiner) {
-  return words.length > 1 ? `${words.slice(0, -1).join(", ")} ${joiner} ${words.at(-1)}` : words.join("");
+/** One line that begins with a name. Only the name is cut short, and never the letter of a twin. @param {string} name */
+export function named(name, text = name) {
+  const head = text.startsWith(name) ? name.replace(/ [AB]$/, "") : text;
+  return h("span", { class: "named", title: text }, h("span", {}, head), text.slice(head.length));
 }
 
 /** @param {string} name */

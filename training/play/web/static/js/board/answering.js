@@ -21,15 +21,10 @@ export function answering(question, seat, selected, select, play) {
       return { isSelected: card === selected, isDimmed, isIdle, run: () => select(card === selected ? null : card) };
     },
     onPlace(place) {
-      const move = question && choicesWith(question, selected).find((each) => leadsTo(each, place, seat));
+      const move = question?.choices.find((each) => each.card === selected && leadsTo(each, place, seat));
       return move ? { label: move.words, run: () => play(move) } : undefined;
     },
   };
-}
-
-/** With no card, these are the draws and the pass. @param {Question} question @param {string | null} card */
-export function choicesWith(question, card) {
-  return question.choices.filter((move) => move.card === card);
 }
 
 /** @param {Move} move @param {Place} place @param {number} seat */

@@ -1,7 +1,7 @@
 // The strips above and below the field: a player, their hand, and the decks or the discards.
 
 import { h } from "../dom.js";
-import { counted } from "../words.js";
+import { counted, named } from "../words.js";
 import { cardPicture } from "./cards.js";
 import { endOf } from "./field.js";
 
@@ -36,7 +36,7 @@ function nameplate({ names, stones, rules, points, tactics_played }, player) {
   return h(
     "div",
     { class: "nameplate" },
-    h("b", { class: names[player].length > LONG_NAME && "long", title: names[player] }, names[player]),
+    h("b", { class: names[player].length > LONG_NAME && "long" }, named(names[player])),
     h("div", {}, lines),
   );
 }

@@ -5,7 +5,7 @@ import { visitSignal } from "../visit.js";
 import { cardPicture } from "./cards.js";
 
 /** @param {PointerEvent} down @param {BoardOptions} options */
-export function startDragging(down, { hasOneSide }) {
+export function startDragging(down, { hasOneSide, ready }) {
   const card = down.target instanceof Element && down.target.closest("button[data-card]:not([aria-disabled])");
   if (!(card instanceof HTMLElement && down.isPrimary && down.button === 0)) return;
   const screen = /** @type {HTMLElement} */ (down.currentTarget);
@@ -25,13 +25,15 @@ export function startDragging(down, { hasOneSide }) {
     }
     Object.assign(dragged.style, { left: `${now.clientX}px`, top: `${now.clientY}px` });
   };
-  const letGo = (/** @type {PointerEvent} */ { type, clientX, clientY }) => {
+  const letGo = async (/** @type {PointerEvent} */ { type, clientX, clientY }) => {
     gesture.abort();
+    await ready?.();
     const under = document.elementFromPoint(clientX, clientY);
     const target = under?.closest(".target") ?? (hasOneSide && under?.closest(".column")?.querySelector(".target"));
     // A card that has found a place stays there until the table changes.
     dragged.classList.add("dropped");
-    if (dragged.isConnected && type === "pointerup" && target instanceof HTMLElement) target.click();
+    const isDropped = dragged.isConnected && type === "pointerup" && card.ariaPressed === "true";
+    if (isDropped && target instanceof HTMLElement) target.click();
     else dragged.remove();
   };
   visitSignal().addEventListener("abort", () => dragged.remove());

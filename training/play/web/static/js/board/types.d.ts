@@ -25,5 +25,6 @@ interface BoardOptions {
   suggestion?: { move: Move; player: number; label: string };
   odds?: Advice;
   slips?: Slip[];
+  ready?: () => Promise<unknown>; // a card that is dropped waits for this, and then looks for its place
   hasOneSide?: boolean; // so a card that is dropped anywhere at a stone goes there
 }

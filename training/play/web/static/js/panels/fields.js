@@ -32,8 +32,19 @@ export function agentOptions(fits) {
 }
 
 /** The networks that can judge a game. @param {boolean} tactics */
-export function judges(tactics) {
+function judges(tactics) {
   return agentOptions((agent) => agent.can_judge && agent.tactics.includes(tactics));
+}
+
+/** The one that is wanted, unless it is not on offer for this game. @param {boolean} tactics @param {string} [wanted] */
+export function offeredJudge(tactics, wanted) {
+  return judges(tactics).find(([key]) => key === wanted)?.[0] ?? USUAL_JUDGE;
+}
+
+/** @param {string} judge */
+export function judgedBy(judge) {
+  const { title } = offer.agents.find((agent) => agent.key === judge) ?? {};
+  return h("p", { class: "judge aside" }, `Judged by ${title}.`);
 }
 
 /** @param {boolean} tactics @param {string} chosen @param {(key: string) => unknown} choose */

@@ -27,7 +27,7 @@ export function chanceGraph(decisions, frames, at, go) {
       h("polyline", { class: ["curve", endOf(scene, player)], points }),
     ];
   });
-  const marks = decisions.map(({ number, player, chance, loss, mark }) => {
+  const marks = decisions.map(({ number, player, chance, loss, badge: mark }) => {
     const place = `translate(${x(number)} ${y(chance - loss, player)})`;
     const stem = h("line", { y2: y(chance, player) - y(chance - loss, player) });
     const sign = mark && h("text", {}, MARK_SIGNS[mark]);

@@ -9,12 +9,12 @@ const STEPS = [
   ["Fight for nine stones.", "Win three side by side, or any five, and the game is yours."],
   ["The pack has 54 cards:", "1 to 9 in each of six colours, one of each. You hold six."],
   ["Play a card, then draw one.", "Click or drag a card to your side of a stone. Each side holds three."],
-  ["With no room left, you pass.", "Two passes in a row that claim nothing end the game, and more stones win it."],
   ["The stronger formation takes the stone.", "Between two of a kind the higher total wins, then the first complete."],
   [
     "You need not always wait.",
     "A full side takes its stone as soon as the table proves that the other side can never beat it. Claims are made for you.",
   ],
+  ["With no room left, you pass.", "Two passes in a row that claim nothing end the game, and more stones win it."],
 ];
 const FORMATIONS = [
   ["Colour run", "R7 R8 R9"],
@@ -49,7 +49,7 @@ export function showHelp() {
     const pictures = cards.split(" ").map((card) => cardPicture(card));
     return h("li", {}, h("div", { class: "fan", role: "img", "aria-label": cards }, pictures), name);
   });
-  const tactics = Object.entries(offer.cards ?? {}).map(
+  const tactics = Object.entries(offer.cards).map(
     ([card, { title, kind, details }]) =>
       details && h("li", {}, cardPicture(card), h("p", {}, h("b", {}, `${title}, a ${kind}`), details)),
   );
@@ -62,6 +62,7 @@ export function showHelp() {
       h("ol", {}, steps),
       h("h3", {}, "Formations, strongest first"),
       h("ol", { class: "formations" }, formations),
+      h("p", {}, "The cards may be played in any order. A run does not wrap round: 9 and 1 do not join."),
       h("h3", {}, "Tactic cards, if you play with them"),
       h("p", {}, TACTICS),
       h("ul", { class: "tactics" }, tactics),

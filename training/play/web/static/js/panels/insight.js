@@ -4,7 +4,7 @@ import { chip, clanShape } from "../board/cards.js";
 import { endOf } from "../board/field.js";
 import { h } from "../dom.js";
 import { offer } from "../offer.js";
-import { percent, whose } from "../words.js";
+import { named, percent, whose } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
 const NINE = [...Array(9).keys()];
@@ -17,7 +17,7 @@ export function insightPanel({ chance, policy, guess }, scene, mover) {
     h(
       "div",
       { class: "gauge", style: { "--share": percent(chance) } },
-      h("span", {}, `${whose(scene.names[mover])} chance to win`),
+      named(scene.names[mover], `${whose(scene.names[mover])} chance to win`),
       h("b", {}, percent(chance)),
     ),
     policyMap(policy),

@@ -4,6 +4,7 @@ import { chip } from "../board/cards.js";
 import { endOf } from "../board/field.js";
 import { h } from "../dom.js";
 import { offer } from "../offer.js";
+import { named } from "../words.js";
 
 /** The latest first. @param {Entry[]} log @param {Scene} scene */
 export function moveList(log, scene) {
@@ -22,7 +23,7 @@ export function moveList(log, scene) {
 export function moveLine(entry, scene) {
   return [
     h("span", { class: "number" }, entry.number),
-    h("b", { class: "who", title: scene.names[entry.player] }, scene.names[entry.player]),
+    h("b", { class: "who" }, named(scene.names[entry.player])),
     entry.move ? moveLabel(entry.move) : h("span", {}, entry.text),
   ];
 }

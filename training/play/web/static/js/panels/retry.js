@@ -1,18 +1,18 @@
-// A second try at a move of a reviewed game. The new move is judged, and the answer shown only when it is asked for.
+// A second try at a move of a reviewed game. The new turn is judged, and the answer shown only when it is asked for.
 
 import { get, post } from "../api.js";
 import { button, h } from "../dom.js";
 import { announce } from "../notices.js";
 import { link } from "../visit.js";
 import { counted } from "../words.js";
-import { working } from "./fields.js";
+import { judgedBy, offeredJudge, working } from "./fields.js";
 import { moveLabel } from "./move-list.js";
 import { betterMove, judgement, pointsLost } from "./verdicts.js";
 
 /** It starts a game before that move, against the same opponent. @param {string} file @param {number} game @param {string} judge @param {Decision} decision */
 export function retryButton(file, game, judge, { number, player }) {
   const start = async () => {
-    const { key } = await post(["games"], { seat: player, moment: { file, game, move: number - 1, alone: true } });
+    const { key } = await post(["games"], { seat: player, moment: { file, game, move: number - 1, is_try: true } });
     location.hash = link("play", key, file, game, number, judge);
   };
   const run = (/** @type {MouseEvent} */ event) => working(/** @type {Element} */ (event.currentTarget), start);
@@ -20,68 +20,90 @@ export function retryButton(file, game, judge, { number, player }) {
 }
 
 export class Retry {
-  /** @type {Decision | null} */
+  /** The turn as it was played in the game. @type {Turn | null} */
   first = null;
-  /** The new move's text, and its verdict once that has come. @type {{text?: string, decision?: Decision}} */
-  tried = {};
-  isAnswerShown = false;
+  /** The new turn once it is whole, and its verdict or why there is none. @type {{text: string, turn?: Turn, problem?: string}} */
+  tried = { text: "" };
+  /** @type {Turn | null} */
+  answer = null;
 
-  /** @param {string} key of the new game @param {string[]} parts of the address @param {() => unknown} draw */
-  constructor(key, [file, game, move, judge], draw) {
-    this.path = ["files", key, 1, "moves", 1];
-    this.judge = judge;
-    this.review = link("review", file, game, move);
+  /** @param {string} key of the new game @param {string[]} parts of the address @param {Rules} rules @param {() => unknown} draw */
+  constructor(key, [file, game, move, judge], rules, draw) {
+    this.path = ["files", key, 1, "turns", 1];
+    this.judge = offeredJudge(rules.tactics, judge);
+    this.review = link("review", file, game, move, this.judge);
     this.draw = draw;
-    get(["files", file, game, "moves", move], { judge }).then((first) => {
+    get(["files", file, game, "turns", move], { judge: this.judge }).then((first) => {
       this.first = first;
       draw();
     });
   }
 
-  /** @param {Entry[]} log */
-  async follow(log) {
-    const text = log[0]?.text;
+  /** @param {Entry[]} log @param {Scene} scene */
+  async follow(log, { viewer, to_move }) {
+    const end = log.findIndex(
+      (entry, index) => entry.ends_round || (index + 1 < log.length ? log[index + 1].player : to_move) !== viewer,
+    );
+    const text = `${log.slice(0, end + 1).map((entry) => entry.text)}`;
     if (text === this.tried.text) return;
     /** @type {Retry["tried"]} */
     const tried = { text };
-    [this.tried, this.isAnswerShown] = [tried, false];
+    this.tried = tried;
     if (!text) return;
-    const decision = await get(this.path, { judge: this.judge });
-    tried.decision = decision;
-    announce(`That gives up ${counted(pointsLost(decision), "point")}.`);
+    await get(this.path, { judge: this.judge }).then(
+      (turn) => {
+        tried.turn = turn;
+        announce(`That ${outcome(turn)}`);
+      },
+      (error) => Object.assign(tried, { problem: error.message }),
+    );
     this.draw();
   }
 
-  /** @param {Scene} scene @param {() => unknown} takeBack */
+  /** The answer's next move, for as long as the new turn follows it. @param {Entry[]} log @returns {BoardOptions} */
+  onBoard(log) {
+    if (!this.answer) return {};
+    const { better, choice, player } = this.answer;
+    const move = [better, log[0]?.text === better?.text && choice][log.length];
+    return move ? { suggestion: { move, player, label: "Better" } } : {};
+  }
+
+  /** @param {Scene} scene @param {(() => unknown) | false} takeBack */
   view({ names, rules }, takeBack) {
-    const { first, tried } = this;
-    const points = (/** @type {Decision} */ decision) => counted(pointsLost(decision), "point");
+    const { first, answer } = this;
+    const { text, turn, problem } = this.tried;
+    const known = turn?.better ? turn : first;
     const reveal = () => {
-      this.isAnswerShown = true;
-      this.draw();
+      this.answer = known;
+      return takeBack ? takeBack() : this.draw();
     };
-    const result = tried.decision && [
-      h("p", {}, "Now ", moveLabel(tried.decision.move), " ", h("b", {}, outcome(tried.decision))),
-      judgement(tried.decision, names),
-    ];
+    const waiting = text ? (problem ?? "Judging your turn…") : !answer && "Find a better turn.";
     return h(
       "section",
       { class: "verdict", "aria-label": "Second try" },
+      turn
+        ? [h("p", {}, "Now ", movesOf(turn), " ", h("b", {}, outcome(turn))), judgement(turn, names)]
+        : waiting && h("p", {}, waiting),
       h(
         "div",
-        { class: "row" },
-        button("Once more", takeBack, { class: "small", disabled: !tried.text }),
-        button("Show the answer", reveal, { class: "small", disabled: !tried.decision?.better }),
+        { class: "row tight" },
+        button("Once more", takeBack || reveal, { class: "small", disabled: !takeBack }),
+        button("Show the answer", reveal, { class: "small", disabled: !known?.better || (answer && !takeBack) }),
         h("a", { class: "button small", href: this.review }, "Review"),
       ),
-      result ?? h("p", {}, tried.text ? "Judging your move…" : "Find a better move."),
-      first && h("p", {}, "In the game, ", moveLabel(first.move), ` gave up ${points(first)}.`),
-      this.isAnswerShown && tried.decision && betterMove(tried.decision, rules),
+      first && h("p", {}, "In the game, ", movesOf(first), ` gave up ${counted(pointsLost(first), "point")}.`),
+      answer && !text && betterMove(answer, rules),
+      judgedBy(this.judge),
     );
   }
 }
 
-/** @param {Decision} decision */
-function outcome(decision) {
-  return decision.better ? `gives up ${counted(pointsLost(decision), "point")}.` : "is as good as any.";
+/** @param {Turn} turn */
+function movesOf({ moves }) {
+  return moves.map((move, index) => [index > 0 && ", ", moveLabel(move)]);
+}
+
+/** @param {Turn} turn */
+function outcome(turn) {
+  return turn.is_best ? "is as good as any." : `gives up ${counted(pointsLost(turn), "point")}.`;
 }

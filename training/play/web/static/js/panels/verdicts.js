@@ -2,16 +2,17 @@
 
 import { chip } from "../board/cards.js";
 import { h } from "../dom.js";
-import { counted, listed, MARK_SIGNS, percent, whose } from "../words.js";
+import { counted, MARK_SIGNS, percent, whose } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
-const KINDS = 5;
+const KINDS_SHOWN = 2;
+const CARDS_SHOWN = 3;
 /** @type {Record<string, (stone: string) => string>} */
 const EFFECTS = {
-  claims: (stone) => `It wins ${stone}.`,
-  saves: (stone) => `It saves ${stone}, which the move played loses.`,
-  leaves: (stone) => `It leaves ${stone} open, which the move played wins.`,
-  "gives up": (stone) => `It gives up ${stone}.`,
+  claims: (stone) => `It wins ${stone}`,
+  saves: (stone) => `It saves ${stone}, which the move played loses`,
+  leaves: (stone) => `It leaves ${stone} open, which the move played wins`,
+  "gives up": (stone) => `It gives up ${stone}`,
 };
 
 /** In points of winning chance. @param {Decision} decision */
@@ -26,15 +27,15 @@ export function lossFigure(decision) {
   return h("span", { class: "figure", role: "img", "aria-label": label, title: label }, points ? `−${points}` : "0");
 }
 
-/** @param {Mark | null | undefined} mark */
+/** @param {Badge | null | undefined} mark */
 export function markBadge(mark) {
   return mark && h("span", { class: ["badge", mark], role: "img", "aria-label": mark, title: mark }, MARK_SIGNS[mark]);
 }
 
 /** What the move did to its player's chances. @param {Decision} decision @param {string[]} names */
 export function judgement(decision, names) {
-  const { player, chance, loss, mark, exact, horizon } = decision;
-  const called = mark && h("b", { class: "called" }, `${mark}. `);
+  const { player, chance, loss, error, badge, exact, horizon } = decision;
+  const called = badge && h("b", { class: "called" }, `${badge}. `);
   if (exact) {
     const result = (/** @type {number} */ worth) => ["a loss", "a draw", "a win"][Math.round(2 * worth)];
     const change = loss ? `from ${result(chance)} to ${result(chance - loss)}` : `still ${result(chance)}`;
@@ -42,13 +43,20 @@ export function judgement(decision, names) {
   }
   const [before, points] = [Math.round(100 * chance), pointsLost(decision)];
   const change = points ? `falls from ${before}% to ${Math.max(before - points, 0)}%` : `stays at ${percent(chance)}`;
-  return h("p", {}, called, `${whose(names[player])} chance to win the ${horizon} ${change}.`);
+  const doubt =
+    badge === "uncertain" &&
+    ` With a standard error of ${(100 * error).toFixed(1)} points, that is too uncertain to mark as a mistake.`;
+  return h("p", {}, called, `${whose(names[player])} chance to win the ${horizon} ${change}.`, doubt);
 }
 
 /** The better move, and what the rules alone say of each stone on which it differs. @param {Decision} decision @param {Rules} rules */
 export function betterMove({ better, choice, reasons }, { tactics }) {
   if (!better) return null;
-  const effects = reasons.map(({ effect, stone }) => effect && ` ${EFFECTS[effect](`stone ${stone + 1}`)}`);
+  const effects = reasons.map(({ effect, stone, proof }) => {
+    const needed = proof.slice(0, CARDS_SHOWN).map(chip);
+    const why = proof.length > 0 && [", since ", joined(needed, " and "), proof.length > 1 ? " are gone" : " is gone"];
+    return effect && [` ${EFFECTS[effect](`stone ${stone + 1}`)}`, why, "."];
+  });
   const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
     const [isAlike, isOppositeAlike] = [areAlike(mine, mineNow), areAlike(theirs, theirsNow)];
     return h(
@@ -57,7 +65,7 @@ export function betterMove({ better, choice, reasons }, { tactics }) {
       h("dt", {}, `Stone ${stone + 1}`),
       isAlike ? sideLine("Either way", mine) : [sideLine("Better", mine), sideLine("Played", mineNow)],
       isOppositeAlike
-        ? theirs.cards.length > 0 && sideLine("Opposite", theirs)
+        ? sideLine("Opposite", theirs)
         : [sideLine("Opposite, better", theirs), sideLine("Opposite, played", theirsNow)],
     );
   });
@@ -72,18 +80,41 @@ function areAlike(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
-/** @param {string} label @param {Side} side */
+/** An empty side gets none. @param {string} label @param {Side} side */
 function sideLine(label, side) {
-  const shown = side.cards.length ? side.cards.map((card) => [chip(card), " "]) : "an empty side ";
-  return h("dd", {}, h("span", {}, `${label}: `), shown, prospects(side));
+  const cards = side.cards.map((card) => [chip(card), " "]);
+  return cards.length > 0 && h("dd", {}, h("span", {}, `${label}: `), cards, outlook(side));
 }
 
 /** @param {Side} side */
-function prospects({ kinds, total, is_complete }) {
-  const [best, ...others] = kinds.map((kind) => kind.replace("_", " "));
+function outlook({ prospects, is_complete }) {
+  const [best] = prospects;
   if (!best) return "cannot be completed";
-  if (is_complete) return `is ${best} ${total}`;
-  if (kinds.length === KINDS) return "can make anything";
-  // Beside others, a mere sum goes without saying.
-  return `can make ${listed([`${best} up to ${total}`, ...others.filter((kind) => kind !== "sum")], "or")}`;
+  if (is_complete) return `is ${kindOf(best)} ${best.total}`;
+  const kinds = prospects
+    .slice(0, KINDS_SHOWN)
+    .map((each) => [
+      `${kindOf(each)} ${each.ways > 1 ? "up to " : ""}${each.total}`,
+      each.kind !== "sum" && needs(each),
+    ]);
+  return ["can make ", joined(kinds, ", or "), prospects.length > KINDS_SHOWN && ", or less"];
+}
+
+/** @param {Prospect} prospect */
+function kindOf({ kind }) {
+  return kind.replace("_", " ");
+}
+
+/** The cards that make it, if they are few, and which of them are in the hand. @param {Prospect} prospect */
+function needs({ ways, examples, held }) {
+  const inHand = held.length > 0 && [held.map(chip), " in hand"];
+  if (ways > examples.length || examples.flat().length > CARDS_SHOWN)
+    return [` (${counted(ways, "way")}`, inHand && [", ", inHand], ")"];
+  const sets = examples.map((cards) => cards.map(chip));
+  return [" with ", joined(sets, " or "), inHand && [" (", inHand, ")"]];
+}
+
+/** @param {Child[]} parts @param {string} joiner */
+function joined(parts, joiner) {
+  return parts.map((part, index) => [index > 0 && joiner, part]);
 }

@@ -1,47 +1,74 @@
-// The table that is being laid out, with those before it and those undone. The browser keeps them all.
+// The table that is being laid out, with those before it and those undone. The browser keeps them for all its tabs.
 
 import { Draft } from "./draft.js";
 
 const KEPT = "set-up";
 const MOST_STEPS = 200;
 
+/** @typedef {{position: Position, seat: number, follows?: boolean}} Step `follows` if all that changed with it can be seen */
+
 export class DraftHistory {
+  /** @type {Step} */
+  #now = Draft.blank();
+  /** @type {Step[]} */
+  past = [];
+  /** @type {Step[]} */
+  future = [];
+
   constructor() {
-    const { position, seat, past = [], future = [] } = JSON.parse(localStorage.getItem(KEPT) ?? "{}");
-    this.draft = position ? new Draft(position, seat) : Draft.blank();
-    /** @type {Draft[]} */
-    this.past = past;
-    /** @type {Draft[]} */
-    this.future = future;
+    this.load();
+  }
+
+  get draft() {
+    return draftOf(this.#now);
+  }
+
+  /** Take over what another tab has done. */
+  load() {
+    const { past = [], future = [], ...now } = JSON.parse(localStorage.getItem(KEPT) ?? "{}");
+    if (now.position) [this.#now, this.past, this.future] = [now, past, future];
+  }
+
+  /** An edit that brings an earlier table back restores all of it, such as who holds a tie. @param {Draft} draft */
+  edit(draft) {
+    const steps = [...this.past, this.#now];
+    const since = steps.slice(
+      Math.max(
+        steps.findLastIndex((step) => !step.follows),
+        0,
+      ),
+    );
+    const earlier = since.findLast((step) => draftOf(step).looks === draft.looks);
+    const follows = earlier !== this.#now;
+    this.push(earlier && follows ? draftOf(earlier) : draft, follows);
   }
 
   /** @param {Draft} draft */
-  push(draft) {
-    if (JSON.stringify(draft) !== JSON.stringify(this.draft)) {
-      [this.past, this.future] = [[...this.past, this.draft].slice(-MOST_STEPS), []];
-    }
-    this.#take(draft);
+  push(draft, follows = false) {
+    this.load();
+    if (JSON.stringify(draft) === JSON.stringify(this.draft)) return;
+    [this.past, this.future] = [[...this.past, this.#now].slice(-MOST_STEPS), []];
+    this.#take({ ...draft, follows });
   }
 
-  undo() {
-    this.#move(this.past, this.future);
+  /** @param {"undo" | "redo"} way */
+  travel(way) {
+    this.load();
+    const [from, to] = way === "undo" ? [this.past, this.future] : [this.future, this.past];
+    const step = from.pop();
+    if (!step) return;
+    to.push(this.#now);
+    this.#take(step);
   }
 
-  redo() {
-    this.#move(this.future, this.past);
+  /** @param {Step} step */
+  #take(step) {
+    this.#now = step;
+    localStorage.setItem(KEPT, JSON.stringify({ ...step, past: this.past, future: this.future }));
   }
+}
 
-  /** @param {Draft[]} from @param {Draft[]} to */
-  #move(from, to) {
-    const draft = from.pop();
-    if (!draft) return;
-    to.push(this.draft);
-    this.#take(new Draft(draft.position, draft.seat));
-  }
-
-  /** @param {Draft} draft */
-  #take(draft) {
-    this.draft = draft;
-    localStorage.setItem(KEPT, JSON.stringify({ ...draft, past: this.past, future: this.future }));
-  }
+/** @param {Step} step */
+function draftOf({ position, seat }) {
+  return new Draft(position, seat);
 }

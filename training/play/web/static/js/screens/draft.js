@@ -15,30 +15,40 @@ export class Draft {
     this.seat = seat;
   }
 
-  static blank() {
+  /** @param {Partial<Rules>} rules */
+  static blank({ tactics = false, expert = false } = {}) {
     const stones = [...Array(9)].map(() => ({ sides: [[], []], modes: [], owner: null, first_complete: null }));
-    const hands = [[], Array(offer.hand_sizes.base).fill("?")];
-    return new Draft({ rules: {}, to_move: 0, hands, discard: [], stones }, 0);
+    const hands = [[], Array(offer.hand_sizes[tactics ? "tactics" : "base"]).fill("?")];
+    return new Draft({ rules: { tactics, expert }, to_move: 0, hands, discard: [], stones }, 0);
   }
 
   /** A copy with a change. @param {(position: Position, draft: Draft) => unknown} change */
   edited(change) {
-    const kept = Object.entries(this.position).filter(([key]) => !UNTIL_EDITED.includes(key));
+    const stale = [...UNTIL_EDITED, ...(this.position.phase === "over" ? ["rounds_played", "points"] : [])];
+    const kept = Object.entries(this.position).filter(([key]) => !stale.includes(key));
     const draft = new Draft(/** @type {Position} */ (structuredClone(Object.fromEntries(kept))), this.seat);
     change(draft.position, draft);
     draft.position = structuredClone(draft.position); // the change may have brought in parts of this one
-    // Counts that have been given by hand go on following the troops that are laid.
-    const { tactics_played, joker_played } = draft.position;
-    for (const player of [0, 1]) {
+    // Counts that have been given by hand go on following the troops. One that is discarded stays played.
+    const { tactics_played: played, joker_played: jokers, discard } = draft.position;
+    for (const player of discard.length === this.position.discard.length ? [0, 1] : []) {
       const [before, now] = [this, draft].map((each) => each.troops(player));
-      if (tactics_played) tactics_played[player] += Math.max(now.length - before.length, 0);
-      if (joker_played && now.includes("JOKER") && !before.includes("JOKER")) joker_played[player] = true;
+      if (played) played[player] = Math.max(played[player] + now.length - before.length, 0);
+      if (jokers && now.includes("JOKER") !== before.includes("JOKER")) jokers[player] = now.includes("JOKER");
     }
     for (const stone of draft.position.stones) {
       const full = [0, 1].filter((player) => stone.sides[player].length >= sizeOf(stone));
       if (!full.includes(stone.first_complete ?? -1)) stone.first_complete = full[0] ?? null;
     }
     return draft;
+  }
+
+  /** What can be seen of it. Which cards came first cannot, nor what a loaded file said of the decks. */
+  get looks() {
+    const { rules, to_move, hands, discard, stones } = this.position;
+    const piles = [...hands, discard, ...stones.flatMap(({ sides, modes }) => [...sides, modes])];
+    const owners = stones.map(({ owner }) => owner);
+    return JSON.stringify([this.seat, rules, to_move, owners, piles.map((pile) => pile.toSorted())]);
   }
 
   /** By player. One on the table has been played by its side. */

@@ -15,7 +15,7 @@ export class LiveGame {
   #queue = Promise.resolve();
   #waiting = 0;
 
-  /** @param {string[]} path @param {State} view @param {() => unknown} draw @param {(frame: Frame) => Promise<unknown>} dwell */
+  /** @param {string[]} path @param {State} view @param {() => unknown} draw @param {(frame: Frame) => Promise<unknown>} [dwell] */
   constructor(path, view, draw, dwell) {
     this.path = path;
     this.view = view;
@@ -25,11 +25,6 @@ export class LiveGame {
 
   get isBusy() {
     return this.#waiting > 0;
-  }
-
-  /** Whether something else waits for what is being done. */
-  get isAwaited() {
-    return this.#waiting > 1;
   }
 
   get scene() {
@@ -58,6 +53,10 @@ export class LiveGame {
     });
   }
 
+  async idle() {
+    if (this.isBusy) await this.inTurn(async () => {});
+  }
+
   /** Make a change and show its moves. If another tab came first, catch up instead. @param {string} verb @param {object} [body] */
   async change(verb, body) {
     try {
@@ -68,7 +67,7 @@ export class LiveGame {
         announce(...told(frame, frame.scene.names));
         this.#frames.push(frame);
         this.draw();
-        await this.dwell(frame);
+        await this.dwell?.(frame);
       }
       this.view = next;
     } catch (error) {
@@ -81,18 +80,20 @@ export class LiveGame {
     }
   }
 
-  /** See whether another tab has moved. @param {() => unknown} onNews */
+  /** See whether another tab has moved, or a restart has lost what could be redone. @param {() => unknown} onNews */
   async catchUp(onNews) {
     const { version } = this.view;
     /** @type {State} */
     const view = await get(this.path);
-    if (this.isBusy || this.view.version !== version || view.version === version) return;
+    if (this.isBusy || this.view.version !== version) return;
     this.view = view;
-    await onNews();
+    await (view.version === version ? this.draw() : onNews());
   }
 
-  /** Do so on each return to this tab. @param {() => unknown} onNews */
+  /** Do so on each return to this tab, and each restart of the server. @param {() => unknown} onNews */
   followOtherTabs(onNews) {
-    addEventListener("focus", () => this.catchUp(onNews), { signal: visitSignal() });
+    for (const event of ["focus", "restart"]) {
+      addEventListener(event, () => this.catchUp(onNews), { signal: visitSignal() });
+    }
   }
 }

@@ -129,7 +129,7 @@ function opponents(chosen, own, named) {
     });
   const yours = h(
     "div",
-    { class: "box level named" },
+    { class: "box level own" },
     h("label", {}, radio("named"), h("b", {}, "Your agent")),
     select(own, named, { name: "named", "aria-label": "Which of your agents" }),
   );

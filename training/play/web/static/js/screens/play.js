@@ -1,16 +1,16 @@
 // A person's game.
 
 import { get, post, Refusal } from "../api.js";
-import { answering, choicesWith } from "../board/answering.js";
+import { answering } from "../board/answering.js";
 import { Board, listenToBoardKeys } from "../board/board.js";
-import { button, focusOn, h, once } from "../dom.js";
+import { button, find, focusOn, h, once } from "../dom.js";
 import { announce } from "../notices.js";
 import { offer } from "../offer.js";
 import { AdviceBox } from "../panels/advice.js";
 import { moveList } from "../panels/move-list.js";
 import { Retry } from "../panels/retry.js";
 import { statusLines } from "../panels/status.js";
-import { link, onKeys, whileHere } from "../visit.js";
+import { link, onKeys } from "../visit.js";
 import { LiveGame } from "./live-game.js";
 
 /** @param {Show} show @param {string} key @param {string[]} retried the move that is being tried again, if any */
@@ -23,24 +23,30 @@ class PlayScreen {
   selected = null;
   /** @type {AdviceBox | "asked" | null} */
   hint = null;
-  /** While the end of a round is on show. @type {((value?: unknown) => void) | null} */
-  deal = null;
+  /** The version at which the person last went on from the end of a round. */
+  dealt = "";
 
   /** @param {Show} show @param {string} key @param {GameView} view @param {string[]} retried */
   constructor(show, key, view, retried) {
     const draw = () => this.draw();
     this.key = key;
     this.board = new Board(show, "Play");
-    this.retry = retried.length ? new Retry(key, retried, draw) : null;
-    this.game = new LiveGame(["games", key], view, draw, (frame) => this.dwell(frame));
+    this.retry = retried.length ? new Retry(key, retried, view.scene.rules, draw) : null;
+    this.game = new LiveGame(["games", key], view, draw);
     this.game.followOtherTabs(() => this.change());
     listenToBoardKeys();
     const [undo, redo] = [() => this.travel("undo"), () => this.travel("redo")];
     onKeys({ Escape: () => this.select(null), h: () => this.askHint(), u: undo, r: redo });
   }
 
+  /** The last table of a round stays on show until the person asks for the next. */
+  get roundEnd() {
+    const { round_end, version } = this.game.view;
+    return version === this.dealt ? null : round_end;
+  }
+
   get question() {
-    return this.game.isBusy ? null : this.game.view.question;
+    return this.game.isBusy || this.roundEnd ? null : this.game.view.question;
   }
 
   /** Make a change, if one is given, and then let the opponent answer if it is their turn. @param {() => unknown} [first] */
@@ -49,9 +55,10 @@ class PlayScreen {
     this.selected = this.hint = null;
     await game.inTurn(async () => {
       await first?.();
-      while (!game.view.question && game.view.scene.to_move !== null) await game.change("reply");
+      while (!this.roundEnd && !game.view.question && game.view.scene.to_move !== null) await game.change("reply");
       this.hint = null;
-      const { choices = [], reasons = {}, prompt = game.view.scene.status } = game.view.question ?? {};
+      const { status } = (this.roundEnd ?? game.view).scene;
+      const { choices = [], reasons = {}, prompt = status } = (!this.roundEnd && game.view.question) || {};
       const isHeld = (/** @type {Move} */ move) => move.card === this.selected && move.origin === "hand";
       if (!choices.some(isHeld) && !(String(this.selected) in reasons)) this.selected = null;
       announce(prompt);
@@ -66,18 +73,7 @@ class PlayScreen {
   /** @param {"undo" | "redo"} verb @param {object} [body] */
   travel(verb, body) {
     if (!this.game.isBusy && !this.game.view[`can_${verb}`]) return;
-    this.deal?.();
     return this.change(() => this.game.view[`can_${verb}`] && this.game.change(verb, body));
-  }
-
-  /** @param {Frame} frame */
-  async dwell(frame) {
-    if (!frame.ends_round || this.game.isAwaited) return;
-    const dealt = new Promise((resolve) => Object.assign(this, { deal: resolve }).draw());
-    focusOn(".prompt .primary");
-    await whileHere(dealt);
-    this.deal = null;
-    this.draw();
   }
 
   /** @param {string | null} card */
@@ -90,11 +86,9 @@ class PlayScreen {
   }
 
   async askHint() {
-    if (this.hint) return;
-    this.deal?.();
-    await this.game.inTurn(async () => {});
-    const { question, version } = this.game.view;
-    if (!question || this.hint) return;
+    await this.game.idle();
+    const { version } = this.game.view;
+    if (!this.question || this.hint) return;
     this.hint = "asked";
     this.draw();
     /** @type {Advice | null} */
@@ -108,32 +102,35 @@ class PlayScreen {
       if (this.game.view.version === version && this.hint === "asked") {
         this.hint = advice && new AdviceBox(advice, () => this.draw());
         this.draw();
+        find(".rest")?.scrollTo(0, 0);
         announce(this.hint?.inWords() ?? "");
       }
     }
   }
 
   draw() {
-    const { scene, log, last, view, isBusy } = this.game;
-    this.retry?.follow(log);
+    const { game, roundEnd, retry } = this;
+    const { log, view, isBusy } = game;
+    const { scene, last } = roundEnd ? { scene: roundEnd.scene, last: [roundEnd] } : game;
+    retry?.follow(log, scene);
     const advice = this.hint instanceof AdviceBox ? this.hint : null;
     const [select, play] = [this.select.bind(this), this.play.bind(this)];
     const controls = scene.to_move !== null && answering(this.question, scene.viewer, this.selected, select, play);
     this.board.draw(
       scene,
-      { last, ...controls, ...advice?.onBoard() },
+      { last, ready: () => game.idle(), ...controls, ...retry?.onBoard(log), ...advice?.onBoard() },
       h(
         "div",
         { class: "row even" },
         button("Hint", () => this.askHint(), { disabled: scene.to_move === null, "aria-busy": this.hint === "asked" }),
-        button("Undo", () => this.travel("undo"), { disabled: !view.can_undo && !isBusy }),
-        button("Redo", () => this.travel("redo"), { disabled: !view.can_redo && !isBusy }),
+        button("Undo", () => this.travel("undo"), { disabled: !view.can_undo }),
+        button("Redo", () => this.travel("redo"), { disabled: !view.can_redo }),
       ),
-      h("section", { class: ["prompt", isBusy && "busy", this.retry && "brief"] }, statusLines(scene), this.prompt()),
+      h("section", { class: ["prompt", isBusy && "busy", retry && "brief"] }, statusLines(scene), this.prompt()),
       h(
         "div",
         { class: "rest stack" },
-        this.retry?.view(scene, () => this.travel("undo", { everything: true })),
+        retry?.view(scene, view.can_undo && (() => this.travel("undo", { everything: true }))),
         advice?.draw(scene.names),
         moveList(log, scene),
       ),
@@ -143,14 +140,16 @@ class PlayScreen {
   }
 
   prompt() {
-    const { question, deal } = this;
-    const { scene, isBusy, last } = this.game;
-    if (deal) {
-      const result = h("p", { class: "outcome" }, last[0].outcomes.at(-1));
-      return [button("Deal the next round", deal, { class: "primary" }), result];
+    const { question, roundEnd } = this;
+    const { scene, isBusy, view } = this.game;
+    if (roundEnd) {
+      const deal = () => Object.assign(this, { dealt: view.version }).change();
+      return h("div", { class: "row" }, button("Deal the next round", once(deal), { class: "primary" }));
     }
     if (question) {
-      const others = choicesWith(question, this.selected).filter((move) => move.stone === null);
+      const others = question.choices.filter(
+        ({ card, stone }) => stone === null && [null, this.selected].includes(card),
+      );
       const buttons = others.map((move) =>
         button(
           move.words,
@@ -170,9 +169,9 @@ class PlayScreen {
   /** For a card in the hand that cannot be played, or is about to be. @param {string} card */
   aboutCard(card) {
     const { choices = [], reasons = {} } = this.question ?? {};
-    const { title, details } = offer.cards[card];
+    const { title, brief, details } = offer.cards[card];
     const isPlayable = choices.some((move) => move.card === card && move.origin === "hand" && move.target !== "deck");
-    if (card in reasons) return `${reasons[card]} ${details ?? ""}`;
+    if (card in reasons) return [reasons[card], brief && `${title}: ${brief}.`].filter(Boolean).join(" ");
     return isPlayable && details ? `${title}. ${details}` : null;
   }
 }

@@ -1,11 +1,11 @@
 // Going through a game: a summary, and then the judge's verdict on each move.
 
-import { get, post } from "../api.js";
+import { get, post, Refusal } from "../api.js";
 import { Board } from "../board/board.js";
 import { endOf } from "../board/field.js";
 import { button, download, find, h } from "../dom.js";
 import { announce } from "../notices.js";
-import { checkbox, judgeField, USUAL_JUDGE } from "../panels/fields.js";
+import { checkbox, judgedBy, judgeField, offeredJudge, USUAL_JUDGE } from "../panels/fields.js";
 import { chanceGraph } from "../panels/graph.js";
 import { moveLine, notes } from "../panels/move-list.js";
 import { askToPlayOn } from "../panels/play-on.js";
@@ -15,18 +15,17 @@ import { betterMove, judgement, lossFigure, markBadge } from "../panels/verdicts
 import { link, onKeys } from "../visit.js";
 import { rulesTitle, told } from "../words.js";
 
-/** @param {Show} show @param {string} file @param {string} game @param {string} [move] */
-export async function review(show, file, game, move) {
-  const { judge = USUAL_JUDGE, ...looking } = history.state ?? {};
-  const screen = new ReviewScreen(show, file, Number(game), await get(["files", file, game], looking));
-  const judging = screen.analyse(judge);
+/** @param {Show} show @param {string} file @param {string} game @param {string} [move] @param {string} [judge] */
+export async function review(show, file, game, move, judge) {
+  const screen = new ReviewScreen(show, file, Number(game), await get(["files", file, game], history.state ?? {}));
+  const judging = screen.analyse(offeredJudge(screen.scene.rules.tactics, judge));
   screen.go(Number(move) || 0);
   await judging;
 }
 
 class ReviewScreen {
   at = 0;
-  /** What the chosen judge has found so far. @type {{judge: string, analysis?: Analysis}} */
+  /** What the chosen judge has found so far. @type {{judge: string, analysis?: Analysis, problem?: string}} */
   judging = { judge: USUAL_JUDGE };
 
   /** @param {Show} show @param {string} file @param {number} game @param {Replay} replay */
@@ -53,21 +52,30 @@ class ReviewScreen {
     /** @type {ReviewScreen["judging"]} */
     const judging = { judge };
     this.judging = judging;
-    history.replaceState({ ...history.state, judge }, "");
+    this.keepAddress();
     this.draw();
-    while (this.judging === judging && !judging.analysis?.done) {
-      const analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
+    while (this.judging === judging && !judging.analysis?.done && !judging.problem) {
       const wasJudged = this.decisions.some((each) => each.number === this.at);
-      judging.analysis = analysis;
+      try {
+        judging.analysis = await post(["files", this.file, this.game, "analysis"], {}, { judge });
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        judging.problem = error.message;
+      }
       this.draw();
       if (this.at && !wasJudged) scrollToVerdict();
     }
   }
 
+  keepAddress() {
+    const judge = this.judging.judge === USUAL_JUDGE ? [] : [this.judging.judge];
+    history.replaceState(history.state, "", link("review", this.file, this.game, this.at, ...judge));
+  }
+
   /** @param {number} move */
   go(move) {
     this.at = Math.max(0, Math.min(Math.round(move), this.replay.frames.length - 1));
-    history.replaceState(history.state, "", link("review", this.file, this.game, this.at));
+    this.keepAddress();
     const wasInList = document.activeElement?.closest(".rest");
     this.draw();
     scrollToVerdict();
@@ -82,7 +90,7 @@ class ReviewScreen {
   async look(change) {
     const looking = { ...this.looking, ...change };
     this.looking = looking;
-    history.replaceState({ ...history.state, ...looking }, "");
+    history.replaceState(looking, "");
     this.draw();
     const replay = await get(["files", this.file, this.game], looking);
     if (this.looking === looking) Object.assign(this, { replay }).draw();
@@ -92,7 +100,7 @@ class ReviewScreen {
     const { at, scene, decisions } = this;
     const { frames } = this.replay;
     const move = decisions.find((each) => each.number === at)?.better;
-    const mistake = () => this.decisions.find((each) => each.mark && each.number > this.at);
+    const mistake = () => this.decisions.find((each) => each.badge && each.number > this.at);
     this.board.draw(
       scene,
       { last: [frames[at]], suggestion: move ? { move, player: frames[at].player, label: "Better" } : undefined },
@@ -100,8 +108,8 @@ class ReviewScreen {
         "div",
         { class: "row stepper" },
         button("Summary", () => this.go(0)),
-        button("‹", () => this.go(this.at - 1), { "aria-label": "Back a move" }),
-        button("›", () => this.go(this.at + 1), { "aria-label": "On a move" }),
+        button("‹", () => this.go(this.at - 1), { "aria-label": "Back a move", disabled: !at }),
+        button("›", () => this.go(this.at + 1), { "aria-label": "On a move", disabled: at === frames.length - 1 }),
         button("Next mistake", () => this.go(mistake()?.number ?? this.at), { disabled: !mistake() }),
       ),
       this.heading(),
@@ -115,7 +123,7 @@ class ReviewScreen {
     const { games, players, frames } = this.replay;
     const which = `${this.file}${games > 1 ? `, game ${this.game} of ${games}` : ""}`;
     const text = `${which}: ${this.scene.names.join(" against ")}`;
-    const { analysis } = this.judging;
+    const { judge, analysis, problem } = this.judging;
     const progress = {
       max: frames.length,
       value: this.decisions.at(-1)?.number ?? 0,
@@ -125,7 +133,8 @@ class ReviewScreen {
       "header",
       { class: "heading" },
       h("h2", { title: `${which}: ${players.join(" against ")}` }, text),
-      !analysis?.done && h("progress", progress),
+      problem ? h("p", { class: "outcome bad" }, `The judging has stopped. ${problem}`) : judgedBy(judge),
+      !analysis?.done && !problem && h("progress", progress),
     );
   }
 
@@ -143,7 +152,8 @@ class ReviewScreen {
       h("p", { class: "aside" }, `${rulesTitle(scene.rules)}. ${result}.`),
       judging.analysis?.done
         ? summary(judging.analysis, scene, go, (each) => retryButton(file, game, judging.judge, each))
-        : h("p", { class: "judging" }, "The moves are being judged. You can already step through them."),
+        : !judging.problem &&
+            h("p", { class: "judging" }, "The moves are being judged. You can already step through them."),
       is_guarded && h("p", { class: "aside" }, "The other hand and its verdicts stay hidden until this game is over."),
       `${players}` !== `${scene.names}` && h("p", { class: "aside" }, `In full: ${players.join(" against ")}.`),
       judgeField(scene.rules.tactics, judging.judge, (judge) => this.analyse(judge)),
@@ -161,7 +171,7 @@ class ReviewScreen {
     const decisions = new Map(this.decisions.map((each) => [each.number, each]));
     return this.replay.frames.slice(1).map((frame, index, frames) => {
       const [decision, isCurrent] = [decisions.get(frame.number), frame.number === this.at];
-      const parts = [moveLine(frame, frame.scene), markBadge(decision?.mark), decision && lossFigure(decision)];
+      const parts = [moveLine(frame, frame.scene), markBadge(decision?.badge), decision && lossFigure(decision)];
       const state = { class: "line", "aria-current": isCurrent, tabindex: isCurrent ? 0 : -1 };
       const isFirst = frame.scene.rules.rounds > 1 && frame.round !== frames[index - 1]?.round;
       return h(
@@ -192,7 +202,7 @@ class ReviewScreen {
       "div",
       { class: "row options" },
       !is_guarded && [checkbox("Both hands", reveal), button("Turn", turn, { "aria-label": "Turn the board" })],
-      button("Play from here", playOn),
+      button("Play from here", playOn, { disabled: this.replay.is_over && this.at === this.replay.frames.length - 1 }),
     );
   }
 }

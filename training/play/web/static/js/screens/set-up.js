@@ -2,14 +2,14 @@
 
 import { post, upload } from "../api.js";
 import { Board, listenToBoardKeys } from "../board/board.js";
-import { button, download, focusOn, h } from "../dom.js";
+import { button, download, find, focusOn, h } from "../dom.js";
 import { announce } from "../notices.js";
 import { offer } from "../offer.js";
 import { AdviceBox } from "../panels/advice.js";
-import { fileButton, judgeField, judges, USUAL_JUDGE } from "../panels/fields.js";
+import { fileButton, judgeField, offeredJudge, USUAL_JUDGE } from "../panels/fields.js";
 import { askToPlayOn } from "../panels/play-on.js";
-import { onKeys } from "../visit.js";
-import { cardTitle } from "../words.js";
+import { onKeys, visitSignal } from "../visit.js";
+import { cardTitle, whose } from "../words.js";
 import { Draft } from "./draft.js";
 import { draftFields, palette } from "./draft-fields.js";
 import { DraftHistory } from "./draft-history.js";
@@ -37,6 +37,11 @@ class SetUpScreen {
     listenToBoardKeys();
     const [undo, redo] = [() => this.travel("undo"), () => this.travel("redo")];
     onKeys({ Escape: () => this.pick(null), Delete: () => this.putDown(null), u: undo, r: redo });
+    const follow = () => {
+      this.history.load();
+      return this.check();
+    };
+    addEventListener("storage", follow, { signal: visitSignal() });
   }
 
   get draft() {
@@ -44,8 +49,7 @@ class SetUpScreen {
   }
 
   get judge() {
-    const fits = judges(Boolean(this.draft.position.rules.tactics)).some(([key]) => key === this.chosenJudge);
-    return fits ? this.chosenJudge : USUAL_JUDGE;
+    return offeredJudge(Boolean(this.draft.position.rules.tactics), this.chosenJudge);
   }
 
   async check() {
@@ -67,12 +71,13 @@ class SetUpScreen {
 
   /** @param {(position: Position, draft: Draft) => unknown} change */
   edit(change) {
-    return this.replace(this.draft.edited(change));
+    this.history.edit(this.draft.edited(change));
+    return this.check();
   }
 
   /** @param {"undo" | "redo"} way */
   travel(way) {
-    this.history[way]();
+    this.history.travel(way);
     return this.check();
   }
 
@@ -108,6 +113,7 @@ class SetUpScreen {
     } finally {
       if (this.advice === advice && !advice.box) this.advice = null;
       this.draw();
+      if (this.advice === advice) find(".advice")?.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -125,8 +131,8 @@ class SetUpScreen {
       },
       onPlace: (place) => {
         if (!picked || !draft.takes(picked.card, place)) return;
-        const whose = place.player === undefined ? "" : `${scene.names[place.player]}: `;
-        const label = whose + (place.stone === undefined ? place.zone : `stone ${place.stone + 1}`);
+        const owner = place.player === undefined ? "" : `${scene.names[place.player]}: `;
+        const label = owner + (place.stone === undefined ? place.zone : `stone ${place.stone + 1}`);
         return { label, run: () => this.putDown(place) };
       },
       onStone: (stone) => {
@@ -140,7 +146,7 @@ class SetUpScreen {
 
   draw() {
     const { draft, picked } = this;
-    const { problem, slips = [], has_hand = true } = this.checked;
+    const { problem, slips = [], ties = [], has_hand = true } = this.checked;
     const [scene, advice] = [draft.scene(this.checked.scene), this.advice?.box];
     const guide = picked?.place
       ? [
@@ -152,6 +158,14 @@ class SetUpScreen {
     const setJudge = (/** @type {string} */ chosenJudge) => Object.assign(this, { chosenJudge, advice: null }).draw();
     const remarks = [
       ...slips.map(({ words, stops }) => h("p", { class: ["outcome", stops && "bad"] }, words)),
+      ...ties.map((stone) => {
+        const first = whose(scene.names[draft.position.stones[stone].first_complete ?? 0]);
+        return h(
+          "p",
+          { class: "outcome" },
+          `Stone ${stone + 1} is a tie. ${first} side was complete first, and wins it.`,
+        );
+      }),
       !has_hand && h("p", { class: "outcome" }, "Advice needs the hand of the player to move."),
       problem && h("p", { class: "outcome bad" }, problem),
     ];
@@ -202,7 +216,7 @@ class SetUpScreen {
         { class: "row tight" },
         button("Undo", () => this.travel("undo"), { disabled: !this.history.past.length }),
         button("Redo", () => this.travel("redo"), { disabled: !this.history.future.length }),
-        button("Clear", () => this.replace(Draft.blank())),
+        button("Clear", () => this.replace(Draft.blank(this.draft.position.rules))),
         button("Save", save, { disabled: problem }),
         fileButton("Load…", load),
       ),
