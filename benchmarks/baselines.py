@@ -1,4 +1,4 @@
-"""Run the library examples with three seeds each, and print the table of docs/baselines.md.
+"""Run the library examples with three seeds each, and print the table of docs/libraries.md.
 
     python benchmarks/baselines.py [--results runs/baselines.json] [--plot docs/images/baselines.png]
 

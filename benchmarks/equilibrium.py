@@ -1,4 +1,4 @@
-"""Train `equilibrium` and plain PPO on two starts with three seeds each, for docs/learning-rules.md.
+"""Train `equilibrium` and plain PPO on two starts with three seeds each, for docs/method.md.
 
     python benchmarks/equilibrium.py [--out runs/equilibria] [--plot docs/images/equilibrium.png]
 

@@ -1,4 +1,4 @@
-"""Run one of the single-file methods in examples/ with three seeds, and draw its curves for docs/learning-rules.md.
+"""Run one of the single-file methods in examples/ with three seeds, and draw its curves for docs/method.md.
 
 python benchmarks/methods.py expert_iteration --plot docs/images/expert-iteration.png    # half an hour
 python benchmarks/methods.py recurrent --plot docs/images/recurrent.png                  # a quarter of an hour

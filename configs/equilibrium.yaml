@@ -1,5 +1,5 @@
 # Approaches an equilibrium of a small game, in about three minutes on two CPU cores. Choose the game with --start.
-# docs/learning-rules.md says why these settings differ from those of `quick`.
+# docs/method.md says why these settings differ from those of `quick`.
 total_steps: 9_000_000
 workers: 2
 start: small

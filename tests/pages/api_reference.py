@@ -1,13 +1,10 @@
-"""Writes docs/reference.md from the signatures and docstrings of every public name.
-
-python tests/pages/api_reference.py
-"""
+"""The reference's entry for every public name, from its signature and docstring."""
 
 import ast
 import dataclasses
 import inspect
+import re
 import textwrap
-from pathlib import Path
 
 import schotten_env
 import schotten_env.openspiel
@@ -21,14 +18,48 @@ from training.networks.agent import NetworkAgent
 from training.search.agent import SearchAgent
 from training.studies.results import Comparison, Difference, Group
 
-PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 RETURNED = (CheckpointInfo, Result, Standings, Rating, Comparison, Group, Difference, Solution)
-OPENING = """# Reference
+OPENING = """## Python
 
-Every public name, with its signature. `**rules` stands for the [rule options](rules.md#options). Other modules and
-names are internal, and may change. [Environments](environments.md) covers what `gym.make` returns.
-In types, `Bytes`, `Integers`, `Floats` and `Flags` are NumPy arrays of `int8`, `int64`, `float32` and `bool`.
-"""
+These are all the public names. `**rules` stands for the [rule options](rules.md#options). In shapes, `games` is the
+number of stacked games, `actions` the size of the action space, and `size` the length of an observation.
+[Types](#types) explains the annotations."""
+TYPES = {
+    "Observation": "A dict of `observation` `[size]` and `action_mask` `[actions]`. Stacked, both begin with `games`.",
+    "Bytes": "A NumPy array of `int8`.",
+    "Integers": "A NumPy array of `int64`.",
+    "Floats": "A NumPy array of `float32`.",
+    "Flags": "A NumPy array of `bool`.",
+    "Seed": "A whole number, a list with one for each game, or None for a random one.",
+    "PathLike": "A file's path, as text or a `Path`.",
+    "Folder": "A folder's path, as text or a `Path`.",
+    "GameLike": "A `Game`.",
+    "CheckedAgent": "An `Agent` of ours. It has `act_batch`, and refuses an observation of an impossible position.",
+    "NashAgent": "An `Agent` that plays a solution. It has `act_batch` and `probabilities`.",
+    "SchottenTottenAEC": "The [PettingZoo environment](environments.md#pettingzoo), an `AECEnv`.",
+    "SchottenGame": "The [OpenSpiel game](libraries.md#openspiel), a `pyspiel.Game`.",
+    "Config": "A run's settings, with an attribute for each [config key](#config-keys). `model_dump()` gives a dict.",
+    "NetworkConfig": "The `network` section of a `Config`.",
+    "ConfigSource": "A shipped config's name, the path of a YAML file, a mapping, or a `Config`.",
+    "Callback": "A function that takes one update's [metrics](training.md#the-runs-folder), as a dict.",
+    "Policy": "A checkpoint's network, a `torch.nn.Module`. In `schotten_env.openspiel`, OpenSpiel's class.",
+    "FeatureModule": "A `torch.nn.Module` that is called as `MoveScorer` is.",
+    "Verdict": "`higher`, `lower`, `noise` or `too few seeds`.",
+    "ParamsT": "Parameters or groups of them, as every torch optimiser takes.",
+    "VecEnv": "Stable-Baselines3's vector environment.",
+}
+
+
+def prose(docstring):
+    """As Markdown: each line of a section such as `Args:` becomes an item."""
+
+    def section(found):
+        text = re.sub(r"\n {8}", " ", found[2])
+        if found[1] != "Args":
+            return f"{found[1]}: {textwrap.dedent(text).strip()}"
+        return re.sub(r"\n {4}(.+?): ", lambda name: f"\n- `{name[1].replace(', ', '`, `')}`: ", text).strip()
+
+    return re.sub(r"^(\w+):((?:\n {4}.*)+)", section, docstring, flags=re.MULTILINE)
 
 
 def definition(thing):
@@ -64,8 +95,9 @@ def members(cls):
     acts = {name: getattr(cls, name) for name in ("act", "act_batch") if hasattr(cls, name)}
     for name, member in (acts | dict(vars(cls))).items():
         function = getattr(member, "fget", getattr(member, "__func__", member))
-        words = " ".join((inspect.getdoc(function) or "").split())
-        if inspect.isfunction(function) and not name.startswith("_") and not words.startswith("Internal"):
+        words = " ".join(prose(inspect.getdoc(function) or "").replace("\n- ", "<br>").split())
+        is_inherited = any(hasattr(base, name) for base in cls.__mro__ if base.__module__.startswith(("torch", "sb3")))
+        if inspect.isfunction(function) and not (name.startswith("_") or is_inherited or words.startswith("Internal")):
             text = " ".join(signature(name, function).split()).replace("|", r"\|")
             rows.append(f"| `{text.replace('() ->', ':') if isinstance(member, property) else text}` | {words} |")
     return ["\n".join(["| Member | Meaning |", "|---|---|", *rows])] if rows else []
@@ -73,7 +105,7 @@ def members(cls):
 
 def entry(name, thing):
     if inspect.isfunction(thing):
-        return [fenced(signature(name, thing)), inspect.getdoc(thing)]
+        return [fenced(signature(name, thing)), prose(inspect.getdoc(thing))]
     if not inspect.isclass(thing):
         return [fenced(f"{name} = {thing!r}")] if isinstance(thing, int | tuple) else ["A type, for annotations."]
     node = definition(thing)
@@ -84,11 +116,11 @@ def entry(name, thing):
         head = call(name, fields) if fields else f"class {name}"
     else:
         head = f"class {name}({', '.join(map(ast.unparse, node.bases))})"
-    return [fenced(head), ast.get_docstring(node).partition("\n\n>>>")[0], *members(thing)]
+    return [fenced(head), prose(ast.get_docstring(node).partition("\n\n>>>")[0]), *members(thing)]
 
 
-def page():
-    parts = [OPENING.rstrip()]
+def names():
+    parts = [OPENING]
     for module in (schotten_env, schotten_env.openspiel, training, training.sb3):
         parts.append(f"## {module.__name__}")
         for name in module.__all__:
@@ -98,16 +130,13 @@ def page():
                 "### assess",
                 fenced(signature("agent.assess", NetworkAgent.assess)),
                 "A method of what `load_agent` gives for a checkpoint, with or without `sample:`.",
-                inspect.getdoc(NetworkAgent.assess),
+                prose(inspect.getdoc(NetworkAgent.assess)),
                 "### search",
                 fenced(signature("agent.search", SearchAgent.search)),
                 "A method of what `load_agent` gives for `search:CHECKPOINT`.",
-                inspect.getdoc(SearchAgent.search),
+                prose(inspect.getdoc(SearchAgent.search)),
                 "## What the functions of training return",
             ]
             parts += [part for kind in RETURNED for part in (f"### {kind.__name__}", *entry(kind.__name__, kind))]
-    return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    types = ["| Type | Is |", "|---|---|", *(f"| `{name}` | {meaning} |" for name, meaning in TYPES.items())]
+    return "\n\n".join([*parts, "## Types", "\n".join(types)]) + "\n"

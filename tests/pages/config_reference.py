@@ -1,30 +1,23 @@
-"""The table of every key in docs/configuration.md. After a change to the schema, run:
-
-python tests/pages/config_reference.py
-"""
+"""The reference's table of every config key."""
 
 import json
 import typing
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 
 from training.config.loading import settings_of
 
-HEADING = "## Keys\n"
-
-_COLUMNS = "\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n"
+_COLUMNS = "| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n"
 _LIMITS = {"gt": "above {}", "ge": "from {}", "lt": "to below {}", "le": "to {}", "multiple_of": "in steps of {}"}
 
 
-def with_current_keys(page: str) -> str:
-    """The page, with all after its `HEADING` written from the schema."""
+def keys() -> str:
     rows = [
         f"| `{key}` | `{_yaml(field.default)}` | {_allowed(field)} | {field.description} |\n"
         for key, field in settings_of()
     ]
-    return "".join([page.partition(HEADING)[0], HEADING, _COLUMNS, *rows])
+    return "".join(["## Config keys\n\n", _COLUMNS, *rows])
 
 
 def _yaml(value: Any) -> str:
@@ -50,8 +43,3 @@ def _number(number: float) -> str:
     if number > 2**32 and number == 2 ** (int(number).bit_length() - 1):
         return f"2^{int(number).bit_length() - 1}"
     return f"{number:,}" if number < 1e9 else f"{number:.0e}".replace("+", "")
-
-
-if __name__ == "__main__":
-    path = Path(__file__).parents[2] / "docs" / "configuration.md"
-    path.write_text(with_current_keys(path.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")

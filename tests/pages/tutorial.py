@@ -26,6 +26,7 @@ def followed(folder, training_options=()):
         command = [*start, *arguments, *(training_options if arguments[0] == "train" else ())]
         options = {"cwd": folder, "env": os.environ | {"COLUMNS": "80", "PYTHONUTF8": "1"}, "encoding": "utf-8"}
         output = PASSING.sub("", subprocess.check_output(command, stderr=subprocess.STDOUT, **options))
+        output = re.sub(r"(Score against \S+) .*", r"\1 ...", output)  # the ladder has this agent's score
         lines = "".join(f"{line.rstrip()}\n" for line in output.replace(os.sep, "/").splitlines())
         return f"```sh\n{step['command']}\n```\n\n```text\n{lines}```"
 

@@ -1,21 +1,26 @@
 """The README and the manual run as they are written, but for the length of training."""
 
+import builtins
+import inspect
 import re
 import shlex
 import subprocess
 import sys
+import typing
 
 import api_reference
-import feature_columns
 import pytest
+import reference
 import tutorial
 import typer.main
 from folders import ROOT
 
+import schotten_env
+import training
 from training.cli import build_app
 from training.config.loading import load_config
 
-PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "checkpoints" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("[bc]*s/README.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def pages_with(languages):
@@ -77,11 +82,19 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
     assert [but_for_figures(output) for _, output in printed] == [but_for_figures(output) for _, output in shown]
 
 
-def test_the_feature_page_has_every_column_as_it_is():
-    assert feature_columns.PAGE.read_text("utf-8") == feature_columns.page(), (
-        "Run: python tests/pages/feature_columns.py"
-    )
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "Run: python tests/pages/reference.py"
 
 
-def test_the_reference_has_every_public_name_as_it_is():
-    assert api_reference.PAGE.read_text("utf-8") == api_reference.page(), "Run: python tests/pages/api_reference.py"
+def test_the_reference_defines_each_type_that_it_names():
+    text = api_reference.names()
+    signatures = "".join(re.findall(r"^```text\n.*?^```|^\| `[a-z][^`]*", text, re.MULTILINE | re.DOTALL))
+    named = set(re.findall(r"(?<![\w.])[A-Z][a-z]\w*", signatures)) - {*dir(builtins), *dir(typing), "NDArray", "Path"}
+    assert named - set(re.findall(r"^### (\w+)", text, re.MULTILINE)) == set(api_reference.TYPES)
+
+
+@pytest.mark.parametrize("module", [schotten_env, training], ids=lambda module: module.__name__)
+def test_each_public_function_describes_its_arguments(module):
+    for function in filter(inspect.isfunction, (getattr(module, name) for name in module.__all__)):
+        described = re.findall(r"\w+", inspect.getdoc(function))
+        assert set(inspect.signature(function).parameters) <= {"rules", *described}, function.__name__

@@ -1,33 +1,20 @@
-"""The tables of docs/environments.md say what the code does."""
+"""The reference's tables of formats say what the code does."""
 
 import re
 
 from folders import ROOT
 
-from schotten_env import Game, move_text, observation_layout
+from schotten_env import Game, move_text
 from schotten_env.core.notation import CARD_NAMES
 from schotten_env.engine.actions import TACTIC_ACTIONS
 
-PAGE = (ROOT / "docs" / "environments.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 
 
 def table(heading):
     """The rows of the first table under a heading, as lists of cells."""
     lines = re.search(r"(^\|.*\n)+", PAGE.split(f"# {heading}\n")[1], re.MULTILINE)[0].splitlines()
     return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines[2:]]
-
-
-def test_the_observation_tables_are_the_layout():
-    def rows(layout):
-        return [
-            [f"`{name}`", str(part.slice.start), " x ".join(map(str, part.shape)), str(part.high), part.meaning]
-            for name, part in layout.items()
-        ]
-
-    assert table("Base game") == rows(observation_layout())
-    assert table("Base game") + table("Tactic game") == rows(observation_layout(tactics=True))
-    hidden = [[row[0], *row[2:]] for row in rows(observation_layout(hidden=True))[-2:]]
-    assert table("Hidden cards") == hidden
 
 
 def test_the_action_table_gives_every_action_its_number():

@@ -208,7 +208,8 @@ def test_a_turn_is_judged_with_every_choice_in_it_and_no_move_after_it(client):
 def test_a_try_is_named_after_its_move_and_listed_once_it_has_one_of_its_own(client):
     client.save("old", random_record(2))
     wanted = {"seat": 0, "moment": {"file": "old", "game": 1, "move": 4, "is_try": True}}
-    assert {client.post("games", **wanted)["key"] for _ in range(2)} == {key := "old try at move 5"}
+    [key] = {client.post("games", **wanted)["key"] for _ in range(2)}
+    assert key == "old try at move 5"
     assert [each["key"] for each in client.get("files")] == ["old"]
     client.advance(key, client.get(f"games/{key}"))
     assert {each["key"] for each in client.get("files")} == {"old", key}
