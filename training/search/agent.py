@@ -41,11 +41,15 @@ class SearchAgent(HasPolicy, CheckedAgent):
             raise SchottenError(f"Search takes from 1 to {MAX_WORLDS:,} worlds, not {worlds}.")
 
     def search(self, obs: Observation) -> dict[str, Any]:
-        """Search from stacked card observations, and return what was found.
+        """Search each position, and return the values and an improved policy.
 
-        `actions` `[games]` are those of `act_batch`. `values` `[games, actions]` are the mover's expected results, from
-        -1 to 1, and NaN for a move that was not tried. `probabilities` `[games, actions]` are the improved policy, as a
-        target for training. A finished game has no values, and probabilities of zero.
+        Args:
+            obs: The movers' stacked card observations: `observation` `[games, size]`, `action_mask` `[games, actions]`.
+
+        Returns:
+            A dict. `actions` `[games]` are those of `act_batch`. `values` `[games, actions]` are the mover's expected
+            results, from -1 to 1, and NaN for a move that was not tried. `probabilities` `[games, actions]` are the
+            improved policy. A finished game has no values, and probabilities of zero.
         """
         observations, masks = checked_arrays(obs)
         actions = np.asarray(obs["action_mask"]).argmax(1)

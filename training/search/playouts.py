@@ -29,7 +29,9 @@ def play_on(players: Players, games: Games, room: int = 0) -> Floats:
             break
         actions, own_values = players.moves_and_values(games)
         values[depth, playing] = _signs(games) * own_values
-        if not players.alike and depth < _DECISIONS and (theirs := games.to_move != ME).any():
+        if depth == _DECISIONS:
+            break
+        if not players.alike and (theirs := games.to_move != ME).any():
             actions[theirs] = players.opponents_moves(games[theirs])
         games.step(actions)
     means = values[-_AVERAGED:].mean(0)

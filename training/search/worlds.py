@@ -12,7 +12,7 @@ from schotten_env.engine.rng import fold_in, shuffle
 from schotten_env.engine.state import STATE, States
 from schotten_env.games import Games
 from schotten_env.rules import Rules
-from schotten_env.type_aliases import Bytes, Integers
+from schotten_env.type_aliases import Bytes, Floats, Integers
 from training.networks.policy import Policy
 from training.networks.tape import guess_hand
 from training.search.inference import log_odds_from_moves, shows_last_moves
@@ -25,11 +25,15 @@ def sample_worlds(
 
     The opponent's hand follows the network's guess at it and, with `infer`, their last moves too.
     """
-    observation, [log_odds] = obs["observation"], guess_hand(policy, *(row[None] for row in obs.values()))
+    observation = obs["observation"]
+    [log_odds] = guess_hand(policy, observation[None], obs["action_mask"][None])
     if infer and shows_last_moves(observation):
-        log_odds = log_odds + log_odds_from_moves(
-            policy, observation, sample_worlds(policy, obs, rng, worlds, False), rng
-        )
+        guesses = _drawn(observation, log_odds, rng, worlds, False)
+        log_odds = log_odds + log_odds_from_moves(policy, observation, guesses, rng)
+    return _drawn(observation, log_odds, rng, worlds, whole_series)
+
+
+def _drawn(observation: Bytes, log_odds: Floats, rng: np.random.Generator, worlds: int, whole_series: bool) -> Games:
     seeds = rng.integers(2**63, size=worlds)
     # Sorting with Gumbel noise samples a hand without replacement.
     likeliest_first = np.argsort(-(log_odds + rng.gumbel(size=(worlds, len(log_odds)))), axis=1)

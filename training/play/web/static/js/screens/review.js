@@ -78,6 +78,7 @@ class ReviewScreen {
     this.keepAddress();
     const wasInList = document.activeElement?.closest(".rest");
     this.draw();
+    scrollTo(0, 0); // on a phone, back to the board
     scrollToVerdict();
     if (wasInList) find(".moves [aria-current]")?.focus({ preventScroll: true });
     const { frames } = this.replay;
