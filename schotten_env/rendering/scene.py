@@ -3,12 +3,10 @@
 import dataclasses
 import unicodedata
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
-from schotten_env.core.notation import CARD_NAMES, card_name
-from schotten_env.engine.bits import members_of
-from schotten_env.engine.cards import CLAN_CARDS, face
-from schotten_env.engine.state import ENDING_NAMES, NOBODY, PHASE_NAMES, STONES, State, States
+from schotten_env.core.notation import CARD_NAMES
+from schotten_env.engine.cards import CLAN_CARDS
 from schotten_env.errors import SchottenError, clipped, shown
 from schotten_env.rules import Rules
 
@@ -36,13 +34,12 @@ _ENDINGS = {
 
 
 class GameLike(Protocol):
-    """What is needed of a `Game`, which draws itself and so stands above this."""
+    """What the renderers need of a `Game`. They cannot import it, since it imports them."""
 
     @property
     def rules(self) -> Rules: ...
-    @property
-    def last_move(self) -> str | None: ...
-    def get_state(self) -> States: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -104,68 +101,64 @@ def scene_of(
     """The game from `viewer`'s seat. `reveal` turns the other hand face up."""
     if viewer not in (0, 1):
         raise SchottenError(f"The viewer must be player 0 or 1, not {shown(viewer)}.")
-    state = game.get_state()[0]
+    position = game.to_dict()
     names = tuple(spell(name) for name in names or ("Player 0", "Player 1"))
     if names[0] == names[1]:
         names = tuple(spell(f"{name} #{player}") for player, name in enumerate(names))
-    over = PHASE_NAMES[state["phase"]] == "over"
+    over, last_move = position["phase"] == "over", position["last_move"]
     return Scene(
         rules=game.rules,
         viewer=int(viewer),
         names=names,
-        hands=tuple(_hand(state, player, reveal or player == viewer) for player in range(2)),
-        stones=tuple(_stone(state, stone) for stone in range(STONES)),
-        clan_deck=int(state["deck_sizes"][0]),
-        tactic_deck=int(state["deck_sizes"][1]),
-        discard=tuple(map(card_name, sorted(map(face, members_of(state["discard"]))))),
-        tactics_played=tuple(state["tactics_played"].tolist()),
-        points=tuple(state["points"].tolist()),
-        round=int(state["rounds_played"]) + (not over or ENDING_NAMES[state["ending"]] == "forfeit"),
-        to_move=None if over else int(state["to_move"]),
-        status=_result(state, names) if over else _decision(state, names),
-        last_move=game.last_move if reveal or game.last_move is None else public_move(game.last_move),
-        newest=_newest(state),
+        hands=tuple(_hand(hand, reveal or player == viewer) for player, hand in enumerate(position["hands"])),
+        stones=tuple(map(_stone, position["stones"])),
+        clan_deck=len(position["clan_deck"]),
+        tactic_deck=len(position["tactic_deck"]),
+        discard=tuple(position["discard"]),
+        tactics_played=tuple(position["tactics_played"]),
+        points=tuple(position["points"]),
+        round=position["rounds_played"] + (not over or position["ending"] == "forfeit"),
+        to_move=None if over else position["to_move"],
+        status=_status(position, names),
+        last_move=last_move if reveal or last_move is None else public_move(last_move),
+        newest=_newest(position),
     )
 
 
 def public_move(move: str) -> str:
     """A move as the other player sees it: the Recruiter's cards go back face down."""
     verb, _, card = move.partition(" ")
-    if verb != "return":
-        return move
-    return f"return a {CLAN_BACK if is_clan_card(card) else TACTIC_BACK} card"
+    return f"return a {_back(card)} card" if verb == "return" else move
 
 
 def is_clan_card(name: str) -> bool:
     return name[-1].isdigit()
 
 
-def _hand(state: State, player: int, face_up: bool) -> tuple[str, ...]:
-    cards = sorted(face(card) for card in members_of(state["hands"][player]))
-    if face_up:
-        return tuple(card_name(card) for card in cards)
-    return tuple(CLAN_BACK if card < CLAN_CARDS else TACTIC_BACK for card in cards)
+def _back(card: str) -> str:
+    return CLAN_BACK if is_clan_card(card) else TACTIC_BACK
 
 
-def _stone(state: State, stone: int) -> Stone:
-    in_order = [sorted(members_of(side), key=state["play_order"].__getitem__) for side in state["sides"][:, stone]]
-    return Stone(
-        sides=tuple(tuple(card_name(face(card)) for card in side) for side in in_order),
-        modes=tuple(mode.upper() for mode in ("blind", "mud") if stone in members_of(state[mode])),
-        owner=next((player for player in range(2) if stone in members_of(state["owned"][player])), None),
-    )
+def _hand(cards: list[str], face_up: bool) -> tuple[str, ...]:
+    return tuple(cards if face_up else map(_back, cards))
 
 
-def _newest(state: State) -> tuple[int, int] | None:
-    card = int(state["play_order"].argmax())
-    places = ((player, stone) for player in range(2) for stone in range(STONES))
-    return next((place for place in places if card in members_of(state["sides"][place])), None)
+def _stone(entry: dict[str, Any]) -> Stone:
+    return Stone(tuple(map(tuple, entry["sides"])), tuple(sorted(entry["modes"])), entry["owner"])
 
 
-def _decision(state: State, names: tuple[str, ...]) -> str:
-    return f"{names[state['to_move']]} {_DECISIONS[PHASE_NAMES[state['phase']]]}"
+def _newest(position: dict[str, Any]) -> tuple[int, int] | None:
+    places = [
+        (player, index)
+        for index, stone in enumerate(position["stones"])
+        for player, side in enumerate(stone["sides"])
+        if side and side[-1] == position["play_order"][-1]
+    ]
+    return places[0 if position["jokers_reversed"] else -1] if places else None
 
 
-def _result(state: State, names: tuple[str, ...]) -> str:
-    outcome = "A draw" if state["winner"] == NOBODY else f"{names[state['winner']]} won"
-    return f"{outcome} ({_ENDINGS[ENDING_NAMES[state['ending']]]})"
+def _status(position: dict[str, Any], names: tuple[str, ...]) -> str:
+    if position["phase"] != "over":
+        return f"{names[position['to_move']]} {_DECISIONS[position['phase']]}"
+    outcome = "A draw" if position["winner"] is None else f"{names[position['winner']]} won"
+    return f"{outcome} ({_ENDINGS[position['ending']]})"
