@@ -1,7 +1,7 @@
 """Machine code on disk, a file for each compiled function and signature.
 
-Numba's own cache trusts its files, looks at one source file only, and never forgets. Here a file holds a checksum, the
-fingerprint of what was compiled, and the code. One that is damaged, or has another fingerprint, is compiled again.
+Numba's own cache trusts its files, looks at one source file only, and never forgets. Here a file holds a checksum and
+the code. The checksum also covers the fingerprint of what was compiled, so damaged or stale code is compiled again.
 """
 
 import contextlib
@@ -49,18 +49,18 @@ class CodeCache(caching.NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         path = _path(self._dispatcher.py_func, signature, context.codegen().magic_tuple())
         self._wanted = self._fingerprint(signature)
-        if path is None or not (stored := _read(path)).startswith(self._wanted):
+        if (code := _read(path, self._wanted)) is None:
             self.announce()
             return None
         context.refresh()
-        return compiler.CompileResult._rebuild(context, *pickle.loads(stored.removeprefix(self._wanted)))
+        return compiler.CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         path = _path(self._dispatcher.py_func, signature, result.codegen.magic_tuple())
-        if path is None or result.library.has_dynamic_globals:  # those are addresses in this process
+        if result.library.has_dynamic_globals:  # those are addresses in this process
             return
         if self._fingerprint(signature) == self._wanted:  # or another thread has patched something meanwhile
-            _write(path, self._wanted + serialize.dumps(result._reduce()))
+            _write(path, self._wanted, serialize.dumps(result._reduce()))
 
     def _fingerprint(self, signature: Any) -> bytes:
         recipe = (self._dispatcher.targetoptions, WholeProgramCompiler, register_kernel)
@@ -70,11 +70,9 @@ class CodeCache(caching.NullCache):
 def cached(make: Callable[..., bytes], function: Callable[..., Any], signature: Any) -> bytes:
     """`make(function, signature)`, for code that no dispatcher holds."""
     path, wanted = _path(function, signature, make.__module__), fingerprint(function, signature, make, numba_settings())
-    if path and (stored := _read(path)).startswith(wanted):
-        return stored.removeprefix(wanted)
-    code = make(function, signature)
-    if path:
-        _write(path, wanted + code)
+    if (code := _read(path, wanted)) is None:
+        code = make(function, signature)
+        _write(path, wanted, code)
     return code
 
 
@@ -99,18 +97,17 @@ def cache_folder() -> Path | None:
     return None
 
 
-def _read(path: Path) -> bytes:
-    """The fingerprint and the code, if the checksum proves that we wrote them under this name. Else nothing."""
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
-        return contents if checksum == _checksum(path, contents) else b""
-    return b""
+def _read(path: Path | None, wanted: bytes) -> bytes | None:
+    """The code in a file, if it is whole and was written for the `wanted` fingerprint."""
+    with contextlib.suppress(OSError):
+        stored = path.read_bytes() if path else b""
+        checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum == hashlib.sha256(wanted + code).digest():
+            return code
+    return None
 
 
-def _write(path: Path, contents: bytes) -> None:
-    with contextlib.suppress(SchottenError), saving(path) as file:
-        file.write(_checksum(path, contents) + contents)
-
-
-def _checksum(path: Path, contents: bytes) -> bytes:
-    return hashlib.sha256(os.fsencode(path.name) + contents).digest()
+def _write(path: Path | None, wanted: bytes, code: bytes) -> None:
+    if path:
+        with contextlib.suppress(SchottenError), saving(path) as file:
+            file.write(hashlib.sha256(wanted + code).digest() + code)

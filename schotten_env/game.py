@@ -1,6 +1,5 @@
 """One game, for people, tests and tools. The environments run on the same engine."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from schotten_env.core.deals import dealt_states
 from schotten_env.core.notation import MOVE_TEXTS, action_number, parse_move
 from schotten_env.core.observations import Observation, observe_first
 from schotten_env.core.position import position_of, position_text
-from schotten_env.core.position_checks import authors_seat, stopping_slips
+from schotten_env.core.position_checks import warn_of_stopping_slips
 from schotten_env.core.position_reader import read_position
 from schotten_env.core.refusals import refusal
 from schotten_env.core.states import Pickled, copy_of, seeds_from
@@ -20,9 +19,10 @@ from schotten_env.engine.actions import NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.calls import REFUSED, claimable, step_game
 from schotten_env.engine.state import ENDING_NAMES, NOBODY, OVER, PHASE_NAMES, States
-from schotten_env.errors import warn, whole_number
+from schotten_env.errors import whole_number
 from schotten_env.files import MAX_POSITION_BYTES, PathLike, parse_json, read_text
 from schotten_env.legacy import upgraded_game
+from schotten_env.rendering.scene import scene_of
 from schotten_env.rendering.text import render_text
 from schotten_env.rules import Rules
 
@@ -64,9 +64,7 @@ class Game:
     @classmethod
     def _read(cls, position: Any, source: str) -> "Game":
         game = cls.from_state(*read_position(position, source))
-        if slips := stopping_slips(game._states, position, authors_seat(position, game._states)):
-            game._stopping_slips = slips
-            warn(f"{source}: {' '.join(slips)}")
+        game._stopping_slips = warn_of_stopping_slips(game._states, position, source)
         return game
 
     @property
@@ -139,7 +137,9 @@ class Game:
 
     def copy(self) -> "Game":
         """An independent game that would go on in the same way."""
-        return self.__copy__()
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), _states=copy_of(self._states))
+        return game
 
     def determinize(self, player: int, seed: int | None = None) -> "Game":
         """A copy that `player` cannot tell from this game, with all that they have not seen dealt afresh from `seed`.
@@ -176,10 +176,7 @@ class Game:
         with saving(path) as file:
             file.write(position_text(self.to_dict()).encode())
 
-    def __copy__(self) -> "Game":
-        game = object.__new__(type(self))
-        vars(game).update(vars(self), _states=copy_of(self._states))
-        return game
+    __copy__ = copy
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_states": Pickled(self._states)}
@@ -195,12 +192,8 @@ class Game:
         """The board as the player to move sees it."""
         return render_text(self, self.to_move)
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         """The same view as a picture, for notebooks."""
-        from PIL import Image
+        from schotten_env.rendering.image import draw_image
 
-        from schotten_env.rendering.image import render_image
-
-        picture = io.BytesIO()
-        Image.fromarray(render_image(self, self.to_move)).save(picture, "PNG")
-        return picture.getvalue()
+        return draw_image(scene_of(self, self.to_move))._repr_png_()

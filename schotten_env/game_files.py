@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from schotten_env.core.position_checks import Slip, authors_seat, find_slips
+from schotten_env.core.position_checks import Slip, find_slips
 from schotten_env.core.position_reader import knows_hand, read_position
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import PathLike, parse_json
@@ -58,8 +58,7 @@ class Position(NamedTuple):
 
     def slips(self, seat: int | None = None) -> list[Slip]:
         """What looks miscopied, as told to the player in `seat`, or else to its author."""
-        states = self.game.get_state()
-        return find_slips(states, self.fields, authors_seat(self.fields, states) if seat is None else seat)
+        return find_slips(self.game.get_state(), self.fields, seat)
 
     def check(self) -> list[str]:
         """Refuse a table that could only be guessed at. Returns the slips that are merely to be pointed out."""

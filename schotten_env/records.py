@@ -2,8 +2,8 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from schotten_env.atomic import saving
 from schotten_env.core.notation import move_text, parse_move
 from schotten_env.core.position_reader import check_keys, read_position
 from schotten_env.errors import SchottenError, shown, whole_number
-from schotten_env.files import parse_json, read_text, without_point
+from schotten_env.files import PathLike, parse_json, read_text, without_point
 from schotten_env.game import Game
 from schotten_env.rules import Rules
 from schotten_env.starts import NEWEST
@@ -88,7 +88,7 @@ def _position(game: Game) -> dict[str, Any]:
     return {key: value for key, value in game.to_dict().items() if key not in _OWN_KEYS}
 
 
-def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, overwrite: bool = True) -> None:
+def write_records(path: PathLike, records: Iterable[Record], *, overwrite: bool = True) -> None:
     """Write a file of records. A file already at `path` is replaced once the new one is whole, if `overwrite`."""
     with saving(path, overwrite) as file:
         for record in records:
@@ -102,17 +102,17 @@ def record_line(record: Record) -> str:
     return json.dumps(dict(zip(_KEYS, values, strict=True)) | optional) + "\n"
 
 
-def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
+def read_records(path: PathLike) -> Iterator[Record]:
     """The records of a file, each checked move by move as it is reached."""
     yield from RecordFile.open(path)
 
 
-def read_record(path: str | os.PathLike[str], number: int = 1) -> Record:
+def read_record(path: PathLike, number: int = 1) -> Record:
     """One record of a file, counting from 1. Only that one is checked, so a long file answers quickly."""
     return RecordFile.open(path).record(number)
 
 
-def read_lines(path: str | os.PathLike[str]) -> str:
+def read_lines(path: PathLike) -> str:
     """Internal: the text of a file of records. A bad byte is kept as U+FFFD, so that it spoils only its own line."""
     return read_text(path, MAX_FILE_BYTES, "replace")
 
@@ -124,27 +124,26 @@ class RecordFile:
         self.text, self.source = text, source
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> "RecordFile":
+    def open(cls, path: PathLike) -> "RecordFile":
         return cls(read_lines(path), str(path))
 
     def __iter__(self) -> Iterator[Record]:
-        return (_parse(line, where) for where, line in _lines(self.text, self.source))
+        return (_parse(line, where) for _, where, line in self._lines())
 
     def __len__(self) -> int:
         return sum(1 for _ in _LINE.finditer(self.text))
 
     def record(self, number: int) -> Record:
-        """Counting from 1."""
-        for found in self.each(range(number, number + 1)).values():
-            if isinstance(found, SchottenError):
-                raise found
-            return found
+        """The game with this number, counting from 1."""
+        for own, where, line in self._lines():
+            if own == number:
+                return _parse(line, where)
         raise SchottenError(f"{self.source} has no game {number}. Choose one from 1 to {len(self)}.")
 
     def each(self, numbers: range) -> dict[int, Record | SchottenError]:
-        """Those of these numbers that it has: the game, or what is wrong with its line."""
+        """For each of these numbers that the file has: the game, or the error in its line."""
         found: dict[int, Record | SchottenError] = {}
-        for number, (where, line) in zip(range(1, numbers.stop), _lines(self.text, self.source), strict=False):
+        for number, where, line in itertools.islice(self._lines(), max(numbers.stop, 0)):
             if number in numbers:
                 try:
                     found[number] = _parse(line, where)
@@ -160,16 +159,15 @@ class RecordFile:
                 pairs.append(tuple(json.loads(text)))
         return pairs
 
-
-def _lines(text: str, path: str) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after its place as an error gives it."""
-    if not _LINE.search(text):
-        raise SchottenError(f"{path}: empty, where game records were expected.")
-    number, counted = 1, 0
-    for line in _LINE.finditer(text):
-        number += text.count("\n", counted, line.start())
-        counted = line.start()
-        yield f"{path}, line {number}", line[0]
+    def _lines(self) -> Iterator[tuple[int, str, str]]:
+        """Each game's number, its place for error messages, and its line."""
+        if not _LINE.search(self.text):
+            raise SchottenError(f"{self.source}: empty, where game records were expected.")
+        line_number, counted = 1, 0
+        for number, line in enumerate(_LINE.finditer(self.text), 1):
+            line_number += self.text.count("\n", counted, line.start())
+            counted = line.start()
+            yield number, f"{self.source}, line {line_number}", line[0]
 
 
 def _parse(line: str, where: str) -> Record:

@@ -12,7 +12,7 @@ import numpy as np
 from schotten_env.bots.draws import Keys
 from schotten_env.engine.actions import BASE_ACTIONS, NO_ACTION, TACTIC_ACTIONS
 from schotten_env.engine.layout import AT, BASE_SIZE, TACTIC_SIZE
-from schotten_env.engine.validation import NO_MOVE, NO_POSITION, VALID, first_fault
+from schotten_env.engine.validation import NO_MOVE, NO_POSITION, VALID, WRONG_MASK, first_fault
 from schotten_env.errors import IllegalMove, SchottenError, shown, whole_number
 from schotten_env.type_aliases import Bytes, Flags, Integers
 
@@ -23,6 +23,11 @@ RETRIES: contextvars.ContextVar[list[str]] = contextvars.ContextVar("retries")
 
 _WIDTHS = ((BASE_SIZE, BASE_ACTIONS), (TACTIC_SIZE, TACTIC_ACTIONS))
 _ADVICE = "Give the agent what game.observe() or an environment with view='cards' returns, unchanged."
+_FAULTS = {
+    NO_POSITION: "The observation shows no possible position",
+    WRONG_MASK: "The action mask does not fit the observation",
+}
+_NO_MOVE = "The action mask allows no move. Ask only the player to move, in a game that is not over."
 
 
 @runtime_checkable
@@ -61,7 +66,7 @@ class CheckedAgent(abc.ABC):
             raise SchottenError(f"act() takes one observation, not shape {observation.shape}. Use act_batch().")
         action = int(self.act_batch({"observation": observation[None], "action_mask": mask[None]})[0])
         if not np.count_nonzero(mask):
-            raise _no_move()
+            raise SchottenError(_NO_MOVE)
         return action
 
     def act_batch(self, obs: Observation) -> Integers:
@@ -138,14 +143,9 @@ def real_positions(observations: Any, masks: Any, movers: bool = False) -> tuple
     observations, masks = _as_bytes(observations, "observation"), _as_bytes(masks, "action mask")
     fault, row = first_fault(observations, masks, movers)
     if fault == NO_MOVE:
-        raise _no_move()
+        raise SchottenError(_NO_MOVE)
     if fault != VALID:
-        cause = (
-            "The observation shows no possible position"
-            if fault == NO_POSITION
-            else "The action mask does not fit the observation"
-        )
-        raise SchottenError(f"{cause}{f' in row {row}' * (len(masks) > 1)}. {_ADVICE}")
+        raise SchottenError(f"{_FAULTS[fault]}{f' in row {row}' * (len(masks) > 1)}. {_ADVICE}")
     return observations, masks
 
 
@@ -156,10 +156,6 @@ def _as_bytes(array: Any, name: str) -> Bytes:
         if array.dtype.kind in "biufO" and np.array_equal(converted := array.astype(np.int8, order="C"), array):
             return converted
     raise SchottenError(f"The {name} must hold small whole numbers, and this one has been scaled or changed. {_ADVICE}")
-
-
-def _no_move() -> SchottenError:
-    return SchottenError("The action mask allows no move. Ask only the player to move, in a game that is not over.")
 
 
 def seeded_generator(seed: int | None) -> np.random.Generator:

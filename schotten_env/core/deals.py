@@ -8,7 +8,7 @@ import numpy as np
 
 from schotten_env.core.notation import parse_card
 from schotten_env.core.places import is_unknown
-from schotten_env.core.position_checks import authors_seat, stopping_slips
+from schotten_env.core.position_checks import warn_of_stopping_slips
 from schotten_env.core.position_reader import read_position
 from schotten_env.core.states import all_rows
 from schotten_env.engine.bits import members_of, set_of
@@ -16,7 +16,7 @@ from schotten_env.engine.calls import start_games
 from schotten_env.engine.cards import SECOND_JOKER
 from schotten_env.engine.dealing import START
 from schotten_env.engine.state import OVER, States, blank_states
-from schotten_env.errors import SchottenError, warn
+from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
 from schotten_env.starts import start_position
 from schotten_env.type_aliases import Seeds
@@ -40,8 +40,7 @@ def start_of(rules: Rules) -> States:
     states, _ = read_position(position, "Start")
     if states[0]["phase"] == OVER:
         raise SchottenError("The start's game is over. Start from a position with a move left to make.")
-    if slips := stopping_slips(states, position, authors_seat(position, states)):
-        warn(f"Start: {' '.join(slips)}")
+    warn_of_stopping_slips(states, position, "Start")
     return as_start(states, position)
 
 

@@ -15,6 +15,7 @@ from schotten_env.engine.cards import CLAN_DECK, JOKERS, RECRUITER, TACTICS
 from schotten_env.engine.state import BASE_HAND, OVER, PLAY, STONES, TACTIC_HAND, State, States
 from schotten_env.engine.table import VICTORIES
 from schotten_env.engine.turns import RECRUITER_RETURNS
+from schotten_env.errors import warn
 
 
 class Slip(NamedTuple):
@@ -29,7 +30,7 @@ class Slip(NamedTuple):
         return f"{self.words} {self.in_a_file}".rstrip()
 
 
-def find_slips(states: States, written: Mapping[str, Any], seat: int) -> list[Slip]:
+def find_slips(states: States, written: Mapping[str, Any], seat: int | None = None) -> list[Slip]:
     """All of them, as told to the player in `seat`. `written` is the position that gave `states`."""
     if states[0]["phase"] == OVER:
         return []
@@ -37,23 +38,26 @@ def find_slips(states: States, written: Mapping[str, Any], seat: int) -> list[Sl
     return [*table.uncertain(), *table.claims(states), *table.cards_played()]
 
 
-def stopping_slips(states: States, written: Mapping[str, Any], seat: int) -> tuple[str, ...]:
-    """Only those that stop, which need no compiled code."""
-    slips = () if states[0]["phase"] == OVER else _Table(states[0], written, seat).uncertain()
-    return tuple(slip.text for slip in slips if slip.stops)
+def warn_of_stopping_slips(states: States, written: Mapping[str, Any], source: str) -> tuple[str, ...]:
+    """Warn of the slips that stop play, and return their texts. Finding those needs no compiled code."""
+    slips = () if states[0]["phase"] == OVER else _Table(states[0], written, None).uncertain()
+    if texts := tuple(slip.text for slip in slips if slip.stops):
+        warn(f"{source}: {' '.join(texts)}")
+    return texts
 
 
-def authors_seat(written: Mapping[str, Any], states: States) -> int:
+def _authors_seat(written: Mapping[str, Any], state: State) -> int:
     """Whom to call "you": the one player whose hand is named, or else the player to move."""
     if "viewer" in written:
         return int(written["viewer"])
     named = [not any(map(is_unknown, hand)) and len(hand) > 0 for hand in written["hands"]]
-    return named.index(True) if sum(named) == 1 else int(states[0]["to_move"])
+    return named.index(True) if sum(named) == 1 else int(state["to_move"])
 
 
 class _Table:
-    def __init__(self, state: State, written: Mapping[str, Any], seat: int) -> None:
+    def __init__(self, state: State, written: Mapping[str, Any], seat: int | None) -> None:
         self.state, self.written = state, written
+        seat = _authors_seat(written, state) if seat is None else seat
         self.who, self.whose = (pair[:: 1 - 2 * seat] for pair in (("you", "they"), ("your", "their")))
         self.hands: list[int] = state["hands"].tolist()
         self.sides: list[list[int]] = state["sides"].tolist()

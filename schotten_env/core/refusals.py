@@ -1,7 +1,5 @@
 """Why the engine refused a move, in words. Nothing here decides what is legal, or names a card the mover cannot see."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from schotten_env.core.notation import MOVE_TEXTS, card_name
@@ -20,30 +18,18 @@ from schotten_env.engine.actions import (
 )
 from schotten_env.engine.bits import members_of
 from schotten_env.engine.cards import BANSHEE, BLIND, CLAN_CARDS, JOKER, MUD, RECRUITER, STRATEGIST, face
-from schotten_env.engine.state import (
-    BANSHEE_CHOICE,
-    DRAW,
-    OVER,
-    PLAY,
-    RECRUITER_DRAW,
-    RECRUITER_RETURN,
-    STONES,
-    STRATEGIST_CHOICE,
-    TRAITOR_CHOICE,
-    State,
-    States,
-)
+from schotten_env.engine.state import OVER, PHASE_NAMES, STONES, STRATEGIST_CHOICE, TRAITOR_CHOICE, State, States
 from schotten_env.errors import IllegalMove, shown
 
 # For each decision: the kinds of action that answer it, and what to say of any other.
 _ASKED = {
-    PLAY: ((PLACING, PASSING, PLAYING_RUSE), "it is time to play a card"),
-    STRATEGIST_CHOICE: ((MOVING, DISCARDING), "the Strategist must now move or discard one of your cards"),
-    BANSHEE_CHOICE: ((DISCARDING,), "the Banshee must now discard an opposing card"),
-    TRAITOR_CHOICE: ((MOVING,), "the Traitor must now move an opposing clan card to your side"),
-    RECRUITER_DRAW: ((DRAWING,), "the Recruiter must now draw a card"),
-    RECRUITER_RETURN: ((RETURNING,), "the Recruiter must now return a card"),
-    DRAW: ((DRAWING,), "you must now choose a deck to draw from"),
+    "play": ((PLACING, PASSING, PLAYING_RUSE), "it is time to play a card"),
+    "strategist": ((MOVING, DISCARDING), "the Strategist must now move or discard one of your cards"),
+    "banshee": ((DISCARDING,), "the Banshee must now discard an opposing card"),
+    "traitor": ((MOVING,), "the Traitor must now move an opposing clan card to your side"),
+    "recruiter_draw": ((DRAWING,), "the Recruiter must now draw a card"),
+    "recruiter_return": ((RETURNING,), "the Recruiter must now return a card"),
+    "draw": ((DRAWING,), "you must now choose a deck to draw from"),
 }
 _EXAMPLES = 4
 
@@ -71,7 +57,7 @@ def why_unplayable(state: State, card: int) -> str:
 
 def _cause(state: State, action: int, examples: str) -> str:
     kind, card, stone = split(action)
-    answers, asked = _ASKED[int(state["phase"])]
+    answers, asked = _ASKED[PHASE_NAMES[state["phase"]]]
     hand = _faces(state["hands"][state["to_move"]])
     if kind not in answers:
         return f"{asked}. {examples}"
@@ -80,7 +66,7 @@ def _cause(state: State, action: int, examples: str) -> str:
     if kind in (MOVING, DISCARDING):
         return _bad_target(state, card, stone, examples)
     if card not in hand:
-        holding = f"You hold {_listed(map(card_name, hand))}." if hand else examples
+        holding = f"You hold {', '.join(map(card_name, hand))}." if hand else examples
         return f"{card_name(card)} is not in your hand. {holding}"
     if limit := _limit_on(state, card):
         return f"{limit}. {examples}"
@@ -133,12 +119,12 @@ def _bad_stone(state: State, stone: int, needs_room: bool, examples: str) -> str
     if not choices:
         return f"{cause}. {examples}"
     which = "Your open stones" if needs_room else "The unclaimed stones"
-    return f"{cause}. {which} are {_listed(str(choice + 1) for choice in choices)}."
+    return f"{cause}. {which} are {', '.join(str(choice + 1) for choice in choices)}."
 
 
 def _examples(legal: list[int]) -> str:
     more = f" or {len(legal) - _EXAMPLES} more" if len(legal) > _EXAMPLES else ""
-    return f"You can play {_listed(MOVE_TEXTS[action] for action in legal[:_EXAMPLES])}{more}."
+    return f"You can play {', '.join(MOVE_TEXTS[action] for action in legal[:_EXAMPLES])}{more}."
 
 
 def _unclaimed_stones(state: State) -> list[int]:
@@ -153,7 +139,3 @@ def _open_stones(state: State) -> list[int]:
 
 def _faces(cards: int) -> list[int]:
     return sorted(face(card) for card in members_of(cards))
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names)

@@ -12,7 +12,7 @@ from schotten_env import pickles
 from schotten_env.core.deals import as_start, dealt_states, start_of
 from schotten_env.core.states import Results, fields_of, put_states, results_of, states_from
 from schotten_env.engine.calls import start_games
-from schotten_env.engine.state import blank_states
+from schotten_env.engine.state import States, blank_states
 from schotten_env.errors import SchottenError, one_of, warn
 from schotten_env.game import Game
 from schotten_env.games import Games
@@ -54,12 +54,12 @@ class Episodes:
     _forfeits = 0
 
     def __init__(self, seeds: Seeds, rules: Rules, options: Options) -> None:
-        self._hold(Games.of(dealt_states(seeds, rules), rules), rules, options)
+        self._hold(dealt_states(seeds, rules), rules, options)
         self.view.check_start(start_of(rules)["state"])
         self.seeds, self.is_ready = seeds, False
 
-    def _hold(self, games: Games, rules: Rules, options: Options) -> None:
-        self.games, self.rules, self.options = games, rules, options
+    def _hold(self, states: States, rules: Rules, options: Options) -> None:
+        self.games, self.rules, self.options = Games.of(states, rules), rules, options
         self.view, self.forfeit = VIEWS[options.view], options.illegal_action == "forfeit"
         self._start = start_of(rules)
 
@@ -75,9 +75,7 @@ class Episodes:
     @classmethod
     def restored(cls, description: dict[str, Any]) -> Self:
         episodes, rules = cls.__new__(cls), Rules(**description["rules"])
-        episodes._hold(
-            Games.of(states_from(description["games"], rules), rules), rules, Options(**description["options"])
-        )
+        episodes._hold(states_from(description["games"], rules), rules, Options(**description["options"]))
         vars(episodes).update({name: copy.copy(description[name]) for name in cls.STORED})
         episodes.threads = Threads(description["threads"])
         return episodes

@@ -66,10 +66,9 @@ class Lineup:
 
     def change(self, opponents: dict[int, Any]) -> None:
         """For some games, from their next start on. An opponent that several share is made once."""
-        members, keys = dict(self.members), {row: one if _is_name(one) else id(one) for row, one in opponents.items()}
-        made = {
-            key: self._add(given, members) for key, given in {keys[row]: one for row, one in opponents.items()}.items()
-        }
+        keys = {row: given if _is_name(given) else id(given) for row, given in opponents.items()}
+        distinct, members = {keys[row]: given for row, given in opponents.items()}, dict(self.members)
+        made = {key: self._add(given, members) for key, given in distinct.items()}  # an error here changes nothing
         for row, given in opponents.items():
             self.choices[row], self.given[row] = made[keys[row]], given
         in_use = {*self.playing.tolist(), *_members_in(self.choices)}

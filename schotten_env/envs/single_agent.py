@@ -18,7 +18,6 @@ from schotten_env.envs.base import Environment
 from schotten_env.envs.episodes import Episodes, Options, position_in
 from schotten_env.envs.lineup import Lineup
 from schotten_env.errors import one_of
-from schotten_env.games import Games
 from schotten_env.rules import Rules
 from schotten_env.type_aliases import Bytes, Flags, Integers, Seeds
 
@@ -42,10 +41,10 @@ class SingleAgentEpisodes(Episodes):
         self.ended = np.zeros(games, bool)  # whether a step has said so
         self.max_steps = 0  # of an episode, or 0 for no limit
 
-    def _hold(self, games: Games, rules: Rules, options: Options) -> None:
-        super()._hold(games, rules, options)
-        self.phases = games.states["phase"]
-        self._rows, self._keys = np.empty(len(games), np.int64), np.empty((len(games), 2), np.uint64)
+    def _hold(self, states: States, rules: Rules, options: Options) -> None:
+        super()._hold(states, rules, options)
+        self.phases = states["phase"]
+        self._rows, self._keys = np.empty(len(states), np.int64), np.empty((len(states), 2), np.uint64)
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"lineup": self.lineup.describe()}

@@ -56,18 +56,19 @@ class History(NamedTuple):
         history = cls(rules, states, (), undealt, CHANCE, [0, 1])
         if rules.first_player == "random" and not len(start):
             return history
-        return history._opened(Event(NEW_ROUND, int(states["opener"][0])))
+        return history._step(NO_ACTION, (Event(NEW_ROUND, int(states["opener"][0])),))
 
     def after(self, action: int) -> "History":
         """The node that a player's action, or chance's, leads to. Chance names a card by its face."""
-        if action not in self.choices and not (self.player == CHANCE and (action, self.choices[-1]) == _JOKERS):
+        is_second_joker = self.player == CHANCE and action == JOKER and self.choices[-1] == SECOND_JOKER
+        if action not in self.choices and not is_second_joker:
             if self.player == CHANCE:
                 raise IllegalMove(f"Chance has no outcome {action} here. Choose from chance_outcomes().")
             raise refusal(self.states, action)
         if not self.events:
             states = copy_of(self.states)
             states["opener"] = states["to_move"] = action
-            return self._replace(states=states)._opened(Event(NEW_ROUND, action, action=action))
+            return self._replace(states=states)._step(NO_ACTION, (Event(NEW_ROUND, action, action=action),))
         return self._step(action, self.events)
 
     def outcomes(self) -> list[tuple[int, float]]:
@@ -99,9 +100,6 @@ class History(NamedTuple):
     def __reduce__(self) -> tuple[Any, ...]:
         return replayed, (self.rules.to_dict(), self.actions())
 
-    def _opened(self, event: Event) -> "History":
-        return self._step(NO_ACTION, (event,))
-
     def _step(self, action: int, events: tuple[Event, ...]) -> "History":
         states, choices, player = np.empty(1, STATE), np.empty(MAX_MOVES, np.int64), self.player
         found = _step(self.states, states, self.undealt, action, choices)
@@ -116,9 +114,6 @@ class History(NamedTuple):
         if opener >= 0:
             events += (Event(NEW_ROUND, opener),)
         return History(self.rules, states, events, undealt, next_player, choices[:listed].tolist())
-
-
-_JOKERS = JOKER, SECOND_JOKER
 
 
 def every_card(rules: Rules) -> int:

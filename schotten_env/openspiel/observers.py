@@ -35,16 +35,13 @@ def seen_events(history: History, player: int) -> list[Event]:
                 while got.kind == DEALT and seen[at - 1].kind == DEALT and seen[at - 1].card > got.card:
                     at -= 1
                 seen.insert(at, got)
-        elif event.kind == RETURNING:
-            seen.append(event._replace(card=face(event.card)) if event.player == player else _face_down(event))
+        elif event.kind == RETURNING and event.player == player:
+            seen.append(event._replace(card=face(event.card)))
+        elif event.kind == RETURNING:  # face down: it shows its deck in place of the card, and has no action
+            seen.append(Event(RETURNING, event.player, deck_of(event.card)))
         else:
             seen.append(event)
     return seen
-
-
-def information_string(history: History, player: int) -> str:
-    """Such as `player 0: 0 opens, get R7, get G2, 0 R7@3, get B9, 1 Y4@3`."""
-    return f"player {player}: {', '.join(map(_text, seen_events(history, player)))}"
 
 
 def most_decisions(rules: Rules) -> int:
@@ -85,20 +82,16 @@ class Observer:
             self.dict["events"][row, _columns(event, player)] = 1
 
     def string_from(self, state: Any, player: int) -> str:
+        """The board, or the events: `player 0: 0 opens, get R7, get G2, 0 R7@3, get B9, 1 Y4@3`."""
         history = state.node
         if self._perfect_recall:
-            return information_string(history, player)
+            return f"player {player}: {', '.join(map(_text, seen_events(history, player)))}"
         return render_text(Game.from_state(history.seen_states([player]), history.rules), player)
 
 
 def _most_in_round(cards: int, stones: int, tactics: bool) -> int:
     turns = 2 * (cards + stones) + 2
     return 2 * turns + _RUSE_DECISIONS if tactics else turns
-
-
-def _face_down(event: Event) -> Event:
-    """In place of the card, as for a draw, is its deck. It has no action."""
-    return Event(RETURNING, event.player, deck_of(event.card))
 
 
 def _is_face_down(event: Event) -> bool:

@@ -1,12 +1,12 @@
 """Scenes as picture files."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import GifImagePlugin, Image
 
 from schotten_env.atomic import saving
+from schotten_env.files import PathLike
 from schotten_env.rendering.image import HEIGHT, WIDTH, draw_image
 from schotten_env.rendering.scene import Scene
 
@@ -15,12 +15,12 @@ _UNCHANGED = 255  # the transparent entry of a GIF's palette
 _PALETTE_SAMPLES = 4
 
 
-def write_png(path: str | os.PathLike[str], scene: Scene) -> None:
+def write_png(path: PathLike, scene: Scene) -> None:
     with saving(path) as file:
         draw_image(scene).save(file, "PNG", optimize=True)
 
 
-def write_gif(path: str | os.PathLike[str], scenes: Sequence[Scene]) -> None:
+def write_gif(path: PathLike, scenes: Sequence[Scene]) -> None:
     """A looping animation. Frames are written one by one: `Image.save` would hold gigabytes for a long series."""
     with saving(path) as file:
         palette, shown = _palette(scenes), None
