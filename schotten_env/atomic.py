@@ -12,7 +12,7 @@ from typing import IO
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import PathLike
 
-DRAFT = ".{name:.50}.{digits}.partial"  # which a kill may leave behind
+DRAFT = ".{name:.50}.{digits}.partial"  # the temporary file, which a kill may leave behind
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
 
 
@@ -43,7 +43,7 @@ def saving(path: PathLike, overwrite: bool = True) -> Iterator[IO[bytes]]:
 
 
 def save_new(contents: bytes, paths: Iterable[Path]) -> Path:
-    """Save under the first of these names that nothing has, and return it."""
+    """Save under the first of these paths that is free, and return it."""
     with writing(first := next(rest := iter(paths))):
         first.parent.mkdir(parents=True, exist_ok=True)
         place = claim(itertools.chain([first], rest))
@@ -64,7 +64,7 @@ def numbered(path: Path, folder: bool = False) -> Iterator[Path]:
 
 
 def claim(paths: Iterable[Path], folder: bool = False) -> Path:
-    """Make an empty file or folder, under the first of these names that nothing has, even in another process."""
+    """Create an empty file or folder under the first free name, and return it. No other process gets the same one."""
     for place in paths:
         with contextlib.suppress(FileExistsError):
             place.mkdir(parents=True) if folder else place.touch(exist_ok=False)
@@ -83,7 +83,7 @@ def writing(path: PathLike) -> Iterator[None]:
 
 
 def _replace(draft: Path, place: Path) -> None:
-    """Windows refuses while anything reads the old file, as `schotten eval` may do with a running run's."""
+    """Retry for a while: Windows refuses while the old file is open, as when `schotten eval` reads a live run."""
     for pause in _PAUSES:
         with contextlib.suppress(PermissionError):
             return os.replace(draft, place)

@@ -33,9 +33,9 @@ _NOTICE_WITHOUT_CACHE = "schotten: compiling, as every run will until NUMBA_CACH
 
 
 class CodeCache(caching.NullCache):
-    """What a Numba dispatcher asks before it compiles, and tells afterwards. It holds Numba's lock meanwhile."""
+    """A Numba dispatcher's cache: read before compiling and written afterwards, both under Numba's lock."""
 
-    announced = False  # that compiling is why the program has paused
+    announced = False  # whether the user has been told that compiling causes the pause
 
     def __init__(self, dispatcher: Any) -> None:
         self._dispatcher, self._wanted = dispatcher, b""

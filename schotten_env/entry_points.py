@@ -8,7 +8,7 @@ from schotten_env.errors import SchottenError, shown
 
 
 def add_agents(agent: object) -> None:
-    """For a name that no built-in bot has. A user's own `training` is not imported, since that may start their run."""
+    """Register the agents of `training`. A user's own `training.py` is not imported, since that may start their run."""
     for entry in importlib.metadata.entry_points(group="schotten_env.opponents"):
         package, *inside = entry.module.split(".")
         origin = getattr(importlib.util.find_spec(package), "origin", None)

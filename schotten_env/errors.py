@@ -1,4 +1,4 @@
-"""The errors that a user can mend, and the wording that they share. The command line shows them without a traceback."""
+"""The errors that a user can fix, and the wording that they share. The command line shows them without a traceback."""
 
 import difflib
 import numbers
@@ -69,7 +69,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 
 
 def one_of(name: str, value: Any, choices: Sequence[Any], wanted: str = "") -> Any:
-    """The choice that a value is, in Python's own type even if it came from NumPy. `True` is not 1 here."""
+    """The value in Python's own type, checked to be one of the choices. `True` does not count as 1."""
     plain = value.item() if getattr(value, "shape", None) == () else value
     plain = int(plain) if isinstance(plain, numbers.Integral) and not isinstance(plain, bool) else plain
     if not any(type(plain) is type(choice) and plain == choice for choice in choices):

@@ -52,12 +52,12 @@ def _with_each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def without_point(value: Any) -> Any:
-    """Some JSON writers give 7 as 7.0. From 2**53 on that may have lost digits, so it stays a float."""
+    """A whole float as an `int`, since some JSON writers give 7 as 7.0. A float of 2**53 or more stays one."""
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def decode_text(data: bytes, path: PathLike, errors: str = "strict") -> str:
-    """As `read_text` gives a file with these contents."""
+    """The text of a file with these contents, as `read_text` gives it."""
     try:
         text = data.decode(json.detect_encoding(data), errors)  # our formats all begin in ASCII, as that needs
     except UnicodeDecodeError as error:

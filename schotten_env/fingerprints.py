@@ -14,7 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 
-# Their code is known by its name and their version.
+# A library's code is identified by its name, since the cache's key has the versions.
 _LIBRARIES = frozenset({"llvmlite", "numba", "numpy", *sys.stdlib_module_names})
 _PLAIN = (int, float, bool, str, bytes, type(None))
 _IDLE_SETTINGS = ("CACHE", "CUDA", "THREAD")  # these differ between jobs, and change no code of ours
@@ -27,7 +27,7 @@ def fingerprint(*values: object) -> bytes:
 
 
 def numba_settings() -> str:
-    """Those in force for the next compilation."""
+    """Numba's settings that can affect the next compilation, as text."""
     numba.config.reload_config()
     named = [(name, value) for name, value in vars(numba.config).items() if name.isupper()]
     return repr([(name, value) for name, value in named if not any(map(name.__contains__, _IDLE_SETTINGS))])

@@ -28,9 +28,10 @@ from schotten_env.rules import Rules
 
 
 class Game:
-    """A game, or a series of rounds, from the deal to the end. The seed decides every deal; None picks one.
+    """One game, or a series of rounds, from the deal to the end.
 
-    With `start`, it begins from that position, whose unknown cards the seed deals.
+    Args:
+        seed: Decides every deal, or the unknown cards of a `start`. None picks a seed.
 
     >>> game = Game(seed=7)
     >>> game.play(game.legal_moves()[0])
@@ -53,12 +54,12 @@ class Game:
 
     @classmethod
     def from_dict(cls, position: dict[str, Any]) -> "Game":
-        """The game at a position: one that `to_dict` gave, or a puzzle. docs/environments.md has the format."""
+        """The game at `position`: what `to_dict` gave, or a puzzle. docs/environments.md has the format."""
         return cls._read(position, "Position")
 
     @classmethod
     def load(cls, path: PathLike) -> "Game":
-        """The game at the position in a JSON file."""
+        """The game at the position in the JSON file `path`."""
         return cls._read(parse_json(read_text(path, MAX_POSITION_BYTES), str(path)), str(path))
 
     @classmethod
@@ -118,17 +119,17 @@ class Game:
         return [MOVE_TEXTS[action] for action in self.legal_actions()]
 
     def legal_actions(self) -> list[int]:
-        """The same moves as action numbers."""
+        """The legal moves as action numbers, in rising order."""
         return list(np.flatnonzero(self.observe(self.to_move)["action_mask"]).tolist())
 
     def play(self, move: str | int) -> None:
-        """Make a move, given as text or an action number. An illegal one raises `IllegalMove` and changes nothing."""
+        """Make `move`, a text or an action number. An illegal one raises `IllegalMove` and changes nothing."""
         action = parse_move(move) if isinstance(move, str) else action_number(move)
         if not 0 <= action < TACTIC_ACTIONS or step_game(self._states, action) == REFUSED:
             raise refusal(self._states, action)
 
     def observe(self, player: int) -> Observation:
-        """What `player` knows and may do, as the environments give it."""
+        """What `player` knows and may do: `observation` `[size]` and `action_mask` `[actions]`, in the card view."""
         return observe_first(self._states, whole_number("A player", player, 0, 1), self._rules.tactics)
 
     def claimable(self, player: int) -> list[int]:
@@ -142,9 +143,11 @@ class Game:
         return game
 
     def determinize(self, player: int, seed: int | None = None) -> "Game":
-        """A copy that `player` cannot tell from this game, with all that they have not seen dealt afresh from `seed`.
+        """Sample a copy that a player cannot tell from this game. It does not depend on the cards that were hidden.
 
-        Later rounds of a series follow `seed` too. The result does not depend on the cards that were really hidden.
+        Args:
+            player: 0 or 1. All that this player has not seen is dealt anew.
+            seed: Decides that deal, and the later rounds of a series. None picks a seed.
         """
         players = np.array([whole_number("A player", player, 0, 1)])
         return Game.from_state(determinized(self._states, players, seeds_from(seed, 1)), self._rules)
@@ -172,7 +175,7 @@ class Game:
         return position_of(self._states, self._rules)
 
     def save(self, path: PathLike) -> None:
-        """Write the position to a JSON file."""
+        """Write the position to the JSON file `path`."""
         with saving(path) as file:
             file.write(position_text(self.to_dict()).encode())
 

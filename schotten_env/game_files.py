@@ -36,11 +36,11 @@ class Position(NamedTuple):
 
     @property
     def viewer(self) -> int:
-        """Whose table it is."""
+        """The player whom the board and its warnings call "you"."""
         return int(self.fields.get("viewer", self.game.to_move if self.authors_seat is None else self.authors_seat))
 
     def seen_by(self, viewer: int) -> dict[str, Any]:
-        """`tidied`, with that viewer named unless it goes without saying."""
+        """`tidied`, with a `viewer` key if that player is not the default viewer."""
         unsaid = self._replace(fields={key: value for key, value in self.fields.items() if key != "viewer"})
         return self.tidied() | ({} if unsaid.viewer == viewer else {"viewer": viewer})
 
@@ -49,7 +49,7 @@ class Position(NamedTuple):
         return self.read({**self.fields, "seed": seed}, self.source).game
 
     def tidied(self) -> dict[str, Any]:
-        """Spelt as `to_dict` would, but still unknown where it was, and still without the keys that have a default."""
+        """The position in `to_dict`'s spelling. Unknown cards stay unknown, and omitted keys stay out."""
         decks = ("clan_deck", "tactic_deck")
         hidden: dict[str, Any] = {deck: _spelt(self.fields[deck]) for deck in decks if deck in self.fields}
         hidden["hands"] = [_spelt(hand) for hand in self.fields["hands"]]
@@ -57,18 +57,18 @@ class Position(NamedTuple):
         return {key: value for key, value in (self.game.to_dict() | hidden).items() if key in kept}
 
     def slips(self, seat: int | None = None) -> list[Slip]:
-        """What looks miscopied, as told to the player in `seat`, or else to its author."""
+        """The signs that the table was miscopied, addressed to the player in `seat`, or else to its author."""
         return find_slips(self.game.get_state(), self.fields, seat)
 
     def check(self) -> list[str]:
-        """Refuse a table that could only be guessed at. Returns the slips that are merely to be pointed out."""
+        """Refuse a table that is too miscopied to play from. Returns the texts of any lesser warnings."""
         slips = self.slips()
         if any(slip.stops for slip in slips):
             raise SchottenError(f"{self.source}: {' '.join(slip.text for slip in slips)}")
         return [slip.text for slip in slips]
 
     def movers_game(self) -> Game:
-        """The game, for advising the player to move."""
+        """The game, checked to be fit for advice: the mover's cards must be known."""
         self.check()
         if not self.known_hands[self.game.to_move] and not self.game.is_over:
             raise SchottenError(

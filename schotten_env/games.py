@@ -41,11 +41,14 @@ class NoSuchGame(SchottenError, IndexError):
 
 
 class Games:
-    """Many games side by side, for search and for your own training loop. It is to `Game` what an array is to a number.
+    """A batch of games, for search and for your own training loop. No game restarts by itself.
 
-    `Games(n, seed, **rules)` has the deals of `BatchEnv(n, seed, **rules)`. It never restarts a game by itself.
     `games[rows]` is a copy, for a slice, an array of indices or a mask, and one index gives a `Game`.
-    `games[rows] = other` puts in as many games, or one `Game` in every row.
+    `games[rows] = other` assigns a `Games` with a game for each row, or one `Game` to every row.
+
+    Args:
+        num_games: The number of games.
+        seed: One number, or a list with a seed for each game. The deals are those of `BatchEnv(num_games, seed)`.
 
     >>> games = Games(8, seed=0)
     >>> games.step(games.observe()["action_mask"].argmax(1))
@@ -67,7 +70,7 @@ class Games:
 
     @classmethod
     def from_games(cls, games: Iterable[Game | dict[str, Any]]) -> "Games":
-        """Copies of these games, each a `Game` or a position. They may differ in any rule option but `tactics`."""
+        """Copies of `games`, each a `Game` or a position. They may differ in any rule option but `tactics`."""
         if isinstance(games, Mapping | str) or not isinstance(games, Iterable):
             raise SchottenError(f"from_games takes a list, each a Game or a position, not {shown(games)}.")
         each = [game if isinstance(game, Game) else Game.from_dict(game) for game in games]
@@ -79,9 +82,11 @@ class Games:
 
     @classmethod
     def from_observations(cls, obs: Mapping[str, Any], seed: Seed = None) -> "Games":
-        """A game for each of the stacked card observations. The observer becomes player 0.
+        """Sample a game that could lie behind each observation. The observer becomes player 0.
 
-        What they cannot see is dealt from `seed`, differently for each row. A list gives each row its own seed.
+        Args:
+            obs: `observation` `[games, size]` and `action_mask` `[games, actions]`, in the card view.
+            seed: Deals the unseen cards, differently in each row. A list gives each row its own seed.
         """
         observations, _ = checked_batch(obs)
         states = worlds_behind(observations, _world_seeds(seed, len(observations)))
@@ -105,25 +110,35 @@ class Games:
         return results_of(self.states).rewards
 
     def observe(self, player: Any = None, view: str = "cards") -> Observation:
-        """What the movers know and may do: `observation` `[games, size]` and `action_mask` `[games, actions]`.
+        """What a player knows and may do in each game.
 
-        `player` is 0, 1 or `[games]`, to observe for others. Only a mover's mask allows a move.
+        Args:
+            player: 0, 1 or `[games]`, or None for each game's mover. Only a mover's mask allows a move.
+            view: `"cards"`, `"features"` or `"text"`.
+
+        Returns:
+            `observation` `[games, size]`, or a text for each game, and `action_mask` `[games, actions]`.
         """
         players = MOVERS if player is None else self._players(player)
         return view_named(view).observe(self.states, self._rules.tactics, players)
 
     def step(self, actions: Any, view: str = "cards", *, illegal_action: str = "raise") -> None:
-        """Take `actions` `[games]` in place, as that view numbers them. A game that is over ignores its action.
+        """Take an action in each game, in place.
 
-        An illegal one raises `IllegalMove` and changes no game, or with `illegal_action="forfeit"` loses its game.
+        Args:
+            actions: `[games]` action numbers, or texts in the text view. A game that is over ignores its action.
+            view: The view that the actions are in: `"cards"`, `"features"` or `"text"`.
+            illegal_action: `"raise"` for `IllegalMove`, which changes no game, or `"forfeit"` to lose that game.
         """
         forfeit = one_of("'illegal_action'", illegal_action, ("raise", "forfeit")) == "forfeit"
         view_named(view).step(self.states, actions, forfeit)
 
     def determinize(self, player: Any = None, seed: Seed = None) -> "Games":
-        """Copies that each mover, or `player`, cannot tell from these games. All that they have not seen is dealt anew.
+        """Sample copies that a player cannot tell from these games. None depends on the cards that were hidden.
 
-        Each row gets another deal from `seed`, or its own seed from a list. None depends on the cards that were hidden.
+        Args:
+            player: 0, 1 or `[games]`, or None for each game's mover. All that they have not seen is dealt anew.
+            seed: Decides those deals, differently in each row. A list gives each row its own seed.
         """
         players = self.to_move if player is None else self._players(player)
         return self.of(determinized(self.states, players, _world_seeds(seed, len(self))), self._rules)
@@ -169,7 +184,7 @@ class Games:
         return f"<Games: {len(self)}, of which {np.count_nonzero(self.is_over)} are over>"
 
     def _rows(self, rows: Any) -> Integers:
-        """One index, or an array of them."""
+        """The indices that `rows` selects: `[games]`, or a scalar for one index."""
         try:
             chosen = np.asarray(all_rows(len(self))[rows])
             if chosen.ndim <= 1 and not isinstance(rows, tuple):
@@ -192,7 +207,7 @@ class Games:
 
 
 def _world_seeds(seed: Seed, games: int) -> Seeds:
-    """As `batch_seeds`, whose scrambling would take a third of the time of determinizing."""
+    """A seed for each sampled world. It avoids `SeedSequence`, which would take a third of the time to determinize."""
     if is_seed_list(seed):
         return batch_seeds(seed, games)
     return following_seeds(seeds_from(following_seeds(seeds_from(seed, 1))[0], games))

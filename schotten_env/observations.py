@@ -21,10 +21,15 @@ class LayoutPart(NamedTuple):
 
 
 def observation_layout(*, hidden: bool = False, view: str = "cards", **rules: Any) -> dict[str, Any]:
-    """The parts of the observation array by name, in order. With `hidden`, those of `state()`.
+    """The parts of the observation array by name, in order.
 
-    Each has a `slice` and a `shape`. In the card view it also has `high` and `meaning`, and in the feature view
-    `columns` and `meanings`.
+    Args:
+        hidden: Whether to describe an environment's `state()`, which adds the hidden cards.
+        view: `"cards"` or `"features"`.
+
+    Returns:
+        Parts such that `array[part.slice].reshape(part.shape)` reads one. In the card view a part also has `high`
+        and `meaning`, and in the feature view `columns` and `meanings`.
     """
     tactics = Rules.of(rules).tactics
     if one_of("'view'", view, ARRAY_VIEWS) == "features":

@@ -31,10 +31,16 @@ _LINE = re.compile(r"[^\s\ufeff\0][^\n\0]*")
 
 @dataclasses.dataclass(frozen=True)
 class Record:
-    """One game, finished or not. `players` holds names, by player number. It starts at the deal, or at `position`.
+    """The record of one game, finished or not.
 
-    `forfeit` is the player who lost by giving no legal move after the last one. `replaced` has the numbers, from 1, of
-    the random moves that were played in place of illegal answers.
+    Args:
+        rules: The rule options.
+        seed: Decides every deal.
+        players: The two names, by player number.
+        moves: The moves as text, such as `R7@3`.
+        position: Where play began, without `rules` and `seed`. None is the deal.
+        forfeit: The player who lost by giving no legal move after the last one, if any.
+        replaced: The numbers, from 1, of the random moves that were played in place of illegal answers.
     """
 
     rules: Rules
@@ -46,14 +52,14 @@ class Record:
     replaced: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        """Under rules with a start, it keeps the position as the seed deals it, and so needs nothing else."""
+        """A start in the rules becomes the position that the seed deals, so that the record is self-contained."""
         if self.rules.start is not None:
             position = self.position or _position(Game(self.seed, **self.rules.to_dict()))
             vars(self).update(rules=self.rules.without_start(), position=position)
 
     @classmethod
     def starting_at(cls, game: Game, players: tuple[str, str]) -> "Record":
-        """A record, with no moves yet, of play from where `game` stands."""
+        """A record with no moves yet, which begins at the position of `game`. `players` has the two names."""
         return cls(game.rules, game.seed, players, [], _position(game))
 
     def game(self, moves: int | None = None) -> Game:
@@ -70,7 +76,7 @@ class Record:
         return game
 
     def shipped_start(self) -> str | None:
-        """Internal: the shipped start that it is a deal of, if any."""
+        """Internal: the name of the shipped start that this game began from, if any."""
         for name in NEWEST.values() if self.position else ():
             if self.position == _position(Game(self.seed, **self.rules.to_dict(), start=name)):
                 return name
@@ -89,7 +95,13 @@ def _position(game: Game) -> dict[str, Any]:
 
 
 def write_records(path: PathLike, records: Iterable[Record], *, overwrite: bool = True) -> None:
-    """Write a file of records. A file already at `path` is replaced once the new one is whole, if `overwrite`."""
+    """Write records to a JSON Lines file. An earlier file stays until the new one is whole.
+
+    Args:
+        path: The file.
+        records: The games, each of which becomes a line.
+        overwrite: Whether to replace a file that exists. If not, that is an error.
+    """
     with saving(path, overwrite) as file:
         for record in records:
             file.write(record_line(record).encode())
@@ -103,12 +115,12 @@ def record_line(record: Record) -> str:
 
 
 def read_records(path: PathLike) -> Iterator[Record]:
-    """The records of a file, each checked move by move as it is reached."""
+    """The records in the file `path`, each checked move by move as it is reached."""
     yield from RecordFile.open(path)
 
 
 def read_record(path: PathLike, number: int = 1) -> Record:
-    """One record of a file, counting from 1. Only that one is checked, so a long file answers quickly."""
+    """Record `number` of the file `path`, from 1. Only that one is checked, so a long file answers quickly."""
     return RecordFile.open(path).record(number)
 
 

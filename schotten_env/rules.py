@@ -24,10 +24,16 @@ class _Copied:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Rules:
-    """Which game is played. docs/rules.md explains each option.
+    """The rule options: what `**rules` stands for elsewhere. docs/rules.md explains each.
 
-    `start` takes a name, a path, a dict or a `Game`. It is kept as a versioned name, or else as the position itself,
-    of which `rules.start` is a copy.
+    Args:
+        tactics: Whether to play with the ten tactic cards.
+        expert: Whether claims come at the start of a turn, before the play.
+        rounds: The number of rounds, from 1 to 25. With more than one, the most points win.
+        scoring: `"stones"` gives a point for each stone held. With `"publisher"`, a round's winner gets 5 instead.
+        first_player: Who opens the first round: 0, 1, or `"random"` to follow the seed.
+        start: A position to begin every game from: a shipped start's name, a path, a dict or a `Game`. Reading it
+            gives the versioned name, or else a copy of the position.
     """
 
     tactics: bool = False
@@ -61,7 +67,7 @@ class Rules:
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Rules":
-        """The rules that keyword options name, and their start. An unknown option is an error."""
+        """The rules from a dict of `options`. A start supplies those left out, and an unknown option is an error."""
         _refuse_unknown(options, OPTIONS)
         return cls(**with_rules_of_start(options))
 
@@ -83,7 +89,7 @@ OPTIONS = [field.name for field in dataclasses.fields(Rules)]
 
 
 def with_rules_of_start(options: dict[str, Any]) -> dict[str, Any]:
-    """The options, and for any that they leave out, what their start's position says."""
+    """The options, with those that are missing taken from the start's position."""
     return options if options.get("start") is None else _tidied(find_start(options["start"])[1]) | options
 
 

@@ -15,8 +15,8 @@ from typing import Any, TypeVar, cast
 from schotten_env.errors import whole_number
 
 MAX_THREADS = 256
-GAMES_FOR_A_THREAD = 24  # to appraise: fewer take less time than waking it
-STEPS_FOR_A_THREAD = 1024  # the same, for games to step or to observe
+GAMES_FOR_A_THREAD = 24  # for features and the heuristic: fewer games take less time than waking a thread
+STEPS_FOR_A_THREAD = 1024  # the same for stepping and observing
 
 Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -61,7 +61,7 @@ def with_own_threads(method: Method) -> Method:
 
 
 def in_parts(work: Callable[[slice], Result], count: int, least: int) -> list[Result]:
-    """Call `work` on slices that cover `count` items, side by side. Fewer than `least` are not worth a thread."""
+    """Call `work` in parallel on slices that cover `count` items. A thread gets at least `least` items."""
     threads = _in_use.get()
     if (parts := min(threads.count, count // least)) <= 1:
         return [work(slice(0, count))]

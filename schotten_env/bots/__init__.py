@@ -26,9 +26,12 @@ class BotSpec(AgentSpec):
 
 
 def make_bot(name: str, seed: int = 0, **rules: Any) -> CheckedAgent:
-    """An `Agent`: `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:N`, or `noisy:P:` and one of them.
+    """Make a built-in `Agent`. Every bot plays under all rules, so any rule options are only checked.
 
-    Every bot plays under all rules, which it reads from the observation; the options given here are only checked.
+    Args:
+        name: `random`, `heuristic`, `heuristic-v1`, `ismcts` or `ismcts:ITERATIONS`. With `noisy:P:` before it, the
+            bot plays a random move with probability P.
+        seed: Seeds the bot's random draws.
     """
     spec = parse_agent(name) if isinstance(name, str) else None
     if spec is None or not isinstance(spec.inner, BotSpec):

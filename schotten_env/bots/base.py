@@ -34,24 +34,25 @@ _NO_MOVE = "The action mask allows no move. Ask only the player to move, in a ga
 class Agent(Protocol):
     """What `load_agent` and `make_bot` return, and what you implement. Only `act` is required.
 
-    An agent may also have `act_batch(obs)`, which gives `[games]` actions for stacked observations, and
-    `probabilities(obs)`, which gives `[games, actions]`. One with `reset()` is stateful: it follows one game.
+    An agent may also have `act_batch(obs)` and `probabilities(obs)`. Both take `observation` `[games, size]` and
+    `action_mask` `[games, actions]`, and they return `[games]` action numbers and `[games, actions]` probabilities.
+    An agent with `reset()` is stateful: each instance follows one game.
     """
 
     def act(self, obs: Observation, /) -> int:
-        """The action number, given the mover's `observation` and `action_mask` in the card view."""
+        """The action number for `obs`: the mover's `observation` `[size]` and `action_mask` `[actions]`, card view."""
 
 
 class IllegalAnswers(IllegalMove):
-    """From an agent that was asked about several games and has no legal move in some. The message is the first's."""
+    """An agent gave no legal move in some games of a batch. The message is about the first of those games."""
 
     def __init__(self, message: str, answers: Sequence[Any] = ()) -> None:
         super().__init__(message)
-        self.answers = answers  # `NO_ACTION` for those. They may stop there, and leave the later games unasked
+        self.answers = answers  # by game, with `NO_ACTION` for no legal move. Later games may be missing
 
 
 class CheckedAgent(abc.ABC):
-    """One of our agents. It is asked only about real positions in which it has a move, and never sees a game."""
+    """The base of our agents. It checks observations, so `_decide` gets only real positions with a move to make."""
 
     is_remote = False  # whether it mostly waits for an answer from elsewhere
 
@@ -60,7 +61,7 @@ class CheckedAgent(abc.ABC):
         """An action for each row. Its random draws follow from the `keys`, or without them from its own seed."""
 
     def act(self, obs: Observation, /) -> int:
-        """The action to take, given the mover's observation."""
+        """The action number for `obs`: the mover's `observation` `[size]` and `action_mask` `[actions]`, card view."""
         observation, mask = _parts(obs)
         if observation.ndim != 1:
             raise SchottenError(f"act() takes one observation, not shape {observation.shape}. Use act_batch().")
@@ -70,7 +71,14 @@ class CheckedAgent(abc.ABC):
         return action
 
     def act_batch(self, obs: Observation) -> Integers:
-        """One action for each of the stacked observations. A finished game gets the one that its mask allows, or 0."""
+        """Choose an action in each of many games.
+
+        Args:
+            obs: The movers' `observation` `[games, size]` and `action_mask` `[games, actions]`, in the card view.
+
+        Returns:
+            `[games]` action numbers. A finished game gets the action that its mask allows, or 0.
+        """
         observations, masks = checked_arrays(obs)
         if not np.count_nonzero(observations[:, AT.game_over]):  # as `any`, in a fraction of its time
             return self._decide(observations, masks, None)
@@ -94,7 +102,7 @@ def each_observation(obs: Observation) -> Iterator[Observation]:
 
 
 def answer_each(answer: Callable[[Any], Any], questions: Iterable[Any]) -> list[Any]:
-    """The answers, one by one. If one is an `IllegalMove`, those before it are not lost."""
+    """Answer the questions in turn. An `IllegalMove` becomes `IllegalAnswers`, which keeps the earlier answers."""
     answers = []
     for question in questions:
         try:
@@ -116,7 +124,7 @@ def checked_observation(obs: Observation) -> tuple[Bytes, Bytes]:
 
 
 def checked_arrays(obs: Observation) -> tuple[Bytes, Bytes]:
-    """`checked_batch`, for movers and finished games alone. The latter's masks come back as zeros, without a pass."""
+    """`checked_batch`, where each row is a mover's or a finished game's. A finished game's mask becomes zeros."""
     observations, masks = checked_batch(obs, movers=True)
     over = observations[:, AT.game_over]
     return observations, masks * (1 - over[:, None]) if np.count_nonzero(over) else masks
@@ -199,7 +207,7 @@ def forbidden(masks: Bytes, actions: Integers) -> Flags:
 
 
 def action_array(answers: Any, count: int, name: str, error: type[SchottenError] = SchottenError) -> Integers:
-    """An agent's answers to `count` observations, checked to be so many whole numbers."""
+    """An agent's answers as an array, checked to be `count` whole numbers."""
     if type(answers) is np.ndarray and answers.shape == (count,) and answers.dtype.kind == "i":
         return answers.astype(np.int64)
     try:

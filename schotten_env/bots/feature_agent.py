@@ -19,9 +19,12 @@ from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 
 class FeatureAgent(CheckedAgent):
-    """Makes an `Agent` of `choose(obs)`, which gives `[games]` action numbers for stacked feature observations.
+    """An `Agent` made of a policy in the feature view. Like any agent, it is asked in the card view.
 
-    If it draws its moves, `probabilities(obs)` gives `[games, actions]` in that view, so that `nash_conv` can judge it.
+    Args:
+        choose: Maps the feature view's `observation` `[games, size]` and `action_mask` `[games, actions]` to
+            `[games]` action numbers of that view.
+        probabilities: For a stochastic policy, maps the same to `[games, actions]`, so that `nash_conv` can judge it.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""`heuristic-v1`: one move of look-ahead on the chances of each formation, on both sides of every stone."""
+"""`heuristic-v1`: one move of look-ahead on the probability of each formation, on both sides of every stone."""
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from schotten_env.type_aliases import Bytes, Doubles, Integers
 
 # A move's merit is in units of the chance of an average stone.
 _AVERAGE_WEIGHT = 0.2  # how far the chance of the round moves with such a stone
-_EVEN = 0.3  # the share of a stone's worth that ignores how much it matters to the round
+_EVEN = 0.3  # the share of a stone's value that ignores how much it matters to the round
 _FIT = 0.3  # for what the card does for the stone, beyond what any card from the deck would
 _BETTER_USE = -0.5  # for the most that it would do for another stone
 _OUTS_IN_HAND = 0.02  # for each card in hand that would go on from there
@@ -90,7 +90,7 @@ def _score(workspace: Workspace, action: int, fits: Doubles) -> float:
     if kind == DRAWING:
         return 1.0 * _wants_tactic_card(workspace) if card == TACTIC_DECK else 0.5
     if kind == RETURNING:
-        return -_worth_keeping(state, card)
+        return -_value_of_keeping(state, card)
     if kind == PASSING:
         return 0.0
     appraise(effect, outlook, forecasts, state, action)
@@ -100,10 +100,10 @@ def _score(workspace: Workspace, action: int, fits: Doubles) -> float:
     stone = effect.stone
     if stone == NO_STONE:
         return score + _RECRUITER_GAIN * (card == RECRUITER)
-    worth = _EVEN + (1 - _EVEN) * outlook.weight[stone] / _AVERAGE_WEIGHT
-    score += worth * (effect.chance - outlook.chance[stone]) + effect.source_gain / _AVERAGE_WEIGHT
+    stone_value = _EVEN + (1 - _EVEN) * outlook.weight[stone] / _AVERAGE_WEIGHT
+    score += stone_value * (effect.chance - outlook.chance[stone]) + effect.source_gain / _AVERAGE_WEIGHT
     if kind == PLACING and card < CLAN_CARDS:
-        fits[card, stone] = worth * (effect.chance - outlook.bare_chance[stone])
+        fits[card, stone] = stone_value * (effect.chance - outlook.bare_chance[stone])
         for_run, for_value = outs(effect.mine, effect.size)
         score += _FIT * fits[card, stone]
         score += _OUTS_IN_HAND * count((for_run | for_value) & state.hands[ME])
@@ -154,14 +154,14 @@ def _deck_left(state: State) -> float:
 
 
 @kernel
-def _worth_keeping(state: State, card: int) -> float:
+def _value_of_keeping(state: State, card: int) -> float:
     """For the Recruiter: a clan card by what it goes with, and a tactic card by whether it can still be played."""
     if card >= CLAN_CARDS:
         return 0.0 if card == JOKER and state.joker_played[ME] else 4.0 / count(state.hands[ME] & TACTICS)
-    worth, stones = card % VALUES / 10, stones_with_room(state, ME)
+    value, stones = card % VALUES / 10, stones_with_room(state, ME)
     while stones:
         stone, stones = pop_lowest(stones)
         for_run, for_value = outs(state.sides[ME, stone], side_size(state, stone))
-        worth += (1.5 * has(for_run, card) + has(for_value, card)) * count(state.sides[ME, stone]) ** 2
+        value += (1.5 * has(for_run, card) + has(for_value, card)) * count(state.sides[ME, stone]) ** 2
     for_run, for_value = outs(1 << card, STONES // 3)
-    return worth + count((for_run | for_value) & state.hands[ME] & CLAN)
+    return value + count((for_run | for_value) & state.hands[ME] & CLAN)

@@ -44,7 +44,7 @@ def noisy_agent(source: AgentSource, share: float, seed: int) -> "NoisyAgent":
 
 
 class NoisyAgent(RandomBot):
-    """The agent is asked at every move, so that a stateful one misses none of the game."""
+    """Plays a `share` of random moves. The agent is still asked at every move, so that a stateful one sees them all."""
 
     def __init__(self, agent: Any, share: float, seed: int = 0) -> None:
         super().__init__(seed)
@@ -76,5 +76,5 @@ class NoisyAgent(RandomBot):
 
     @property
     def reset(self) -> Any:
-        """It has one only if the agent does."""
+        """The agent's own. Without one this raises `AttributeError`, so the wrapper is not stateful either."""
         return self.agent.reset

@@ -27,7 +27,7 @@ class Player:
         self.spare = copy_agent(self.agent) if self.is_stateful and source.build is None and games > 1 else None
 
     def begin(self, games: Integers, seeds: Sequence[int] | None = None) -> None:
-        """These games are new. With `seeds`, an agent that has a name is made anew for each."""
+        """Reset the stateful instances of these games. With `seeds`, a named agent is made anew for each game."""
         for row, game in enumerate(games.tolist() if self.is_stateful else ()):
             if seeds is not None and self.source.build and (self.instances or seeds[row] != self._seed):
                 self.instances[game] = self.source.make(seeds[row])

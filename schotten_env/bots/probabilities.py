@@ -23,7 +23,7 @@ _SLACK = 1e-3  # for rounding, in a sum that should be 1 or 0
 
 
 class StochasticAgent(CheckedAgent):
-    """One of our agents that may draw its moves, and can tell from what."""
+    """The base of our agents that sample their moves from probabilities, which they can report."""
 
     def __init__(self, seed: int = 0) -> None:
         self._generator = seeded_generator(seed)
@@ -54,7 +54,7 @@ def certain(actions: Integers, masks: Bytes) -> Doubles:
 
 
 def probabilities_of(agent: Any, obs: Observation, name: str) -> Doubles:
-    """Any agent's, for movers' observations from the engine: those that it tells, or else 1 for the move it plays."""
+    """Any agent's `[games, actions]` probabilities: those that it reports, or else 1 for the move that it plays."""
     masks = obs["action_mask"].copy()  # the agent may change what it is given
     if not callable(getattr(agent, "probabilities", None)):
         actions = action_array(ask(agent, obs), len(masks), name)
@@ -78,7 +78,7 @@ def probability_array(answer: Any, shape: tuple[int, ...], name: str) -> Doubles
 
 
 def probabilities_after(agent: Any, game: Observation, name: str) -> Doubles:
-    """The same for the last of one player's observations in a game. A stateful agent is shown all of them."""
+    """`[actions]` probabilities for the last of one player's observations in a game. A stateful agent sees them all."""
     if is_stateful(agent):
         agent.reset()
         for observation, mask in zip(game["observation"][:-1], game["action_mask"][:-1], strict=True):

@@ -21,7 +21,7 @@ class RandomBot(StochasticAgent):
 
 
 def legal_actions_at(masks: Bytes, places: Doubles) -> Integers:
-    """For each mask, the action so far along those that it allows, from 0 up to 1."""
+    """For each mask, the legal action at a fraction `places` `[games]` of the way through its legal actions."""
     _pick(masks, places, actions := np.empty(len(masks), np.int64))
     return actions
 

@@ -33,12 +33,12 @@ FAST_DEALS, USER_DEALS, THINKING_DEALS = 256, 32, 2
 class AgentSource:
     """An agent that has been found and read. It makes any number of instances, in this process or another."""
 
-    name: str  # to cite: `champion` and a run's folder have become what they stand for
+    name: str  # for results: `champion` and a run's folder are resolved to what they stand for
     rules: Rules
     build: Callable[[int], Any] | None  # from a seed
     deals_at_once: int = FAST_DEALS
-    brings_rules: bool = False  # a user's checkpoint does. The bots and the champions are for any
-    runs_code: bool = False  # a user's
+    brings_rules: bool = False  # whether it is made for particular rules, as a user's checkpoint is
+    runs_code: bool = False  # whether it runs a user's code
     instance: Any = None  # one that is made already, such as the caller's own object
 
     def make(self, seed: int) -> Any:
@@ -52,8 +52,8 @@ class AgentSource:
 class AgentSpec(abc.ABC):
     """A parsed name. Its constructor opens no file and runs no code."""
 
-    checkpoint: str | None = None  # that it reads
-    runs_code = False  # whether it imports or starts a user's
+    checkpoint: str | None = None  # the file or folder that it reads
+    runs_code = False  # whether it imports or starts a user's code
     is_for_one_game = False  # whether it has solved the rules that it is loaded for, and can play no others
     wrapped: "AgentSpec | None" = None  # the agent behind a `prefix`, as in noisy:0.3:heuristic
     prefix = ""

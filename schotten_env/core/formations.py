@@ -16,7 +16,7 @@ KIND_NAMES = ("sum", "run", "same_colour", "same_value", "colour_run")
 
 @dataclasses.dataclass(frozen=True, order=True)
 class Formation:
-    """A kind of formation and its total. The stronger of two compares as the greater."""
+    """A kind of formation and its total, as `formation` returns. The stronger of two compares as the greater."""
 
     _strength: int
 
@@ -35,7 +35,12 @@ class Formation:
 
 
 def formation(cards: Iterable[str], blind: bool = False) -> Formation:
-    """The best that three cards make, or four under Mud Fight. With `blind`, only the total counts."""
+    """The best formation that some cards make.
+
+    Args:
+        cards: Three names such as `["R7", "R8", "JOKER"]`, or four under Mud Fight.
+        blind: Whether only the total counts, as under Blind-Man's Bluff.
+    """
     if not isinstance(cards, Iterable):
         raise SchottenError(f"A formation is a list of cards such as ['R7', 'R8', 'R9'], not {shown(cards)}.")
     side = _side(cards)

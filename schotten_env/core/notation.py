@@ -68,7 +68,7 @@ _ACTIONS = {text.upper().replace(" ", ""): action for text, action in _AS_SPELT.
 
 
 def move_text(action: int) -> str:
-    """The move that an action number stands for, such as `R7@3`. It is the same in every position."""
+    """The move that the card view's number `action` stands for, such as `R7@3`. It is the same in every position."""
     number = action_number(action)
     if not 0 <= number < TACTIC_ACTIONS:
         raise IllegalMove(f"There is no action {shown(number)}. Actions run from 0 to {TACTIC_ACTIONS - 1}.")
@@ -76,7 +76,7 @@ def move_text(action: int) -> str:
 
 
 def parse_move(text: str) -> int:
-    """The action number of a move. Case and spacing are free, and the `@` may be left out: `r7 3` is `R7@3`."""
+    """The action number of the move `text`. Case and spacing are free, and the `@` is optional: `r7 3` is `R7@3`."""
     if not isinstance(text, str):
         raise IllegalMove(f"A move is text such as 'R7@3', not {shown(text)}.")
     if text in _AS_SPELT:

@@ -22,7 +22,7 @@ def read_cards(names: Any, where: str) -> list[int]:
 
 
 class Places:
-    """Makes sure that each card is in exactly one place. The lists that it gives are whole after `deal_unknown`."""
+    """Makes sure that each card is in exactly one place. `deal_unknown` completes the lists that `take` returned."""
 
     def __init__(self, tactics: bool) -> None:
         self._in_game = range(CARDS if tactics else CLAN_CARDS)

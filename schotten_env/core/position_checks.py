@@ -1,7 +1,7 @@
-"""Slips in copying a real table: what the position reader accepts, but play cannot reach.
+"""Signs that a real table was miscopied: positions that the reader accepts, but that play cannot reach.
 
-A slip that leaves us to guess stops advice and play. Any other is only pointed out, since puzzles are made so on
-purpose, and advice for the table as it is written is right.
+Each is a `Slip`. One that leaves the true table uncertain stops advice and play. Any other is only a warning, since
+puzzles are made so on purpose, and advice for the table as it is written is right.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,9 +21,9 @@ from schotten_env.errors import warn
 class Slip(NamedTuple):
     words: str
     stops: bool = False
-    stones: int = 0  # the set of those that it is about
+    stones: int = 0  # the set of stones that it is about
     player: int | None = None  # whose hand or count it is about
-    in_a_file: str = ""  # how to mend it there
+    in_a_file: str = ""  # how to fix it in a position file
 
     @property
     def text(self) -> str:
@@ -31,7 +31,7 @@ class Slip(NamedTuple):
 
 
 def find_slips(states: States, written: Mapping[str, Any], seat: int | None = None) -> list[Slip]:
-    """All of them, as told to the player in `seat`. `written` is the position that gave `states`."""
+    """Every slip, addressed to the player in `seat`, or else to the author of `written`, which gave `states`."""
     if states[0]["phase"] == OVER:
         return []
     table = _Table(states[0], written, seat)
@@ -55,6 +55,8 @@ def _authors_seat(written: Mapping[str, Any], state: State) -> int:
 
 
 class _Table:
+    """The checks of one position."""
+
     def __init__(self, state: State, written: Mapping[str, Any], seat: int | None) -> None:
         self.state, self.written = state, written
         seat = _authors_seat(written, state) if seat is None else seat
@@ -108,7 +110,7 @@ class _Table:
                 yield Slip(f"{who.title()} have already won, with {_stones(owned)}. Take a claim back.", True, owned)
 
     def _hand_sizes(self) -> Iterator[Slip]:
-        """Unless the deck is listed, it gets every card that a hand lacks. Two hands of one size are a puzzle's."""
+        """A short hand is an error in a copied table, whose deck would get the missing cards, but not in a puzzle."""
         state, sizes = self.state, [_count(hand) for hand in self.hands]
         full, left = TACTIC_HAND if state["tactics"] else BASE_HAND, state["deck_sizes"].sum()
         recruiter_fell_short = left == 1 and RECRUITER in members_of(state["discard"])  # it drew one, and returned two

@@ -51,7 +51,7 @@ def refusal(states: States, action: int, where: str = "") -> IllegalMove:
 
 
 def why_unplayable(state: State, card: int) -> str:
-    """For a card of the mover's that has no legal move at all."""
+    """Why a card in the mover's hand has no legal move."""
     return _limit_on(state, card) or (_no_target(state, card) if card >= RECRUITER else "no stone can take it")
 
 

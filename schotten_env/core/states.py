@@ -76,7 +76,7 @@ def fields_of(states: States) -> dict[str, NDArray[Any]]:
 
 
 def states_from(fields: Mapping[str, Any], rules: Rules | None = None) -> States:
-    """The reverse. A field that is missing keeps its value from `blank_states`."""
+    """The reverse of `fields_of`. A field that is missing keeps its value from `blank_states`."""
     states = blank_states(len(fields["seed"]), rules or Rules())
     for name, values in fields.items():
         states[name] = values
@@ -84,7 +84,7 @@ def states_from(fields: Mapping[str, Any], rules: Rules | None = None) -> States
 
 
 class Pickled:
-    """Stands for states in an object's pickle, and comes back as those."""
+    """Wraps states in an object's pickle. It is stored as `fields_of` them, and unpickles as the states themselves."""
 
     def __init__(self, states: States) -> None:
         self.states = states
@@ -97,7 +97,7 @@ class Pickled:
 
 
 def rules_in(state: State) -> Rules:
-    """A state carries its own rule options, but no start."""
+    """The rule options that a state carries, which include no start."""
     first_player: Any = "random" if state["first_player"] == RANDOM_PLAYER else int(state["first_player"])
     scoring: Any = "publisher" if state["publisher_scoring"] else "stones"
     return Rules(bool(state["tactics"]), bool(state["expert"]), int(state["rounds"]), scoring, first_player)

@@ -1,4 +1,4 @@
-"""A game as it might be, for all that one player knows."""
+"""Sampled worlds: whole games that one player cannot tell from the real game."""
 
 from typing import Any
 

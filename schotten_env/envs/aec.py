@@ -146,5 +146,13 @@ class SchottenTottenAEC(Environment, AECEnv[str, Any, Any]):
 
 
 def env(render_mode: str | None = None, **options: Any) -> SchottenTottenAEC:
-    """The PettingZoo AEC environment. It takes the rule options, `view`, `reward`, `illegal_action` and `reveal`."""
+    """Make the PettingZoo AEC environment. `options` are the rule options, and the last four arguments below.
+
+    Args:
+        render_mode: None, `"ansi"` for text, `"rgb_array"` for an image, or `"human"` to print after each step.
+        illegal_action: `"raise"` for `IllegalMove`, or `"forfeit"` to end that game as a loss.
+        reveal: Whether renders show both hands.
+        view: The form of observations and actions: `"cards"`, `"features"` or `"text"`.
+        reward: `"win"` pays +1, 0 or -1 at the end. `"stones"` also pays 0.25 a claim, at the opponent's cost.
+    """
     return SchottenTottenAEC(render_mode, **options)

@@ -17,7 +17,7 @@ METADATA = {"render_modes": RENDER_MODES, "render_fps": 2}
 
 
 class UnexpectedKeyword(SchottenError, TypeError):
-    """Libraries try keywords of their own, and know by Python's words for this that they must do without."""
+    """An unknown option. Libraries try keywords of their own, and retry without them on Python's usual `TypeError`."""
 
 
 class _Fixed:
@@ -81,7 +81,7 @@ def checked_games(games: Any) -> int:
 
 
 def whole_step(step: Method) -> Method:
-    """A step of many games, on their threads. Ctrl-C can leave some a move ahead, and so calls for a reset."""
+    """Decorate a step of many games: it uses the environment's threads, and needs a reset if Ctrl-C interrupts it."""
 
     @functools.wraps(step)
     def run(self: Environment, actions: Any) -> Any:

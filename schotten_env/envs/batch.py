@@ -17,11 +17,17 @@ from schotten_env.type_aliases import Bytes, Flags, Floats, Integers
 
 
 class BatchEnv(Environment):
-    """`num_envs` games, each of which restarts as soon as it ends.
+    """Many games for self-play, each of which restarts as soon as it ends. You act for the player in `to_move`.
 
-    Batches with different seeds share no deals. With a list of seeds, game `i` starts as `Game(seed=seed[i])`.
-    Observations and actions have a leading axis of games, and are those of the player in `to_move`.
-    `threads` share the work of a step, with the same results for any number.
+    Args:
+        num_envs: The number of games.
+        seed: One number, or a list with which game `i` starts as `Game(seed[i])`. Different numbers share no deals.
+        illegal_action: `"raise"` for `IllegalMove`, or `"forfeit"` to end that game as a loss.
+        render_mode: None, `"ansi"` for text, `"rgb_array"` for an image, or `"human"` to print after each step.
+        reveal: Whether renders show both hands.
+        view: The form of observations and actions: `"cards"` or `"features"`.
+        reward: `"win"` pays +1, 0 or -1 at the end. `"stones"` also pays 0.25 a claim, at the opponent's cost.
+        threads: How many threads share a step. The results are the same for any number.
     """
 
     metadata = METADATA
@@ -50,20 +56,32 @@ class BatchEnv(Environment):
 
     @property
     def to_move(self) -> Integers:
-        """The player whose decision it is, in each game."""
+        """`[games]`: the player whose decision it is."""
         return self._episodes.games.to_move
 
     def reset(self, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None) -> Observation:
-        """Start every game: from `seed`, else the constructor's seed at first, else each from the seed that follows."""
+        """Start every game, and return what `observe` would.
+
+        Args:
+            seed: As for the constructor. With None, the first reset uses the constructor's, and later ones deal anew.
+            options: `{"position": position}` starts every game at that position, a dict or a `Game`.
+        """
         seeds = batch_seeds(seed, self.num_envs) if seed is not None else None if self._begun else self._episodes.seeds
         self._episodes.start(all_rows(self.num_envs), seeds, options)
         return self._present(self.observe())
 
     @whole_step
     def step(self, actions: Any) -> tuple[Observation, Floats, Flags, dict[str, NDArray[Any]]]:
-        """Take an action in each game. Returns observations, rewards by player, which games ended, and how.
+        """Take an action in each game.
 
-        Where a game ended, the observation is already that of the next one.
+        Args:
+            actions: `[games]` action numbers.
+
+        Returns:
+            obs: As from `observe`. Where a game ended, it is already the next game's.
+            rewards: `[games, 2]`, by player.
+            done: `[games]`: whether the game ended.
+            info: `winner`, `ending` and `forfeit`, each `[games]`, and `points` `[games, 2]`, of the stepped games.
         """
         episodes = self._episodes
         episodes.step(actions)
@@ -76,24 +94,24 @@ class BatchEnv(Environment):
 
     @with_own_threads
     def observe(self) -> Observation:
-        """The current observations again, in fresh arrays."""
+        """The movers' `observation` `[games, size]` and `action_mask` `[games, actions]`, in fresh arrays."""
         return self._episodes.games.observe(view=self.view)
 
     def state(self) -> Bytes:
-        """For critics: each mover's observation array, and then the hidden cards."""
+        """For critics, `[games, size + 128]`: each mover's observation in the card view, and then the hidden cards."""
         return full_states(self._episodes.games.states, self.tactics)
 
     def game(self, index: int) -> Game:
-        """A copy of one of the games."""
+        """A copy of the game in row `index`."""
         return self._episodes.games[whole_number("A game's index", index, 0, self.num_envs - 1)]
 
     def render(self) -> tuple[Any, ...]:
-        """Each game, as its mover sees it."""
+        """A text or an image for each game, as its mover sees it."""
         movers = enumerate(self.to_move.tolist())
         return tuple(self._episodes.render(row, mover, self.render_mode) for row, mover in movers)
 
     def close(self) -> None:
-        """End its threads. Another step would start them again."""
+        """End the threads. Another step would start them again."""
         self._threads.close()
 
     def _present(self, obs: Observation) -> Observation:

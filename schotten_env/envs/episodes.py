@@ -46,7 +46,10 @@ class NotReset(SchottenError, ResetNeeded):
 
 
 class Episodes:
-    """`seeds` has each game's own, which the next one's follows from. A position with a `seed` does not change it."""
+    """The games of one environment, which restart from a chain of seeds.
+
+    `seeds` has each game's seed, from which the next game's follows. A position's own `seed` does not enter the chain.
+    """
 
     KIND = "episodes"
     STORED: tuple[str, ...] = ("seeds", "is_ready")
@@ -141,7 +144,7 @@ class Episodes:
         return None
 
     def _states_at(self, position: Any) -> Any:
-        """A position takes the environment's rules where it names none. Who opened first no longer matters."""
+        """The state at a reset's position, which takes the environment's rules where it names none."""
         ours = self.rules.without_start().to_dict()
         if isinstance(position, Mapping) and isinstance(position.get("rules", {}), Mapping):
             position = {**position, "rules": {**ours, **position.get("rules", {})}}

@@ -39,7 +39,7 @@ class Opponent(Player):
         return cls(AgentSource(type(given).__name__, rules, None, instance=given), games, given, False)
 
     def describe(self) -> dict[str, Any]:
-        """A file may change and a user's agent may have state, so those are held as objects."""
+        """What a pickle holds. It has the agent itself if that came from a file, which may change, or from a user."""
         agent = None if self.name_suffices else self.agent
         return {"pinned": self.pinned, "agent": agent, "instances": dict(self.instances), "spare": self.spare}
 
@@ -65,7 +65,7 @@ class Lineup:
         self.given: list[Any] = [None] * games  # the choices as the user wrote them
 
     def change(self, opponents: dict[int, Any]) -> None:
-        """For some games, from their next start on. An opponent that several share is made once."""
+        """Set the opponents of some games, by row, from their next start on. One that several share is made once."""
         keys = {row: given if _is_name(given) else id(given) for row, given in opponents.items()}
         distinct, members = {keys[row]: given for row, given in opponents.items()}, dict(self.members)
         made = {key: self._add(given, members) for key, given in distinct.items()}  # an error here changes nothing
@@ -85,7 +85,7 @@ class Lineup:
         return [*map(self.pinned, choice)] if isinstance(choice, list) else self.members[choice].pinned
 
     def begin(self, rows: Integers, seeds: Seeds) -> None:
-        """`seeds` has those of all the games."""
+        """Choose the opponents of the new games in `rows`. `seeds` has a seed for every game."""
         for row in rows.tolist():
             choice = self.choices[row]
             while isinstance(choice, list):

@@ -38,7 +38,7 @@ class SingleAgentEpisodes(Episodes):
         self.lineup = Lineup(games, rules, trust_code)
         self.lineup.change(dict.fromkeys(range(games), opponent))
         self.seats, self.opponent_moves, self.steps = (np.zeros(games, np.int64) for _ in range(3))
-        self.ended = np.zeros(games, bool)  # whether a step has said so
+        self.ended = np.zeros(games, bool)  # whether a step has reported the game's end
         self.max_steps = 0  # of an episode, or 0 for no limit
 
     def _hold(self, states: States, rules: Rules, options: Options) -> None:
@@ -68,7 +68,10 @@ class SingleAgentEpisodes(Episodes):
         self.let_opponent_play(rows)
 
     def let_opponent_play(self, begun: Integers | None = None) -> None:
-        """A faulty opponent never forfeits: the learner would be rewarded for nothing."""
+        """Step until each game is over or waits for the learner. `begun` lists any games that are new.
+
+        An opponent's illegal move raises and never forfeits: the learner would be rewarded for nothing.
+        """
         states, waiting, keys = self.games.states, self._rows, self._keys
         try:
             if begun is not None:
@@ -133,7 +136,7 @@ class SingleAgentEnvironment(Environment):
 
 
 def _as_json(opponent: Any) -> Any:
-    """A path begins with a folder, so that it is never taken for a name."""
+    """An opponent for the `spec`. A path is given a leading folder, so that it is never taken for a name."""
     if isinstance(opponent, list):
         return [*map(_as_json, opponent)]
     return os.path.join(os.curdir, opponent) if isinstance(opponent, os.PathLike) else opponent

@@ -72,7 +72,7 @@ def feature_view(observations: Bytes, masks: Bytes, lifted: Integers) -> Observa
 
 
 def features_in_parts(cards: Callable[[slice], Iterable[Bytes]], lifted: Integers, tactics: bool) -> Observation:
-    """The same, from a function that gives the observations and masks of some of the games."""
+    """As `feature_view`, where `cards(rows)` gives the observations and masks of a slice of the games."""
     (size, numbers), layout = view_sizes(tactics), LAYOUTS[tactics]
     out, allowed = np.empty((len(lifted), size), np.float32), np.empty((len(lifted), numbers), np.int8)
 

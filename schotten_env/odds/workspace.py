@@ -23,5 +23,5 @@ _per_thread = _PerThread()
 
 
 def own_scratch() -> Scratch:
-    """This thread's, as its last user left it."""
+    """This thread's scratch memory, which is not cleared between uses."""
     return _per_thread.scratch

@@ -20,14 +20,27 @@ _CHECKED_ANSWERS = 64  # that are asked for twice, to catch an agent that draws 
 
 
 def as_bot(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> pyspiel.Bot:
-    """An agent, or its name or path, as a bot for either seat. One with `reset()` needs a bot for each seat."""
+    """An agent as an OpenSpiel bot for either seat. A stateful agent (one with `reset()`) needs a bot for each seat.
+
+    Args:
+        agent: An `Agent`, or a name or path as for `load_agent`.
+        game: A game from `load_game`.
+        seed: Seeds an agent that is given by name.
+        trust_code: Whether to load a checkpoint that names a user's own code.
+    """
     return _Bot(game, _found(agent, game, seed, trust_code))
 
 
 def as_policy(agent: Any, game: SchottenGame, seed: int = 0, trust_code: bool = False) -> Policy:
-    """An agent, or its name or path, as a policy for both seats: its `probabilities(obs)`, or else its move.
+    """An agent as an OpenSpiel policy for both seats: its `probabilities(obs)`, or else its move.
 
-    Its answers are kept, since OpenSpiel asks at every history. After the agent has learnt more, make a new policy.
+    Answers are cached, since OpenSpiel asks at every history. After the agent has learnt more, make a new policy.
+
+    Args:
+        agent: An `Agent`, or a name or path as for `load_agent`.
+        game: A game from `load_game`.
+        seed: Seeds an agent that is given by name.
+        trust_code: Whether to load a checkpoint that names a user's own code.
     """
     return _Policy(game, _found(agent, game, seed, trust_code))
 
@@ -61,11 +74,11 @@ class _Policy(Policy):
         node = _decision(self.game, state)
         obs, name = self._own_decisions(node), type(self.agent).__name__
         if (answer := self._answers.get(key := obs["observation"].tobytes())) is None:
-            chances = probabilities_after(self.agent, obs, name)
+            probabilities = probabilities_after(self.agent, obs, name)
             if self._checks_left and len(node.choices) > 1:
                 self._checks_left -= 1
-                refuse_varying(chances, probabilities_after(self.agent, obs, name), name)
-            answer = dict(zip(node.choices, chances[node.choices].tolist(), strict=True))
+                refuse_varying(probabilities, probabilities_after(self.agent, obs, name), name)
+            answer = dict(zip(node.choices, probabilities[node.choices].tolist(), strict=True))
             if len(self._answers) < _KEPT_ANSWERS:
                 self._answers[key] = answer
         return dict(answer)

@@ -45,7 +45,7 @@ _GAME_TYPE = pyspiel.GameType(
 
 
 def load_game(**rules: Any) -> "SchottenGame":
-    """The OpenSpiel game for rule options as all our environments take them: a start may be a dict or a `Game`."""
+    """The OpenSpiel game for these rule options. Unlike in `pyspiel.load_game`, `start` may be a dict or a `Game`."""
     return pyspiel.load_game(NAME, _parameters(Rules.of(rules)))
 
 
@@ -142,7 +142,7 @@ def _rules(parameters: dict[str, Any]) -> Rules:
 
 
 def _parameters(rules: Rules) -> dict[str, Any]:
-    """They name no file, so a serialised game opens anywhere."""
+    """The rules as OpenSpiel's parameters. They name no file, so a serialised game opens anywhere."""
     parameters = rules.to_dict()
     if rules.first_player == "random":
         parameters["first_player"] = _RANDOM_OPENER

@@ -45,7 +45,7 @@ def seen_events(history: History, player: int) -> list[Event]:
 
 
 def most_decisions(rules: Rules) -> int:
-    """In a game. Of any two turns in a row, one plays a card or claims a stone, or else the round ends."""
+    """A bound on a game's length. Of two turns in a row, one plays a card or claims a stone, or the round ends."""
     start, cards, stones = start_of(rules), len(members_of(every_card(rules))), STONES
     later_rounds = (rules.rounds - 1) * _most_in_round(cards, stones, rules.tactics)
     if len(start):

@@ -32,7 +32,13 @@ _FAINT = (150, 172, 164)
 
 
 def render_image(game: GameLike, viewer: int, reveal: bool = False) -> NDArray[np.uint8]:
-    """The board with `viewer` at the bottom, as [height, width, RGB]. `reveal` shows both hands."""
+    """The board as an RGB image, `[896, 1200, 3]`.
+
+    Args:
+        game: A `Game`.
+        viewer: The player at the bottom, whose hand is shown: 0 or 1.
+        reveal: Whether to show both hands.
+    """
     return np.array(draw_image(scene_of(game, viewer, reveal)))
 
 

@@ -86,7 +86,7 @@ class Scene:
 
 
 def short_name(name: str) -> str:
-    """A player's name in a few ASCII characters, which any console and the bundled font can show, and none obeys."""
+    """A player's name in a few printable ASCII characters, which any console and the bundled font can show."""
     letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
     return clipped("".join(letter if " " <= letter <= "~" else "?" for letter in letters), NAME_LENGTH)
 

@@ -16,7 +16,14 @@ _CARD = re.compile(r"\b(?:[RGBYPN][1-9]|JOKER|SPY|SHIELD|BLIND|MUD|RECRUITER|STR
 
 
 def render_text(game: GameLike, viewer: int, reveal: bool = False, colour: bool = False) -> str:
-    """The board with `viewer` at the bottom. `reveal` shows both hands, and `colour` adds ANSI colour codes."""
+    """The board as plain text.
+
+    Args:
+        game: A `Game`.
+        viewer: The player at the bottom, whose hand is shown: 0 or 1.
+        reveal: Whether to show both hands.
+        colour: Whether to add ANSI colour codes.
+    """
     text = draw_text(scene_of(game, viewer, reveal))
     return colour_cards(text) if colour else text
 

@@ -21,10 +21,12 @@ _QUOTED = 200  # characters from the end of a refused answer
 
 
 class TextAgent(CheckedAgent):
-    """Makes an agent of `ask(prompt) -> answer`, such as a call to a language model. The prompt is from `describe`.
+    """An `Agent` made of a function that answers in text, such as a call to a language model (LLM).
 
-    An answer whose last line gives no legal move is told why and asked again, up to `retries` times. After that the
-    agent raises `IllegalMove`. For a batch of games, `ask` is called from up to `concurrency` threads at once.
+    Args:
+        ask: Maps a prompt, which `describe` writes, to an answer whose last line gives the move.
+        retries: How often an answer with no legal move is asked for again, before `IllegalMove` is raised.
+        concurrency: The most threads that call `ask` at once, for a batch of games.
     """
 
     is_remote = True
@@ -76,7 +78,10 @@ class TextAgent(CheckedAgent):
 def _answer_in_threads(
     ask: Callable[[Observation], int], rows: Sequence[Observation], threads: int
 ) -> list[int | IllegalMove]:
-    """Any other error is raised at once. A `ThreadPoolExecutor` would hold up Python's exit until each reply came."""
+    """Each row's action or `IllegalMove`. Any other error is raised at once.
+
+    The threads are daemons, since a `ThreadPoolExecutor` would hold up Python's exit until each reply came.
+    """
     waiting, done = iter(list(enumerate(rows))), SimpleQueue[tuple[int, Any]]()
 
     def work() -> None:

@@ -45,7 +45,7 @@ def find_move(answer: str, obs: Observation) -> int:
 
 
 def _last_line(answer: str) -> str:
-    """In lower case. A line of nothing but markup, such as the end of a code block, does not count."""
+    """The answer's last line, in lower case. A line of mere markup, such as a code fence, does not count."""
     *earlier, reply = _THINKING_TAG.split(unicodedata.normalize("NFKC", answer).lower())
     if earlier and "/" not in earlier[-2:]:
         raise IllegalMove("The answer breaks off in its thinking.")
@@ -80,5 +80,5 @@ def _is_label(key: str, value: object) -> bool:
 
 
 def _without_markup(line: str) -> str:
-    """A bullet stays, since the last of a list of options is not a choice."""
+    """The line as plain text. A bullet stays, since the last of a list of options is not a choice."""
     return " ".join(_MARKUP.sub(" ", _BULLET.sub("- ", line)).split())

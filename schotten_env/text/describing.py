@@ -27,9 +27,11 @@ _DECISIONS = {
 
 
 def describe(obs: Observation, **rules: Any) -> str:
-    """What a player sees, and their legal moves, with enough of the rules to play by. It holds all that `obs` does.
+    """An observation in words: all that it shows, the legal moves, and enough of the rules to play by.
 
-    `obs` is in the card view, and shows the rules itself. Any that are given must agree with it.
+    Args:
+        obs: `observation` `[size]` and `action_mask` `[actions]`, in the card view. It shows the rules itself, and
+            any rule options that are given must agree with it.
     """
     observation, mask = checked_observation(obs)
     position, given = visible_position(observation), Rules.of(rules)
@@ -42,7 +44,10 @@ def describe(obs: Observation, **rules: Any) -> str:
 
 
 def _shuffled_moves(observation: Bytes, mask: Bytes) -> list[str]:
-    """In an order that follows from the position. Weak models take the first, and the first action beats `random`."""
+    """The legal moves in an order that follows from the position.
+
+    Weak models take the first move listed, and always taking the lowest action would beat `random`.
+    """
     key = hashlib.sha256(observation.tobytes()).digest()
     moves = (MOVE_TEXTS[action] for action in np.flatnonzero(mask))
     return sorted(moves, key=lambda move: hashlib.sha256(key + move.encode()).digest())

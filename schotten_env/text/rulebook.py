@@ -13,7 +13,7 @@ _TACTIC_LIMIT = "You cannot play a tactic card while you have played more of the
 
 
 def rules_text(**rules: Any) -> str:
-    """The whole rules under these options, as for a language model's system prompt."""
+    """The whole rules under these rule options, as text for a language model's system prompt."""
     played = Rules.of(rules)
     paragraphs = [
         "You are playing Schotten Totten, a card game for two. Nine stones, numbered 1 to 9, lie in a row between the "
@@ -53,7 +53,7 @@ def rules_text(**rules: Any) -> str:
 
 
 def reminder(rules: Rules) -> list[str]:
-    """As few lines as one can play by."""
+    """The rules in brief, for each prompt."""
     lines = [
         "Schotten Totten. Play cards on your side of nine stones, three to a side. Three adjacent stones, or any five, "
         "win the round.",

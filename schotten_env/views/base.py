@@ -15,7 +15,7 @@ from schotten_env.type_aliases import Bytes, Integers
 
 
 class View(abc.ABC):
-    """It keeps nothing of its own: a card that an action has only lifted stays in its game's state."""
+    """A form of observations and actions. It is stateless: a ruse's half-made choice is kept in the game's state."""
 
     gives_arrays = True  # if not, an environment gives the `observation` alone, and the mask in `info`
     pass_action = PASS
