@@ -88,8 +88,10 @@ class Lineup:
         """Choose the opponents of the new games in `rows`. `seeds` has a seed for every game."""
         for row in rows.tolist():
             choice = self.choices[row]
+            depth = 0
             while isinstance(choice, list):
-                choice = choice[int(uniform(np.array([[seeds[row], 0]], np.uint64), MEMBER, None, 1)[0] * len(choice))]
+                draw = uniform(np.array([[seeds[row], depth]], np.uint64), MEMBER, None, 1)[0]
+                choice, depth = choice[int(draw * len(choice))], depth + 1
             self.playing[row] = choice
             if self.members[choice].is_stateful:
                 self.members[choice].begin(np.array([row]), [seeds.item(row)])

@@ -76,6 +76,11 @@ def test_a_member_of_a_list_is_drawn_for_each_game():
     assert (seen[move_of(Lowest())], seen[move_of(Highest())]) == pytest.approx((300, 600), abs=45)
 
 
+def test_a_list_within_a_list_has_a_draw_of_its_own():
+    seen = first_moves([[Lowest(), Highest()], [Highest(), Lowest()]], 400)
+    assert seen[move_of(Highest())] == pytest.approx(200, abs=35)
+
+
 @pytest.mark.parametrize("make", [str, make_bot, training.load_agent])
 def test_noise_is_that_share_of_random_moves(make):
     seen = first_moves(make("noisy:0.3:heuristic"), 2000)
