@@ -150,6 +150,7 @@ def main(arguments=None):
     parser.add_argument("--out", type=Path, default=Path("runs/recurrent.pt"))
     options = parser.parse_args(arguments)
 
+    training.nash_conv("random", options.start, progress=False)  # refuses a start that is too large to measure
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # the probabilities of bad moves become so small that they would slow the CPU
     torch.manual_seed(options.seed)

@@ -142,6 +142,19 @@ def test_the_end_of_a_round_stays_on_show_until_the_next_is_dealt(page, sit, is_
     expect(page.locator(".score")).to_contain_text("Round 2")
 
 
+def test_a_round_that_is_ended_again_after_an_undo_is_shown_again(page, sit):
+    record = random_record(1, ("random", "You"), rounds=2)
+    last = next(made for made in range(99) if record.game(made + 1).to_dict()["rounds_played"])
+    sit(record.up_to(last))
+    for _ in range(2):
+        play(page, record.moves[last], player=1)
+        press(page, "Deal the next round")
+        expect(page.locator(".score")).to_contain_text("Round 2")
+        press(page, "Undo")
+        expect(page.locator(".moves li")).to_have_count(last)
+        await_turn(page)
+
+
 def test_pass_stays_while_a_card_is_up(page, sit):
     sit(Record.starting_at(position("BANSHEE SPY", "Y1 Y2"), NEW.players))
     for name in ("BANSHEE", "SPY"):

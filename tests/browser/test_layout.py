@@ -82,9 +82,18 @@ def test_every_card_says_its_piece_in_view_beside_pass_and_all_the_discards(page
             check_each_size(page, f"{name}{'-dimmed' * bool(more)}")
 
 
+def test_each_lobby_has_its_button_in_view(page, sized):
+    for screen, title in (("watch", "Watch two agents"), ("play", "Choose your opponent")):
+        page.goto(f"#/{screen}")
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
+        check(page, f"lobby-{screen}", ".primary")
+
+
 def test_advice_on_a_table_comes_into_view(page, sized):
     page.goto("#/set-up")
     page.locator("input[type=file]").set_input_files(DATA / "position-unknown-v1.json")
+    expect(page.get_by_label("They have played a Joker")).to_be_attached()
+    check(page, "set-up", ".field, .primary")
     page.get_by_label("They have played a Joker").scroll_into_view_if_needed()
     press(page, "Advice")
     expect(page.locator(".advice")).to_be_visible()

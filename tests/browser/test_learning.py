@@ -105,12 +105,16 @@ def test_try_again_judges_a_ruse_only_with_its_choice(page, server):
     expect(second_try).to_contain_text("Find a better turn.")
     play(page, "discard R9")
     expect(second_try).to_contain_text("Now STRATEGIST, R9 → discards gives up 100 points.")
-    press(page, "Once more")
+    press(page, "Show the answer")
+    expect(second_try).to_contain_text("After STRATEGIST, you tried R9 → discards.Better was R9 → 3.")
     expect(page.locator(".moves li")).to_have_count(0)
     await_turn(page)
     play(page, "STRATEGIST")
+    expect(page.locator(".column").nth(2).locator(".ghost")).to_contain_text("R9")
     play(page, "move R9@3")
     expect(second_try).to_contain_text("is as good as any.")
+    press(page, "Once more")
+    expect(page.locator(".moves li")).to_have_count(0)
 
 
 def test_a_loss_that_is_too_uncertain_to_mark_says_so_and_next_mistake_stops_there(page, server):

@@ -80,6 +80,9 @@ def test_a_tie_shows_who_holds_it_and_a_card_that_is_put_back_changes_nothing(pa
         lay(page, name, "side", 0, 0)
         expect(page.locator(".remarks")).to_contain_text("Stone 1 is a tie. Your side was complete first")
         assert saved(page) == before
+    take_off(page, "P9")
+    lay(page, "G9", "side", 0, 0)
+    assert saved(page)["stones"][0]["first_complete"] == 0
     lay(page, "N1", "side", 0, 8)
     page.get_by_label("Stone 1: complete first").select_option("Opponent")
     take_off(page, "N1")
@@ -96,6 +99,15 @@ def test_the_tactics_played_follow_a_troop_off_the_table_unless_it_is_discarded(
     pick(card(page, "SHIELD"))
     place(page, "discard").click()
     assert saved(page)["tactics_played"] == [1, 0]
+
+
+def test_a_mode_that_is_taken_off_is_no_longer_played(page, load):
+    load(TABLE)
+    lay(page, "MUD", "modes", 0)
+    page.get_by_label("Tactics they have played").select_option("1")
+    card(page, "MUD").click()
+    press(page, "take it off")
+    assert saved(page)["tactics_played"] == [0, 0]
 
 
 def test_clear_keeps_the_rules(page, load):

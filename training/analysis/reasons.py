@@ -33,7 +33,7 @@ class Side(TypedDict):
 class Reason(TypedDict):
     stone: int  # from 0
     effect: str | None  # of the better move, and not of the other: "claims", "saves", "leaves" or "gives up"
-    proof: list[str]  # cards that are gone, any of which would have kept the stone open. The one just played is first
+    proof: list[str]  # cards that are gone, any of which would have kept the stone open. Any that it moved is first
     better: list[Side]  # the mover's side and the other's, after each move
     played: list[Side]
 
@@ -80,27 +80,33 @@ class _After:
         for player in range(2):
             for stone in after.claimable(player):
                 self.due[stone] = player
-        # Cards that the mover buried are known to lie last in the deck, and neither side counts on them.
-        state = game.get_state()[0]
+        # The mover knows the cards that they buried. With one deck left, the turns even tell who draws each.
+        state, deck = game.get_state()[0], self._before.clan_deck
         buried = [CARD_NAMES[card] for card in state["decks"][CLAN_DECK, : state["buried"][mover, CLAN_DECK]]]
+        self._coming = [
+            [card for depth, card in enumerate(buried) if self._before.tactic_deck or (deck - depth) % 2 == is_mover]
+            for is_mover in (True, False)
+        ]
         left = [card for card in scene.unplayed_clan_cards() if card not in buried]
         self._held = [card for card in left if card in self._before.hands[mover]]
         self._unseen = [card for card in left if card not in self._held]
         # How many of the unseen cards each player can come to hold, if they draw in turn.
-        decks, deck = scene.clan_deck + scene.tactic_deck, max(self._before.clan_deck - len(buried), 0)
-        draws = [(decks + (after.to_move == player)) // 2 for player in (mover, 1 - mover)]
-        drawn = self._before.clan_deck - scene.clan_deck
-        theirs = scene.hands[1 - mover].count(CLAN_BACK)
-        self._reach = min(drawn + draws[0], deck), theirs + min(draws[1], max(deck - drawn, 0))
+        drawn = min(deck - scene.clan_deck, unknown := deck - len(buried))
+        decks = unknown - drawn + scene.tactic_deck
+        mine, theirs = (min((decks + (after.to_move == each)) // 2, unknown - drawn) for each in (mover, 1 - mover))
+        self._reach = drawn + mine, scene.hands[1 - mover].count(CLAN_BACK) + theirs
+        self._moves = " ".join(moves)
 
     def sides(self, index: int) -> list[Side]:
         """The mover's, and the other's."""
         stone, found = self.scene.stones[index], []
-        for player, held, reach in zip((self._mover, 1 - self._mover), (self._held, []), self._reach, strict=True):
+        blind = "BLIND" in stone.modes
+        for side, player in enumerate((self._mover, 1 - self._mover)):
             cards, kinds = stone.sides[player], collections.defaultdict[str, dict[tuple[str, ...], Formation]](dict)
-            every_way = completions(cards, stone.size, "BLIND" in stone.modes, held + self._unseen) if cards else []
-            for added, made in every_way:
-                if len({*added}.difference(held)) <= reach:
+            held = [] if side else self._held
+            known = held + self._coming[side]
+            for added, made in completions(cards, stone.size, blind, known + self._unseen) if cards else ():
+                if len({*added}.difference(known)) <= self._reach[side]:
                     kinds[made.kind][added] = made
             prospects = [_prospect(kinds[kind], held) for kind in reversed(KIND_NAMES) if kind in kinds]
             found.append(Side(cards=list(cards), prospects=prospects, is_complete=len(cards) == stone.size))
@@ -110,12 +116,8 @@ class _After:
         """For a stone that is due to someone."""
         stone, winner = self.scene.stones[index], self.due[index]
         assert winner is not None
-        blind, left, earlier = (
-            "BLIND" in stone.modes,
-            self.scene.unplayed_clan_cards(),
-            self._before.unplayed_clan_cards(),
-        )
+        blind, left = "BLIND" in stone.modes, self.scene.unplayed_clan_cards()
         made, rival = formation(stone.sides[winner], blind), stone.sides[1 - winner]
         gone = [card for card in CARD_NAMES[:CLAN_CARDS] if card not in (*left, *stone.sides[0], *stone.sides[1])]
         needed = [card for card in gone if (best_completion(rival, stone.size, blind, [*left, card]) or made) > made]
-        return sorted(needed, key=lambda card: card not in earlier)
+        return sorted(needed, key=lambda card: card not in self._moves)

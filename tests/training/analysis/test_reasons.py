@@ -5,7 +5,7 @@ import pytest
 from puzzles import position
 from recorded_games import random_record
 
-from schotten_env import formation
+from schotten_env import Game, formation
 from training.analysis.reasons import reasons
 
 
@@ -52,6 +52,13 @@ def test_a_side_counts_on_no_more_cards_than_its_player_will_draw():
     assert kinds(reasons(game, ["R9@3"], ["R9@4"])[0]["better"][0]) == ["sum"]
 
 
+@pytest.mark.parametrize(("deck", "best"), [(["R9"], "colour_run"), (["N1", "R9"], "run")])
+def test_a_buried_card_counts_for_the_player_who_will_draw_it(deck, best):
+    table = position("R8 G9", "Y1 Y2", clan_deck=" ".join(deck), stone_1=("R7", ""), tactics=True).to_dict()
+    game = Game.from_dict(table | {"buried": [[1, 0], [0, 0]]})
+    assert kinds(reasons(game, ["R8@1"], ["R8@2"])[0]["better"][0])[0] == best
+
+
 def test_a_stone_that_is_won_by_proof_names_the_cards_that_prove_it():
     game = position("G6 B1", "Y1 Y2", stone_2=("R5 B5 Y5", "G4 G5"), stone_9=("G3", ""))
     won = reasons(game, ["G6@7"], ["B1@7"])[0]
@@ -68,7 +75,7 @@ def test_every_formation_that_a_side_can_make_is_made_of_cards_that_its_player_c
             if game.phase != "play":
                 continue
             table, mover = game.to_dict(), game.to_move
-            deck = table["clan_deck"][: len(table["clan_deck"]) - table["buried"][mover][0]]
+            deck = table["clan_deck"]
             hands = [{*table["hands"][player]} for player in (mover, 1 - mover)]
             unseen = hands[1] | {*deck}
             moves = {"better": dice.choice(game.legal_moves()), "played": record.moves[made]}

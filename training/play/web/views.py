@@ -91,11 +91,20 @@ def decision(found: Decision, record: Record, judge: Judge) -> Json:
 
 
 def turn(found: Sequence[Decision], record: Record, judge: Judge) -> Json:
-    """Several decisions as one, whose losses add up. The better move is that of the first."""
+    """Several decisions as one, whose losses add up. The better move is for the first that has one, number `at`."""
     loss = min(sum(each["loss"] for each in found), found[0]["chance"])
     error = math.hypot(*(each["error"] for each in found))
-    whole = {"loss": loss, "error": error, "badge": _badge(loss, error), "is_best": loss < _LEAST_LOSS}
-    return decision(found[0], record, judge) | whole | {"moves": [moves.move(each["move"]) for each in found]}
+    at = next((index for index, each in enumerate(found) if each["loss"] >= _LEAST_LOSS), 0)
+    return decision(found[at], record, judge) | {
+        "moves": [moves.move(each["move"]) for each in found],
+        "at": at,
+        "chance": found[0]["chance"],
+        "exact": found[0]["exact"],
+        "loss": loss,
+        "error": error,
+        "badge": _badge(loss, error),
+        "is_best": loss < _LEAST_LOSS,
+    }
 
 
 def summary(record: Record, registry: AgentRegistry) -> Json:

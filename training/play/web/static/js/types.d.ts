@@ -139,6 +139,7 @@ interface Decision {
 
 interface Turn extends Decision {
   moves: Move[];
+  at: number; // the one of them that `move` and `better` are about
   is_best: boolean;
 }
 

@@ -63,8 +63,9 @@ export class Retry {
   /** The answer's next move, for as long as the new turn follows it. @param {Entry[]} log @returns {BoardOptions} */
   onBoard(log) {
     if (!this.answer) return {};
-    const { better, choice, player } = this.answer;
-    const move = [better, log[0]?.text === better?.text && choice][log.length];
+    const { moves, at, better, choice, player } = this.answer;
+    const line = [...moves.slice(0, at), better, choice];
+    const move = log.every((entry, index) => entry.text === line[index]?.text) && line[log.length];
     return move ? { suggestion: { move, player, label: "Better" } } : {};
   }
 
@@ -82,7 +83,7 @@ export class Retry {
       "section",
       { class: "verdict", "aria-label": "Second try" },
       turn
-        ? [h("p", {}, "Now ", movesOf(turn), " ", h("b", {}, outcome(turn))), judgement(turn, names)]
+        ? [h("p", {}, "Now ", movesOf(turn.moves), " ", h("b", {}, outcome(turn))), judgement(turn, names)]
         : waiting && h("p", {}, waiting),
       h(
         "div",
@@ -91,15 +92,20 @@ export class Retry {
         button("Show the answer", reveal, { class: "small", disabled: !known?.better || (answer && !takeBack) }),
         h("a", { class: "button small", href: this.review }, "Review"),
       ),
-      first && h("p", {}, "In the game, ", movesOf(first), ` gave up ${counted(pointsLost(first), "point")}.`),
-      answer && !text && betterMove(answer, rules),
+      first && h("p", {}, "In the game, ", movesOf(first.moves), ` gave up ${counted(pointsLost(first), "point")}.`),
+      answer && !text && [answer !== first && triedLine(answer), betterMove(answer, rules)],
       judgedBy(this.judge),
     );
   }
 }
 
-/** @param {Turn} turn */
-function movesOf({ moves }) {
+/** Which move of a try the answer is about. @param {Turn} turn */
+function triedLine({ moves, at, move }) {
+  return h("p", {}, at > 0 ? ["After ", movesOf(moves.slice(0, at)), ", you"] : "You", " tried ", moveLabel(move), ".");
+}
+
+/** @param {Move[]} moves */
+function movesOf(moves) {
   return moves.map((move, index) => [index > 0 && ", ", moveLabel(move)]);
 }
 

@@ -40,6 +40,7 @@ export class DraftHistory {
     );
     const earlier = since.findLast((step) => draftOf(step).looks === draft.looks);
     const follows = earlier !== this.#now;
+    if (!earlier) draft.keepTies(steps.map(({ position }) => position));
     this.push(earlier && follows ? draftOf(earlier) : draft, follows);
   }
 

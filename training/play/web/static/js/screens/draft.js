@@ -36,6 +36,9 @@ export class Draft {
       if (played) played[player] = Math.max(played[player] + now.length - before.length, 0);
       if (jokers && now.includes("JOKER") !== before.includes("JOKER")) jokers[player] = now.includes("JOKER");
     }
+    // A mode or a ruse that is taken away counted for the player whose troops do not explain their count.
+    const suspects = [0, 1].filter((player) => (played?.[player] ?? 0) > this.troops(player).length);
+    if (played && suspects.length === 1 && draft.modesAndRuses < this.modesAndRuses) played[suspects[0]]--;
     for (const stone of draft.position.stones) {
       const full = [0, 1].filter((player) => stone.sides[player].length >= sizeOf(stone));
       if (!full.includes(stone.first_complete ?? -1)) stone.first_complete = full[0] ?? null;
@@ -49,6 +52,24 @@ export class Draft {
     const piles = [...hands, discard, ...stones.flatMap(({ sides, modes }) => [...sides, modes])];
     const owners = stones.map(({ owner }) => owner);
     return JSON.stringify([this.seat, rules, to_move, owners, piles.map((pile) => pile.toSorted())]);
+  }
+
+  /** How many have been played. */
+  get modesAndRuses() {
+    const { stones, discard } = this.position;
+    return [...stones.flatMap(({ modes }) => modes), ...discard].filter((card) =>
+      /mode|ruse/.test(offer.cards[card].kind),
+    ).length;
+  }
+
+  /** A stone that is full again after one side was corrected keeps the side that was complete first. @param {Position[]} earlier */
+  keepTies(earlier) {
+    for (const [index, stone] of this.position.stones.entries()) {
+      const sharesSide = (/** @type {typeof stone} */ { sides }) =>
+        sides.some((side, player) => `${side}` === `${stone.sides[player]}`);
+      const last = earlier.map(({ stones }) => stones[index]).findLast((each) => isFull(each) || !sharesSide(each));
+      if (isFull(stone) && last && isFull(last) && sharesSide(last)) stone.first_complete = last.first_complete;
+    }
   }
 
   /** By player. One on the table has been played by its side. */
@@ -130,6 +151,11 @@ export class Draft {
       status: "",
     };
   }
+}
+
+/** @param {Position["stones"][0]} stone */
+function isFull(stone) {
+  return stone.sides.every((side) => side.length >= sizeOf(stone));
 }
 
 /** @param {{modes: string[]}} stone */

@@ -98,7 +98,12 @@ async function lobby(show, { screen, title, lead, usual, agents, fields, start }
         { class: "page" },
         h("h1", {}, title),
         h("p", { class: "lead" }, lead),
-        form({ class: "stack", oninput }, submit, fields(chosen), h("button", { class: "primary large" }, "Deal")),
+        form(
+          { class: "stack", oninput },
+          submit,
+          fields(chosen),
+          h("button", { class: "primary large pinned" }, "Deal"),
+        ),
         open.length > 0 && [h("h2", {}, "Or go on with"), h("ul", { class: "games" }, open.map(fileLine))],
       ),
     );

@@ -67,6 +67,7 @@ class PlayScreen {
 
   /** @param {Move} move */
   play(move) {
+    this.dealt = "";
     return this.change(() => this.game.change("move", { move: move.text }));
   }
 

@@ -203,7 +203,7 @@ class SetUpScreen {
     return [
       h(
         "div",
-        { class: "row even" },
+        { class: "row even pinned" },
         button("Advice", () => this.askAdvice(), {
           class: "primary",
           disabled: isStopped || !has_hand,
