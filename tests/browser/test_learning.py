@@ -56,6 +56,17 @@ def test_a_verdict_says_whose_result_it_is_and_why_and_hides_no_card(page, throw
     expect(page.locator(".ghost .face")).to_have_count(0)
 
 
+def test_a_verdict_names_the_card_that_proves_a_stone_and_those_that_a_side_needs(page, server):
+    sides = {"stone_2": ("R5 B5 Y5", "G4 G5"), "stone_9": ("G3", ""), "stone_6": ("P1 P2 R4", "N7 N8 N9")}
+    game = position("G6 G8 G7 B1", "Y1 Y2", owners={1: 0, 3: 0, 4: 1, 5: 1}, **sides)
+    record = Record.starting_at(game, ("Ann", "Bob"))
+    record.moves.append("B1@7")
+    write_records(server.folder / "proof.jsonl", [record])
+    page.goto("#/review/proof/1/1")
+    expect(page.locator(".better")).to_contain_text("It wins stone 2, since the losing side then cannot get G6 or G3.")
+    expect(page.locator(".verdict")).to_contain_text("G4 G5 can make same colour up to 18 with G1 or G2 or G9")
+
+
 def test_try_again_starts_before_the_move_against_the_same_opponent_and_judges_the_new_one(page, server, thrown):
     page.goto("#/review/thrown/1")
     press(page, "Try again: move 2")

@@ -55,7 +55,7 @@ def prose(docstring):
 
     def section(found):
         text = re.sub(r"\n {8}", " ", found[2])
-        if found[1] != "Args":
+        if found[1] == "Returns":
             return f"{found[1]}: {textwrap.dedent(text).strip()}"
         return re.sub(r"\n {4}(.+?): ", lambda name: f"\n- `{name[1].replace(', ', '`, `')}`: ", text).strip()
 

@@ -5,7 +5,6 @@ import { h } from "../dom.js";
 import { counted, MARK_SIGNS, percent, whose } from "../words.js";
 import { moveLabel } from "./move-list.js";
 
-const KINDS_SHOWN = 2;
 const CARDS_SHOWN = 3;
 /** @type {Record<string, (stone: string) => string>} */
 const EFFECTS = {
@@ -54,7 +53,7 @@ export function betterMove({ better, choice, reasons }, { tactics }) {
   if (!better) return null;
   const effects = reasons.map(({ effect, stone, proof }) => {
     const needed = proof.slice(0, CARDS_SHOWN).map(chip);
-    const why = proof.length > 0 && [", since ", joined(needed, " and "), proof.length > 1 ? " are gone" : " is gone"];
+    const why = proof.length > 0 && [", since the losing side then cannot get ", joined(needed, " or ")];
     return effect && [` ${EFFECTS[effect](`stone ${stone + 1}`)}`, why, "."];
   });
   const stones = reasons.map(({ stone, better: [mine, theirs], played: [mineNow, theirsNow] }) => {
@@ -88,16 +87,13 @@ function sideLine(label, side) {
 
 /** @param {Side} side */
 function outlook({ prospects, is_complete }) {
-  const [best] = prospects;
+  const [best, next] = prospects;
   if (!best) return "cannot be completed";
   if (is_complete) return `is ${kindOf(best)} ${best.total}`;
-  const kinds = prospects
-    .slice(0, KINDS_SHOWN)
-    .map((each) => [
-      `${kindOf(each)} ${each.ways > 1 ? "up to " : ""}${each.total}`,
-      each.kind !== "sum" && needs(each),
-    ]);
-  return ["can make ", joined(kinds, ", or "), prospects.length > KINDS_SHOWN && ", or less"];
+  const [first, second] = [best, next].map(
+    (each) => each && `${kindOf(each)} ${each.ways > 1 ? "up to " : ""}${each.total}`,
+  );
+  return [`can make ${first}`, best.kind !== "sum" && needs(best), second && `, or else ${second}`];
 }
 
 /** @param {Prospect} prospect */
