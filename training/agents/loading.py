@@ -37,7 +37,7 @@ def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = F
     return find_agent(text, rules_for([text], rules), trust_code).make(seed)
 
 
-def unnamed(agents: Sequence[Any]) -> list[Any]:
+def unnamed(agents: Iterable[Any]) -> list[Any]:
     return [each.agent if isinstance(each, Named) else each for each in agents]
 
 
@@ -92,7 +92,7 @@ def network_tactics(agent: object) -> bool | None:
 def rules_for(agents: Iterable[object], options: dict[str, Any]) -> Rules:
     """The rules that the options name. One that they leave out is what the checkpoints were trained for."""
     given = Rules.of(options)
-    brought = [_rules_brought(agent, given) for agent in agents]
+    brought = [_rules_brought(agent, given) for agent in unnamed(agents)]
     chosen = {"tactics": any(own.get("tactics") for _, own in brought)} | with_rules_of_start(options)
     for option in [name for name in OPTIONS if name not in chosen]:
         values = [(own[option], name) for name, own in brought if option in own]

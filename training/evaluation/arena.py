@@ -16,7 +16,7 @@ from schotten_env.games import Games
 from schotten_env.records import Record
 from schotten_env.rules import Rules
 from training.agents.processes import ending_processes
-from training.evaluation.referee import Chunk, Outcome, Referee
+from training.evaluation.referee import Chunk, Outcome, Pair, Referee
 from training.public_names import public_name
 from training.torch_state import one_torch_thread
 
@@ -38,10 +38,13 @@ class Arena:
     def __post_init__(self) -> None:
         one_of("'illegal'", self.illegal, ("raise", "forfeit", "random"))
 
-    def chunks(self, participants: tuple[int, int], games: int, first_seed: int) -> Iterator[Chunk]:
-        size, deals = min(self.participants[index].deals_at_once for index in participants), games // 2
+    def names(self, pair: Pair) -> list[str]:
+        return [self.participants[index].name for index in pair]
+
+    def chunks(self, pair: Pair, games: int, first_seed: int) -> Iterator[Chunk]:
+        size, deals = min(self.participants[index].deals_at_once for index in pair), games // 2
         for start in range(0, deals, size):
-            yield Chunk(participants, first_seed + start, min(size, deals - start))
+            yield Chunk(pair, first_seed + start, min(size, deals - start))
 
     def warm_up(self) -> None:
         """Have the built-in agents load their machine code now, or that would count as thinking."""
@@ -51,16 +54,12 @@ class Arena:
                 ask(source.make(0), opening)
 
     def play(self, chunk: Chunk) -> Outcome:
+        seeds = (chunk.first_seed + np.arange(chunk.deals)).repeat(2)
+        games, records = Games(len(seeds), seeds, **self.rules.to_dict()), []
+        if self.keep_records:
+            agent, opponent = map(public_name, self.names(chunk.participants))
+            seatings = [(agent, opponent), (opponent, agent)]
+            records = [Record(self.rules, seed, seatings[game % 2], []) for game, seed in enumerate(seeds.tolist())]
         participants = [self.participants[index] for index in chunk.participants]
         with one_torch_thread(), ending_processes():
-            return Referee(chunk, self._deal(chunk), self.illegal, self._records(chunk)).play(participants)
-
-    def _records(self, chunk: Chunk) -> list[Record]:
-        agent, opponent = (public_name(self.participants[index].name) for index in chunk.participants)
-        seeds = range(chunk.first_seed, chunk.first_seed + chunk.deals) if self.keep_records else ()
-        return [
-            Record(self.rules, seed, names, []) for seed in seeds for names in ((agent, opponent), (opponent, agent))
-        ]
-
-    def _deal(self, chunk: Chunk) -> Games:
-        return Games(2 * chunk.deals, (chunk.first_seed + np.arange(chunk.deals)).repeat(2), **self.rules.to_dict())
+            return Referee(chunk, games, self.illegal, records).play(participants)

@@ -1,9 +1,8 @@
 """One agent against others: `evaluate`."""
 
-import collections
 import contextlib
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
@@ -12,12 +11,12 @@ from numpy.typing import NDArray
 from schotten_env.engine.state import ADJACENT, ENDING_NAMES, FIVE, FORFEIT, POINTS, STALEMATE
 from schotten_env.errors import SchottenError, whole_number
 from schotten_env.notices import notify
-from training.agents.loading import Named, find_agents, rules_for, unnamed
+from training.agents.loading import Named, find_agents, rules_for
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.intervals import PairedScore
-from training.evaluation.parallel import MAX_WORKERS, play_arena
-from training.evaluation.recording import record_games
-from training.evaluation.referee import Chunk, Outcome
+from training.evaluation.parallel import MAX_WORKERS, Job, play_chunks
+from training.evaluation.recording import recording
+from training.evaluation.referee import Outcome, Pair
 
 MAX_GAMES = 10_000_000
 MAX_RECORDED_ROUNDS = 200_000  # more could pass the size that `read_records` accepts
@@ -68,22 +67,15 @@ def evaluate(
     """
     agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
     whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)
-    whole_number("The number of opponents", len(agents) - 1, 1, MAX_AGENTS)
-    check_settings(seed, workers, games, len(agents) - 1)
-    chosen = rules_for(unnamed(agents), rules)
+    whole_number("The number of opponents", len(others), 1, MAX_AGENTS)
+    check_settings(seed, workers, games, len(others))
+    chosen = rules_for(agents, rules)
     room = MAX_RECORDED_ROUNDS // (1 if chosen.start is None else 2)  # a position takes more than a round's moves
-    if record is not None and games * (len(agents) - 1) * chosen.rounds > room:
+    if record is not None and games * len(others) * chosen.rounds > room:
         raise SchottenError(f"A record can hold {room:,} such rounds in all. Play fewer games to record.")
     arena = Arena(find_agents(agents, chosen, trust_code), chosen, record is not None, illegal)
-    tallies = {(0, index): Tally() for index in range(1, len(agents))}
-    chunks = [chunk for pair in tallies for chunk in arena.chunks(pair, games, first_deal_seed(seed))]
-
-    with contextlib.closing(play_matches(arena, chunks, tallies, workers, progress)) as played:  # which ends workers
-        if record is None:
-            collections.deque(played, maxlen=0)
-        else:
-            record_games(record, played)
-    return [tally.result(arena, pair) for pair, tally in tallies.items()]
+    first_seeds = {(0, index): first_deal_seed(seed) for index in range(1, len(agents))}
+    return [tally.result() for tally in play_matches(arena, first_seeds, games, workers, progress, record)]
 
 
 def agent_list(agents: Any) -> list[Any]:
@@ -108,8 +100,8 @@ def check_settings(seed: int, workers: int | None, games: int = 2, matches: int 
 class Tally:
     """The running totals of a match."""
 
-    def __init__(self) -> None:
-        self.score = PairedScore()
+    def __init__(self, arena: Arena, pair: Pair) -> None:
+        self.arena, self.pair, self.score = arena, pair, PairedScore()
         self.games = np.zeros((2, 3, len(ENDING_NAMES)), np.int64)  # [opened, lost or drawn or won, ending]
         self.moves, self.illegal_moves, self.retries = np.zeros((3, 2), np.int64)
         self.cpu_seconds = np.zeros(2)
@@ -122,14 +114,15 @@ class Tally:
         self.retries += outcome.retries
         self.cpu_seconds += outcome.cpu_seconds
 
-    def result(self, arena: Arena, pair: tuple[int, int]) -> Result:
+    def result(self) -> Result:
+        agent, opponent = self.arena.names(self.pair)
         lost, drawn, won = self.games.sum(axis=0)
         second, first = (self.games.sum(axis=2) @ [0, 0.5, 1] / self.score.deals).tolist()
-        endings = [ADJACENT, FIVE, STALEMATE] if arena.rules.rounds == 1 else [POINTS]
-        endings += [FORFEIT] * (arena.illegal == "forfeit")
+        endings = [ADJACENT, FIVE, STALEMATE] if self.arena.rules.rounds == 1 else [POINTS]
+        endings += [FORFEIT] * (self.arena.illegal == "forfeit")
         return Result(
-            agent=arena.participants[pair[0]].name,
-            opponent=arena.participants[pair[1]].name,
+            agent=agent,
+            opponent=opponent,
             games=2 * self.score.deals,
             wins=int(won.sum()),
             draws=int(drawn.sum()),
@@ -152,20 +145,26 @@ def _by_side(pair: NDArray[Any]) -> dict[str, Any]:
 
 
 def play_matches(
-    arena: Arena, chunks: list[Chunk], tallies: dict[tuple[int, int], Tally], workers: int | None, progress: bool
-) -> Generator[tuple[Chunk, Outcome], None, None]:
-    """Count each chunk in its pair's tally. If a match fails or is stopped, the scores of those before it are told."""
-    left = collections.Counter(chunk.participants for chunk in chunks)
-    try:
-        for chunk, outcome in play_arena(arena, chunks, workers, progress):
-            if progress and outcome.first_illegal and not tallies[chunk.participants].illegal_moves.any():
-                notify(f"{outcome.first_illegal}\nThe match goes on, and counts such answers.")
-            tallies[chunk.participants].add(outcome)
-            left[chunk.participants] -= 1
-            yield chunk, outcome
-    except BaseException:
-        for pair in (pair for pair in tallies if progress and not left[pair]):
-            agent, opponent = (arena.participants[index].name for index in pair)
-            score = tallies[pair].score
-            notify(f"Finished: {agent} scored {score.mean:.1%} against {opponent} in {2 * score.deals:,} games.")
-        raise
+    arena: Arena, first_seeds: dict[Pair, int], games: int, workers: int | None, progress: bool, record: Any = None
+) -> list[Tally]:
+    """A match for each pair, from its first deal's seed. If one fails or is stopped, the finished ones are reported."""
+    tallies = {pair: Tally(arena, pair) for pair in first_seeds}
+    chunks = [chunk for pair, first_seed in first_seeds.items() for chunk in arena.chunks(pair, games, first_seed)]
+    if not all(participant.build for participant in arena.participants):  # the caller's own objects stay here
+        workers = 1
+    played = play_chunks(Job(arena.play, arena.warm_up), chunks, [2 * each.deals for each in chunks], workers, progress)
+    with contextlib.closing(played), recording(record) as lines:  # closing ends the workers
+        try:
+            for chunk, outcome in played:
+                tally = tallies[chunk.participants]
+                if progress and outcome.first_illegal and not tally.illegal_moves.any():
+                    notify(f"{outcome.first_illegal}\nThe match goes on, and counts such answers.")
+                tally.add(outcome)
+                lines += outcome.lines
+        except BaseException:
+            for tally in tallies.values():
+                if progress and 2 * tally.score.deals == games:
+                    agent, opponent = arena.names(tally.pair)
+                    notify(f"Finished: {agent} scored {tally.score.mean:.1%} against {opponent} in {games:,} games.")
+            raise
+    return list(tallies.values())

@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 import loky
 
 from schotten_env.code_cache import CodeCache
-from training.evaluation.arena import Arena
-from training.evaluation.referee import Chunk, partial_results
+from training.evaluation.referee import partial_results
 from training.orphans import follow
 from training.progress import progress_bar
 
@@ -34,16 +33,10 @@ class Job(NamedTuple):
     warm_up: Callable[[], object] | None = None  # once in each process, before anything is timed
 
 
-def play_arena(arena: Arena, chunks: list[Chunk], workers: int | None, progress: bool) -> Iterator[tuple[Chunk, Any]]:
-    """The caller's own agents stay in the caller's process."""
-    workers = workers if all(participant.build for participant in arena.participants) else 1
-    return play_chunks(Job(arena.play, arena.warm_up), chunks, [2 * each.deals for each in chunks], workers, progress)
-
-
 def play_chunks(
     job: Job, chunks: Sequence[Any], games: list[int], workers: int | None, progress: bool
-) -> Iterator[Any]:
-    """Each chunk, of so many games, with its outcome, in order. `workers=None` starts processes if they save time."""
+) -> Generator[Any, None, None]:
+    """Each chunk with its outcome, in order. `games` has their sizes. `workers=None` uses processes if that pays."""
     total, outcomes = sum(games), _outcomes(job, collections.deque(chunks), workers)
     with progress_bar(progress) as report, contextlib.closing(outcomes):
         for chunk, played, outcome in zip(chunks, itertools.accumulate(games), outcomes, strict=True):

@@ -23,11 +23,13 @@ from training.agents.loading import agent_seeds
 
 _WAY_ON = "To let a match go on, give eval or tournament --illegal forfeit (in Python, illegal=...)."
 
+Pair = tuple[int, int]  # two indices into an arena's participants
+
 
 class Chunk(NamedTuple):
     """Some deals between two participants. Game `2 * d + p` is deal `d` with the first of them as player `p`."""
 
-    participants: tuple[int, int]
+    participants: Pair
     first_seed: int  # deal `d` is `Game(seed=first_seed + d, **rules)`
     deals: int
 

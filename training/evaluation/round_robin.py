@@ -1,6 +1,5 @@
 """Every agent against every other: `tournament`."""
 
-import collections
 import itertools
 import math
 import os
@@ -11,7 +10,7 @@ import numpy as np
 
 from schotten_env.errors import SchottenError
 from schotten_env.rules import Rules
-from training.agents.loading import find_agents, rules_for, unnamed
+from training.agents.loading import find_agents, rules_for
 from training.agents.networks import is_run_folder
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.matches import MAX_AGENTS, Tally, agent_list, check_settings, play_matches
@@ -47,10 +46,13 @@ def tournament(
             f"and this has {len(agents)}."
         )
     check_settings(seed, workers, games, math.comb(len(agents), 2))
-    chosen = rules_for(unnamed(agents), rules)
+    chosen = rules_for(agents, rules)
     arena = Arena(find_agents(agents, chosen, trust_code), chosen, illegal=illegal)
+    # Each pairing has its own deals, so that the ratings can treat pairings as independent.
+    pairs = itertools.combinations(range(len(agents)), 2)
+    first_seeds = {pair: first_deal_seed(seed, stream) for stream, pair in enumerate(pairs)}
     with plot_file(plot) as save:
-        standings = _standings(arena, _play(arena, games, seed, workers, progress), steps)
+        standings = _standings(arena, play_matches(arena, first_seeds, games, workers, progress), steps)
         if save:
             from training.evaluation.plots import draw_standings
 
@@ -66,36 +68,20 @@ def _checkpoints_by_steps(folder: str | os.PathLike[str]) -> dict[int, Path]:
     return dict(sorted(paths.items()))
 
 
-def _play(arena: Arena, games: int, seed: int, workers: int | None, progress: bool) -> dict[tuple[int, int], Tally]:
-    """Each pairing has deals of its own, so that the ratings can treat pairings as independent."""
-    tallies = {pair: Tally() for pair in itertools.combinations(range(len(arena.participants)), 2)}
-    seeds = {pair: first_deal_seed(seed, stream) for stream, pair in enumerate(tallies)}
-    chunks = [chunk for pair in tallies for chunk in arena.chunks(pair, games, seeds[pair])]
-    collections.deque(play_matches(arena, chunks, tallies, workers, progress), maxlen=0)
-    return tallies
-
-
-def _standings(arena: Arena, tallies: dict[tuple[int, int], Tally], steps: list[int | None]) -> Standings:
-    count = len(arena.participants)
-    fit = fit_ratings(count, {pair: tally.score for pair, tally in tallies.items()})
-    table: list[list[float | None]] = [[None] * count for _ in range(count)]
-    for (first, second), tally in tallies.items():
-        table[first][second], table[second][first] = tally.score.mean, 1 - tally.score.mean
-    rows = zip(arena.participants, fit.elo.tolist(), fit.reach.tolist(), table, steps, strict=True)
+def _standings(arena: Arena, tallies: list[Tally], steps: list[int | None]) -> Standings:
+    names = [participant.name for participant in arena.participants]
+    scores = {tally.pair: tally.score for tally in tallies}
+    fit, table = fit_ratings(len(names), scores), np.full((len(names), len(names)), np.nan)
+    for (first, second), score in scores.items():
+        table[first, second], table[second, first] = score.mean, 1 - score.mean
+    rows = zip(names, fit.elo.tolist(), fit.reach.tolist(), np.nanmean(table, 1).tolist(), steps, strict=True)
     ratings = [
-        Rating(
-            agent=participant.name,
-            elo=elo,
-            ci95=[elo - reach, elo + reach],
-            score=sum(score or 0 for score in row) / (count - 1),
-            steps=trained,
-        )
-        for participant, elo, reach, row, trained in rows
+        Rating(agent=name, elo=elo, ci95=[elo - reach, elo + reach], score=score, steps=trained)
+        for name, elo, reach, score, trained in rows
     ]
-    results = [tally.result(arena, pair) for pair, tally in tallies.items()]
-    nash = dict.fromkeys((participant.name for participant in arena.participants), 0.0)
-    weights = equilibrium_mixture(np.nan_to_num(np.array(table, float), nan=0.5))
-    for participant, weight in zip(arena.participants, weights.tolist(), strict=True):
-        nash[participant.name] += weight
-    rules = arena.rules.to_dict()
-    return Standings(ratings=ratings, bounded=fit.bounded, cross_table=table, nash=nash, results=results, rules=rules)
+    nash = dict.fromkeys(names, 0.0)
+    for name, weight in zip(names, equilibrium_mixture(np.nan_to_num(table, nan=0.5)).tolist(), strict=True):
+        nash[name] += weight
+    cells = [[None if math.isnan(score) else score for score in row] for row in table.tolist()]
+    results, rules = [tally.result() for tally in tallies], arena.rules.to_dict()
+    return Standings(ratings=ratings, bounded=fit.bounded, cross_table=cells, nash=nash, results=results, rules=rules)

@@ -1,10 +1,13 @@
 """A run's own evaluations."""
 
+import numpy as np
+
 from schotten_env.bots.specs import AgentSource
 from training.distributed.process_group import DistributedContext
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.exploitability import exploitability
 from training.evaluation.intervals import PairedScore
+from training.evaluation.matches import play_matches
 from training.exact.sequence_form import SequenceForm
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
@@ -22,20 +25,14 @@ def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) ->
     deals = spec.config.evaluation.games // 2
     start, end = (deals * rank // context.world_size for rank in (context.rank, context.rank + 1))
     first_seed = first_deal_seed(spec.config.seed, TRAINING_STREAM) + start
-    share = context.together(lambda: _play_deals(policy, spec, first_seed, end - start))
-    return PairedScore(sum((other.counts for other in context.all_gather(share)), PairedScore().counts))
+    arena = Arena([_participant(policy, sample=False), spec.eval_opponent], spec.config.played())
+    [tally] = context.together(lambda: play_matches(arena, {(0, 1): first_seed}, 2 * (end - start), 1, False))
+    return PairedScore(np.sum(context.all_gather(tally.score.counts), axis=0))
 
 
 def current_nash_conv(policy: Policy, game: SequenceForm) -> float:
     """Of the policy's probabilities, which is what self-play trains."""
     return exploitability(_participant(policy, sample=True), game)["nash_conv"]
-
-
-def _play_deals(policy: Policy, spec: RunSpec, first_seed: int, deals: int) -> PairedScore:
-    score, arena = PairedScore(), Arena([_participant(policy, sample=False), spec.eval_opponent], spec.config.played())
-    for chunk in arena.chunks((0, 1), 2 * deals, first_seed):
-        score.add(arena.play(chunk).results)
-    return score
 
 
 def _participant(policy: Policy, sample: bool) -> AgentSource:

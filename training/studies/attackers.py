@@ -1,6 +1,5 @@
 """The attackers that `exploit` tries, and the choice among them."""
 
-import collections
 import functools
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from schotten_env.bots.base import is_remote, is_stateful
 from schotten_env.bots.specs import THINKING_DEALS, AgentSource, find_agent, parse_agent
 from schotten_env.rules import Rules
 from training.evaluation.arena import Arena, first_deal_seed
-from training.evaluation.matches import Result, Tally, play_matches
+from training.evaluation.matches import Result, play_matches
 from training.exploiter.agent import Attacker
 
 SEARCH = "search"
@@ -55,10 +54,8 @@ def best_method(found: dict[str, Candidate]) -> str:
 
 
 def play(attacker: AgentSource, victim: AgentSource, games: int, first_seed: int, progress: bool) -> Result:
-    arena, pair = Arena([attacker, victim], victim.rules), (0, 1)
-    tallies = {pair: Tally()}
-    collections.deque(play_matches(arena, [*arena.chunks(pair, games, first_seed)], tallies, None, progress), maxlen=0)
-    return tallies[pair].result(arena, pair)
+    [tally] = play_matches(Arena([attacker, victim], victim.rules), {(0, 1): first_seed}, games, None, progress)
+    return tally.result()
 
 
 def _model_of(victim: AgentSource, rules: Rules, trust_code: bool) -> AgentSource:

@@ -10,16 +10,14 @@ from typing import Any
 
 from schotten_env.errors import SchottenError, one_of
 from schotten_env.rules import Rules
-from training.agents.loading import find_agents, rules_for, unnamed
+from training.agents.loading import find_agents, rules_for
 from training.checkpoint import LATEST, require_trust
 from training.config.schema import Config, EvaluationConfig
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.exploitability import exploitability
 from training.evaluation.intervals import Z95, PairedScore
-from training.evaluation.matches import check_settings
-from training.evaluation.parallel import play_arena
+from training.evaluation.matches import check_settings, play_matches
 from training.evaluation.plot_files import plot_file
-from training.evaluation.referee import Chunk
 from training.evaluation.seeds import SeedMean, difference
 from training.exact.sequence_form import Unsolvable, sequence_form
 from training.runs.scoring import TRAINING_STREAM
@@ -57,17 +55,21 @@ def compare(
     if len({run.config.rules.tactics for run in every}) > 1:
         raise SchottenError("Some of these runs play the base game and some the tactic game. Compare each kind apart.")
     checkpoints = [run.folder / LATEST for run in every]
-    chosen = rules_for(checkpoints if opponent is None else unnamed([*checkpoints, opponent]), rules)
+    chosen = rules_for(checkpoints if opponent is None else [*checkpoints, opponent], rules)
     if opponent is None:
         theirs = {run.config.evaluation.opponent for run in every}
         opponent = theirs.pop() if len(theirs) == 1 else "heuristic"
         require_trust(every[0].folder, Config(evaluation=EvaluationConfig(opponent=opponent)).users_code(), trust_code)
     arena = Arena(find_agents([opponent, *checkpoints], chosen, trust_code), chosen)
+    # Each training seed has its own deals, so that the spread of a group's scores includes that of the deals.
+    first_seeds = {
+        (index, 0): first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed) for index, run in enumerate(every, 1)
+    }
     with plot_file(plot) as save:
         nash_convs = _nash_convs(every, chosen, metric, progress, trust_code)
-        scores = _play(arena, every, games, seed, workers, progress)
-        by_run = dict(zip((run.folder for run in every), scores, strict=True))
-        found = _comparison(groups, by_run, nash_convs, arena, games)
+        tallies = play_matches(arena, first_seeds, games, workers, progress)
+        scores = {run.folder: tally.score for run, tally in zip(every, tallies, strict=True)}
+        found = _comparison(groups, scores, nash_convs, arena, games)
         if save:
             from training.studies.plots import draw_comparison
 
@@ -89,19 +91,6 @@ def _nash_convs(
         return {}
     participants = {run.folder: find_agents([f"sample:{run.folder / LATEST}"], rules, trust_code)[0] for run in runs}
     return {folder: exploitability(each, game, progress=progress)["nash_conv"] for folder, each in participants.items()}
-
-
-def _play(
-    arena: Arena, runs: list[Run], games: int, seed: int, workers: int | None, progress: bool
-) -> list[PairedScore]:
-    """Each training seed has deals of its own, so that the spread of a group's scores includes their luck."""
-    scores = [PairedScore() for _ in runs]
-    chunks: list[Chunk] = []
-    for participant, run in enumerate(runs, 1):
-        chunks += arena.chunks((participant, 0), games, first_deal_seed(seed, TRAINING_STREAM + 1 + run.config.seed))
-    for chunk, outcome in play_arena(arena, chunks, workers, progress):
-        scores[chunk.participants[0] - 1].add(outcome.results)
-    return scores
 
 
 def _comparison(

@@ -25,14 +25,14 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Score an agent against others, each deal from both seats."""
-    from training.agents.loading import rules_for, unnamed
+    from training.agents.loading import rules_for
     from training.cli.tables.matches import print_results
     from training.cli.tables.printing import print_json
     from training.evaluation.matches import evaluate
 
     entered, *opponents = options.named_agents([agent, *(vs or ["heuristic"])])
     with options.chatter_aside():
-        played = rules_for(unnamed([entered, *opponents]), rules)
+        played = rules_for([entered, *opponents], rules)
         results = evaluate(
             entered,
             opponents,

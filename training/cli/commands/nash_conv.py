@@ -18,14 +18,14 @@ def command(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Measure exactly how far agents are from unbeatable, in a small game."""
-    from training.agents.loading import rules_for, unnamed
+    from training.agents.loading import rules_for
     from training.cli.tables.printing import describe_rules, print_json, print_line, print_table
     from training.evaluation.exploitability import measure
     from training.exact.sequence_form import named_hidden_cards
 
     named = options.named_agents(agents)
     with options.chatter_aside():
-        played = rules_for(unnamed(named), rules)
+        played = rules_for(named, rules)
         results = measure(named, played, seed, face_up, trust_code)
     face_up = bool(named_hidden_cards(played))
     if as_json:

@@ -31,15 +31,9 @@ def command(
     from training.evaluation.round_robin import tournament
 
     with options.chatter_aside():
+        named = options.named_agents(agents)
         standings = tournament(
-            options.named_agents(agents),
-            games,
-            seed,
-            plot=plot,
-            illegal=illegal,
-            workers=workers,
-            trust_code=trust_code,
-            **rules,
+            named, games, seed, plot=plot, illegal=illegal, workers=workers, trust_code=trust_code, **rules
         )
     if as_json:
         print_json(standings, seed=seed)
