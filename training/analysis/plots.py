@@ -8,10 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from schotten_env.errors import clipped
 from training.analysis.results import PHASES, Advice, Review, Summary
-from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, lettering, style_axes
-from training.public_names import public_name
+from training.evaluation.plotting import BLUE, BROWN, FAINT, INK, PALETTE, label, style_axes
 
 _LONGEST_NAME = 32
 _MARKERS = {"inaccuracy": ("o", 5), "mistake": ("s", 6.5), "blunder": ("X", 9)}
@@ -43,8 +41,7 @@ def _draw_advice(left: Axes, right: Axes, advice: Advice) -> None:
 
 
 def _draw_review(axes: Axes, review: Review) -> None:
-    shortened = (_label(player["name"]) for player in review["players"])
-    names, font = lettering(*(f"{number}: {name}" for number, name in enumerate(shortened)))
+    names = [f"{number}: {label(player['name'], _LONGEST_NAME)}" for number, player in enumerate(review["players"])]
     handles = []
     for player, colour in enumerate((BLUE, BROWN)):
         own = [each for each in review["decisions"] if each["player"] == player]
@@ -56,7 +53,7 @@ def _draw_review(axes: Axes, review: Review) -> None:
                 axes.vlines(each["number"], left_with, each["chance"], color=colour, linewidth=1)
                 axes.plot(each["number"], left_with, marker, color=colour, markersize=size, clip_on=False)
     handles += [Line2D([], [], color=INK, linestyle="", marker=marker, ms=size) for marker, size in _MARKERS.values()]
-    _legend(axes, handles, [*names, *_MARKERS], font)
+    _legend(axes, handles, [*names, *_MARKERS])
     axes.axhline(0.5, color=INK, linewidth=0.6)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel("Move", color=INK, fontsize=9)
@@ -65,24 +62,19 @@ def _draw_review(axes: Axes, review: Review) -> None:
 
 def _draw_summary(axes: Axes, summary: Summary) -> None:
     players = summary["players"][: len(PALETTE)]
-    names, font = lettering(*(_label(player["name"]) for player in players))
     width, handles = 0.8 / len(players), []
     for index, (player, colour) in enumerate(zip(players, PALETTE, strict=False)):
         losses = [100 * (phase["mean_loss"] or 0) for phase in player["phases"].values()]
         handles.append(axes.bar(np.arange(len(PHASES)) + (index + 0.5) * width - 0.4, losses, width, color=colour))
     axes.set_xticks(range(len(PHASES)), list(PHASES))
-    _legend(axes, handles, names, font)
+    _legend(axes, handles, [label(player["name"], _LONGEST_NAME) for player in players])
     style_axes(axes, f"Points of winning chance given up by the average move, over {summary['games']:,} games")
 
 
-def _label(name: str) -> str:
-    return clipped(public_name(name), _LONGEST_NAME)
-
-
-def _legend(axes: Axes, handles: list[Any], labels: list[str], font: dict[str, Any]) -> None:
-    legend = axes.figure.legend(handles, ["-"] * len(labels), loc="outside lower center", ncols=5, frameon=False)
-    for text, label in zip(legend.get_texts(), labels, strict=True):  # set here, since a leading _ would hide it
-        text.set(text=label, fontsize=9, **font)
+def _legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
+    legend = axes.figure.legend(handles, ["-"] * len(names), loc="outside lower center", ncols=5, frameon=False)
+    for text, name in zip(legend.get_texts(), names, strict=True):  # set here, since a leading _ would hide it
+        text.set(text=name, fontsize=9)
 
 
 def _style_chances(axes: Axes, title: str) -> None:

@@ -18,5 +18,7 @@ def plot_file(path: str | os.PathLike[str] | None) -> Iterator[Callable[[Any], N
     elif (kind := Path(path).suffix.lower()[1:]) not in ("png", "svg", "pdf"):
         raise SchottenError(f"Cannot tell what kind of picture {path} is. End the name with .png, .svg or .pdf.")
     else:
+        from training.evaluation.plotting import save_figure
+
         with saving(path) as file:
-            yield lambda figure: figure.savefig(file, format=kind)
+            yield lambda figure: save_figure(figure, file, kind)

@@ -9,10 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter
 
-from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
-from training.evaluation.plotting import BLUE, BROWN, INK, lettering, style_curve
-from training.public_names import public_name
+from training.evaluation.plotting import BLUE, BROWN, INK, label, save_figure, style_curve
 from training.runs.metrics import Row, curve, since_measure_changed
 
 MOST_POINTS = 300
@@ -42,7 +40,7 @@ def curves_png(rows: list[Row], opponent: str) -> bytes:
         steps, values = _thinned(rows, name)
         panels[name].plot(steps, values, color=BROWN, linewidth=1.3, marker="." * (len(steps) < 20))
         style_curve(panels[name], title)
-    figure.savefig(file := io.BytesIO(), format="png")
+    save_figure(figure, file := io.BytesIO(), "png")
     return file.getvalue()
 
 
@@ -60,8 +58,7 @@ def _draw_score(axes: Axes, rows: list[Row], opponent: str) -> None:
         axes.annotate(f"{score:.1%}", above, (0, 5), textcoords="offset points", ha="right", color=BLUE, weight="bold")
     axes.set_ylim(0, 1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    [name], font = lettering(clipped(public_name(opponent), 40))
-    style_curve(axes, f"Score against {name}", **font)
+    style_curve(axes, f"Score against {label(opponent, 40)}")
 
 
 def _draw_nash_conv(axes: Axes, rows: list[Row]) -> None:

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, PercentFormatter
 
 from schotten_env.errors import clipped
 from schotten_env.type_aliases import Doubles
-from training.evaluation.plotting import INK, PALETTE, lettering, style_curve
+from training.evaluation.plotting import INK, PALETTE, drawable, label, style_curve
 from training.local_paths import with_texts_changed
 from training.public_names import public_name
 from training.runs.metrics import curve, read_history, since_measure_changed
@@ -20,10 +20,9 @@ from training.studies.results import Comparison, Group, group_name, metric_of
 
 def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
     settings = (with_texts_changed(group["settings"], public_name) for group in comparison["groups"])
-    names = [f"{number}: {clipped(group_name(each), 110)}" for number, each in enumerate(settings, 1)]
+    names = [f"{number}: {drawable(clipped(group_name(each), 110))}" for number, each in enumerate(settings, 1)]
     figure = Figure(figsize=(10.5, 4.8 + 0.2 * len(groups)), dpi=110, layout="constrained")
     curves, finals = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
-    (opponent, *labels), font = lettering(clipped(public_name(comparison["opponent"]), 16), *names)
     by_nash_conv, lines = comparison["metric"] == "nash_conv", []
     for place, (runs, group, colour) in enumerate(zip(groups, comparison["groups"], itertools.cycle(PALETTE)), 1):
         steps, scores = aligned_curves(runs, "nash_conv" if by_nash_conv else "eval_score")
@@ -33,22 +32,20 @@ def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
             curves.fill_between(steps, *band, color=colour, alpha=0.18, lw=0)
         lines += curves.plot(steps, scores.mean(0), color=colour, lw=2, marker="o" * (len(steps) <= 40), markersize=4)
         _draw_final(finals, place, group, colour)
-    opponents = {public_name(run.config.evaluation.opponent) for runs in groups for run in runs}
-    [watched], its_font = lettering(clipped(opponents.pop(), 24) if len(opponents) == 1 else "each run's own opponent")
+    opponents = {run.config.evaluation.opponent for runs in groups for run in runs}
+    watched = label(opponents.pop(), 24) if len(opponents) == 1 else "each run's own opponent"
     during = f"While training, against {watched}\nMean of the seeds, and one standard deviation"
-    after = f"At the end, against {opponent}"
+    after = f"At the end, against {label(comparison['opponent'], 16)}"
     curves.yaxis.set_major_formatter(PercentFormatter(1))
     if by_nash_conv:
         during, after = "NashConv while training (0 is unbeatable)\nMean of the seeds, and their range", "At the end"
         _use_log_scale(curves, finals)
-    style_curve(curves, during, **its_font)
+    style_curve(curves, during)
     curves.set_xlabel("steps", color=INK)
-    style_curve(finals, f"{after}\nSeeds, their mean, its 95% interval", **font)
+    style_curve(finals, f"{after}\nSeeds, their mean, its 95% interval")
     finals.set(xlim=(0.4, len(groups) + 0.6), xticks=range(1, len(groups) + 1))
     finals.set_xlabel("group", color=INK)
-    legend = figure.legend(lines, labels, loc="outside lower left", frameon=False, labelcolor=INK)
-    for text in legend.get_texts():
-        text.set(**font)
+    figure.legend(lines, names, loc="outside lower left", frameon=False, labelcolor=INK)
     return figure
 
 
