@@ -95,10 +95,10 @@ class Snapshot(NamedTuple):
 def find_checkpoint(text: str | os.PathLike[str], rules: Rules) -> Path:
     """The file that a shipped name, a path or a run's folder stands for. Names are tried first."""
     shipped = shipped_files("checkpoints", SUFFIX)
-    if isinstance(text, str) and text in shipped and not _CHAMPION.fullmatch(text):
-        return shipped[text]
     if isinstance(text, str) and (named := _CHAMPION.fullmatch(text)):
         return _champion(shipped, named[2], rules.tactics and not named[1])
+    if isinstance(text, str) and text in shipped:
+        return shipped[text]
     path = Path(os.path.expanduser(text))
     if os.path.isdir(path):
         if not os.path.isfile(path / LATEST):
@@ -145,7 +145,7 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
     played = Rules.of(policy.trained_rules.to_dict() | {"tactics": policy.tactics} | rules)
     steps = whole_number("steps", policy.trained_steps if steps is None else steps, 0)
     snapshot = take_snapshot(policy, played, steps)
-    require_same_play(as_loaded(snapshot, policy, path), policy, path)
+    require_complete(snapshot, policy, path)
     if Path(path).name in (LATEST, PREVIOUS) and Path(path).expanduser().exists():
         raise SchottenError(f"{path} is what a run resumes from. Choose another name, and start from it by init_from.")
     if repr(revealed(hidden(options := policy.config.options), Path(os.path.expanduser(path)).parent)) != repr(options):
@@ -157,12 +157,12 @@ def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | No
         file.write(snapshot.to_bytes())
 
 
-def as_loaded(snapshot: Snapshot, policy: Policy, path: str | os.PathLike[str]) -> Policy:
-    """The network that this snapshot of the policy would load as, on the policy's device."""
+def require_complete(snapshot: Snapshot, policy: Policy, path: str | os.PathLike[str]) -> None:
+    """Refuse a snapshot that, once loaded, would not play as the policy does."""
     twin = seeded_policy(policy.config, snapshot.description.rules["tactics"], 0)
     load_weights(twin, unprefixed("policy", safetensors.torch.load(snapshot.to_bytes())), path)
     twin.to(policy.device).in_bfloat16 = policy.in_bfloat16
-    return twin
+    require_same_play(twin, policy, path)
 
 
 def require_same_play(saved: Policy, given: Policy, path: str | os.PathLike[str]) -> None:

@@ -65,7 +65,7 @@ class Judge:
             player=game.to_move,
             chance=_rounded(estimates[0].chance),
             exact=position.exact,
-            horizon=_horizon(position),
+            horizon="game" if position.whole_game else "round",
             moves=[
                 {"move": move, "chance": _rounded(chance), "error": _rounded(error)}
                 for move, chance, error in estimates
@@ -78,7 +78,18 @@ class Judge:
 
     def review(self, record: Record) -> Review:
         """Every decision of a game, and each player's totals."""
-        return review_of(record, list(self.decisions(record)))
+        decisions, end = list(self.decisions(record)), record.game()
+        replaced = [record.game(number - 1).to_move for number in record.replaced]
+        players = [
+            results.Player(
+                name=name,
+                forfeits=int(record.forfeit == player),
+                replaced=replaced.count(player),
+                **results.tally([each for each in decisions if each["player"] == player]),
+            )
+            for player, name in enumerate(record.players)
+        ]
+        return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)
 
     def decisions(self, record: Record, players: Container[int] = (0, 1)) -> Iterator[Decision]:
         """Those of these players, each judged as it is asked for. A replaced move was not their decision."""
@@ -107,7 +118,7 @@ class Judge:
             error=error,
             mark=results.mark_for(loss, error),
             exact=position.exact,
-            horizon=_horizon(position),
+            horizon="game" if position.whole_game else "round",
             phase=next(phase for phase, least in results.PHASES.items() if deck >= least),
         )
 
@@ -119,24 +130,6 @@ class Judge:
 
     def _worlds(self, usual: int) -> int:
         return max(math.ceil(self.effort * usual), _LEAST_WORLDS)
-
-
-def review_of(record: Record, decisions: list[Decision]) -> Review:
-    end, replaced = record.game(), [record.game(number - 1).to_move for number in record.replaced]
-    players = [
-        results.Player(
-            name=name,
-            forfeits=int(record.forfeit == player),
-            replaced=replaced.count(player),
-            **results.tally([each for each in decisions if each["player"] == player]),
-        )
-        for player, name in enumerate(record.players)
-    ]
-    return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)
-
-
-def _horizon(position: JudgedPosition) -> str:
-    return "game" if position.whole_game else "round"
 
 
 def _rounded(value: float) -> float:

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from schotten_env.errors import SchottenError, did_you_mean, nearest, shown, suggestion, warn
 from schotten_env.files import read_text
-from training.config.documents import MAX_DEPTH, Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
+from training.config.documents import Document, Keys, dotted, parse_scalar, parse_yaml, write_yaml
 from training.config.schema import Config, VariantConfig
 from training.config.shipped import shipped_files
 from training.user_code import name_of
@@ -147,14 +147,12 @@ def _find(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def _plain(value: Any) -> Any:
     """A copy made of JSON's types, which is what run folders and checkpoints can keep."""
-    if depth > MAX_DEPTH:
-        raise SchottenError(f"The config is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, Mapping):
-        return {str(_plain(key) if callable(key) else key): _plain(item, depth + 1) for key, item in value.items()}
+        return {str(_plain(key) if callable(key) else key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, depth + 1) for item in value]
+        return [_plain(item) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if callable(value):

@@ -236,13 +236,9 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
-    def _wrappers_have_an_env(self) -> Self:
+    def _settings_fit_together(self) -> Self:
         if self.wrappers and self.backend != "aec":
             raise ValueError("wrappers need 'backend: aec'")
-        return self
-
-    @model_validator(mode="after")
-    def _device_backend_is_self_play(self) -> Self:
         others = {
             "network.custom": self.network.custom,
             "opponents": self.opponents.share,
@@ -256,16 +252,8 @@ class Config(Section):
                 "'backend: device' trains the package's own network by self-play PPO, on whole games and in one "
                 f"process. Leave out {' and '.join(used)}, or use 'backend: batch'"
             )
-        return self
-
-    @model_validator(mode="after")
-    def _each_variant_has_a_game(self) -> Self:
         if len(self.mix) > self.ppo.games:
             raise ValueError("the 'mix' has more variants than there are games. Raise 'ppo.games'")
-        return self
-
-    @model_validator(mode="after")
-    def _nash_knows_the_rules(self) -> Self:
         is_mixed = self.mix and any(rules != self.played() for rules, _ in self.variants())
         if is_mixed and any(spec.is_for_one_game for spec in _specs(self.opponents.names)):
             raise ValueError("'nash' solves the game of 'rules' alone, so it cannot be an opponent in a 'mix'")

@@ -46,12 +46,8 @@ class SequenceForm:
                 if self.histories > limit:
                     raise _too_large(f"more than {_rounded(limit)}")
                 report(min(self.histories / expected, 0.99), f"{self.histories:,} histories listed")
-        self.infostates, self.actions, self._paths, self._payoffs = (
-            walk.infostates,
-            walk.actions,
-            walk.paths,
-            walk.payoffs,
-        )
+        self.infostates, self.actions = walk.infostates, walk.actions
+        self._paths, self._payoffs = walk.paths, walk.payoffs
         self._firsts = self.infostates["first"].copy()
         self.treeplexes = [self._treeplex(player) for player in range(2)]
 

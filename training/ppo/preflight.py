@@ -9,7 +9,7 @@ import torch
 
 from schotten_env.errors import SchottenError, warn
 from schotten_env.rules import Rules
-from training.checkpoint import as_loaded, require_same_play, take_snapshot
+from training.checkpoint import require_complete, take_snapshot
 from training.config.schema import Config
 from training.networks import sample_answers, sample_inputs
 from training.networks.custom import TRIAL_ROWS
@@ -75,8 +75,7 @@ def check_custom_network(policy: Policy) -> None:
             "next. This trainer shuffles the steps of all games and both seats, so that state would mix them. "
             "For a recurrent policy, see examples/recurrent.py."
         )
-    snapshot, name = take_snapshot(policy, Rules(policy.tactics), 0), f"A checkpoint of {policy.config.custom}"
-    require_same_play(as_loaded(snapshot, policy, name), policy, name)
+    require_complete(take_snapshot(policy, Rules(policy.tactics), 0), policy, f"A checkpoint of {policy.config.custom}")
 
 
 def warn_if_modes_differ(policy: Policy) -> None:

@@ -14,28 +14,19 @@ from schotten_env.errors import SchottenError, clipped, warn
 from schotten_env.notices import notify
 from training.checkpoint import LATEST, Tensors
 from training.config.values import code_parts
-from training.device.learner import DeviceLearner
 from training.distributed.devices import choose_device
 from training.distributed.process_group import AgreedError, DistributedContext, LostContact, is_lost_contact
 from training.evaluation.intervals import PairedScore
 from training.exact.sequence_form import SequenceForm, Unsolvable, sequence_form
+from training.ppo import preflight
 from training.ppo.algorithm import Group
 from training.ppo.learner import Learner
-from training.ppo.preflight import (
-    LESS_MEMORY,
-    blaming_network,
-    check_custom_network,
-    is_out_of_memory,
-    refuse_oversized,
-    warn_if_modes_differ,
-    warn_of_mix,
-)
 from training.progress import Report, progress_bar
 from training.runs.logger import Logger
 from training.runs.metrics import MEASURE_CHANGED
 from training.runs.recovery import RunProgress, UnrecordedUpdate
 from training.runs.request import Request
-from training.runs.resuming import learner_tensors
+from training.runs.resuming import describe_run, learner_tensors
 from training.runs.scoring import current_nash_conv, current_score
 from training.runs.spec import RunSpec, fingerprints, make_spec
 from training.runs.stopping import Interrupted, how_to_resume
@@ -69,28 +60,32 @@ def run(context: DistributedContext, request: Request | None = None) -> Path:
 
 def _explained(error: Exception, context: DistributedContext, saved_in: Path | None) -> SchottenError | None:
     advice = how_to_resume(saved_in) if saved_in else "Nothing had been saved yet."
-    if is_out_of_memory(error):
-        return SchottenError(f"The run is out of memory. {LESS_MEMORY} {advice}")
+    if preflight.is_out_of_memory(error):
+        return SchottenError(f"The run is out of memory. {preflight.LESS_MEMORY} {advice}")
     if context.world_size > 1 and is_lost_contact(error):
         return LostContact(f"Another process of this run has ended or cannot be reached. {advice}")
     return None
 
 
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
-    config = spec.config
-    with blaming_network(config):
-        learner = (DeviceLearner if config.backend == "device" else Learner)(
+    config, kind = spec.config, Learner
+    if config.backend == "device":
+        from training.device.learner import DeviceLearner
+
+        kind = DeviceLearner
+    with preflight.blaming_network(config):
+        learner = kind(
             config, device, context.rank, context.world_size, spec.opponents, group, spec.references, spec.trust_code
         )
-        check_custom_network(learner.policy)
+        preflight.check_custom_network(learner.policy)
     if spec.start is not None:
         learner.start_from(spec.start)
     if spec.resumption:
         spec.resumption.restore(learner, context.rank)
-    refuse_oversized(learner.policy, config, context.local_world_size)
+    preflight.refuse_oversized(learner.policy, config, context.local_world_size)
     if context.is_main:
-        warn_of_mix(config)
-        warn_if_modes_differ(learner.policy)
+        preflight.warn_of_mix(config)
+        preflight.warn_if_modes_differ(learner.policy)
     return learner
 
 
@@ -104,7 +99,7 @@ class _Loop:
         if resumption := spec.resumption:
             opponent_changed = self.config.evaluation.opponent in resumption.changed_inputs(self.fingerprints)
             self.run_progress = resumption.progress(opponent_changed, by_nash_conv=self.small_game is not None)
-            self.saved_bytes = resumption.mend() if context.is_main else None
+            self.saved_bytes = resumption.repair() if context.is_main else None
         self.first_step = self.kept_step = learner.step
         self.score: PairedScore | None = None
         self.nash_conv: float | None = None
@@ -167,13 +162,13 @@ class _Loop:
 
     def _update(self, started: float) -> UnrecordedUpdate:
         before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
-        with contextlib.nullcontext() if before else blaming_network(self.config):
+        with contextlib.nullcontext() if before else preflight.blaming_network(self.config):
             figures = self.learner.update(self._progress())
         if self.config.ppo.loss is not None:
             self.context.together(self._refuse_failed_loss)
         self._refuse_divergence()
         if not before:  # since a last layer of zeros would have hidden a fault
-            self.context.together(lambda: check_custom_network(self.learner.policy))
+            self.context.together(lambda: preflight.check_custom_network(self.learner.policy))
         self._note_references()
         seconds = max(self.context.all_gather(time.monotonic() - started))
         self.run_progress.elapsed_seconds = seconds
@@ -201,13 +196,11 @@ class _Loop:
     def _refuse_divergence(self) -> None:
         """Stop before a checkpoint that could not be loaded replaces one that can. All ranks have the same weights."""
         if not torch.cat([weight.reshape(-1) for weight in self.learner.policy.parameters()]).isfinite().all():
+            advice = "Lower the learning rate, or check the rewards and the network."
+            if loss := self.config.ppo.loss:
+                advice = f"Check that the gradient of {code_parts(loss)[0]} is never NaN. {self._way_on()}"
             raise AgreedError(
-                f"Training diverged by step {self.learner.step:,}: the weights are no longer finite. "
-                + (
-                    f"Check that the gradient of {code_parts(loss)[0]} is never NaN. {self._way_on()}"
-                    if (loss := self.config.ppo.loss)
-                    else "Lower the learning rate, or check the rewards and the network."
-                )
+                f"Training diverged by step {self.learner.step:,}: the weights are no longer finite. {advice}"
             )
 
     def _record(self, update: UnrecordedUpdate) -> dict[str, float]:
@@ -239,8 +232,8 @@ class _Loop:
     def _keep(self, state: Tensors, unrecorded: UnrecordedUpdate | None) -> None:
         self.run_progress.unrecorded = unrecorded
         if self.context.is_main:
-            now = {"standing": self.run_progress.model_dump(), "fingerprints": self.fingerprints}
-            self.logger.keep(self.learner.policy, self.learner.step, self.spec.description.model_dump() | now, state)
+            description = describe_run(self.config, self.run_progress, self.fingerprints)
+            self.logger.keep(self.learner.policy, self.learner.step, description.model_dump(), state)
         self.kept_step = self.learner.step
 
     def _evaluate(self, row: dict[str, float]) -> bool:

@@ -25,10 +25,10 @@ def metrics_line(row: Row) -> bytes:
 
 def read_history(folder: Path) -> History:
     lines = (folder / METRICS).read_bytes().splitlines(keepends=True) if (folder / METRICS).is_file() else []
-    rows = [row for line in lines if (row := _parse(line)) is not None]
+    parsed = [(line, _parse(line)) for line in lines if line.strip()]
+    rows = [row for _, row in parsed if row]
     steps = [row["step"] for row in rows]
-    unreadable = [line for line in lines if line.strip() and line.endswith(b"\n") and _parse(line) is None]
-    return History(rows, not unreadable and steps == sorted(set(steps)))
+    return History(rows, all(row or not line.endswith(b"\n") for line, row in parsed) and steps == sorted(set(steps)))
 
 
 def curve(rows: list[Row], *names: str) -> list[tuple[float, ...]]:

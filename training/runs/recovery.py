@@ -7,7 +7,7 @@ from typing import Any
 import pydantic
 
 from schotten_env.errors import SchottenError
-from training.checkpoint import LATEST, PREVIOUS, Checkpoint, CheckpointInfo, Tensors, read_checkpoint
+from training.checkpoint import LATEST, PREVIOUS, CheckpointInfo, Tensors, read_checkpoint
 
 
 class UnrecordedUpdate(pydantic.BaseModel):
@@ -58,28 +58,24 @@ class Save:
 
 def find_save(folder: Path) -> Save | None:
     """None if the folder has neither file. If neither will do, the error is about the first that is there."""
-    faults: list[tuple[Path, SchottenError]] = []
-    for path in (folder / LATEST, folder / PREVIOUS):
+    latest, previous = folder / LATEST, folder / PREVIOUS
+    try:
+        return _read_save(latest)
+    except SchottenError as fault:
         try:
-            return dataclasses.replace(_read_save(path), latest_fault=str(faults[0][1]) if faults else None)
-        except SchottenError as error:
-            faults.append((path, error))
-    for path, fault in faults:
-        if path.exists():
-            raise fault
+            return _read_save(previous, latest_fault=str(fault))
+        except SchottenError as second_fault:
+            if latest.exists() or previous.exists():
+                raise fault if latest.exists() else second_fault from None
     return None
 
 
-def read_intact(path: Path) -> Checkpoint:
-    if (checkpoint := read_checkpoint(path)).intact is False:
+def _read_save(path: Path, latest_fault: str | None = None) -> Save:
+    info, tensors, intact = read_checkpoint(path)
+    if intact is False:
         raise SchottenError(f"{path} is damaged: it does not fit its checksum.")
-    return checkpoint
-
-
-def _read_save(path: Path) -> Save:
-    info, tensors, _ = read_intact(path)
     try:
-        return Save(path, info, RunDescription.model_validate(info.run), tensors)
+        return Save(path, info, RunDescription.model_validate(info.run), tensors, latest_fault)
     except pydantic.ValidationError:
         raise SchottenError(
             f"{path} holds weights but no run to resume. Start a new run with it as init_from."

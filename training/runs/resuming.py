@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from schotten_env.atomic import saving
 from schotten_env.errors import SchottenError, warn
@@ -44,7 +45,7 @@ class Resumption:
                 "change on resuming. Start a new run with it as init_from."
             )
         changed = list(changed_settings(trained_with(save, config), config))
-        return cls(save, changed, save.run.measure == describe_run(config).measure)
+        return cls(save, changed, save.run.measure == _measure(config))
 
     def why_dealt_afresh(self) -> str | None:
         """Why the games in progress cannot go on, if they cannot."""
@@ -79,7 +80,7 @@ class Resumption:
                 "Start a new run with it as init_from."
             ) from None
 
-    def mend(self) -> bytes:
+    def repair(self) -> bytes:
         """Put `previous` in the place of a `latest` that will not do. Returns the save."""
         save, folder, data = self.save, self.save.path.parent, self.save.path.read_bytes()
         if save.latest_fault:
@@ -103,13 +104,15 @@ def _has_logged_nash_conv(folder: Path) -> bool:
     return any("nash_conv" in row for row in read_history(folder).rows)
 
 
-def describe_run(config: Config) -> RunDescription:
-    """As it stands before the first update."""
-    measure = config.model_dump(
-        mode="json", include={"start": True, "rules": True, "evaluation": {"opponent"}}, exclude_none=True
-    )
+def describe_run(config: Config, progress: RunProgress, fingerprints: dict[str, str]) -> RunDescription:
     settings = config.model_dump(mode="json", exclude=_ADJUSTABLE)
-    return RunDescription(standing=RunProgress(), settings=settings, measure=measure)
+    return RunDescription(standing=progress, settings=settings, measure=_measure(config), fingerprints=fingerprints)
+
+
+def _measure(config: Config) -> dict[str, Any]:
+    """The settings that the scores depend on."""
+    keys: Any = {"start": True, "rules": True, "evaluation": {"opponent"}}
+    return config.model_dump(mode="json", include=keys, exclude_none=True)
 
 
 def learner_tensors(learner: Learner, local_states: Sequence[Tensors]) -> Tensors:

@@ -15,9 +15,8 @@ from training.checkpoint import LATEST, checkpoint_info, file_fingerprint, find_
 from training.config.loading import changed_settings, describe_changes, load_config
 from training.config.schema import Config
 from training.networks import Policy
-from training.runs.recovery import RunDescription
 from training.runs.request import Request
-from training.runs.resuming import Resumption, describe_run, refuse_lost_history
+from training.runs.resuming import Resumption, refuse_lost_history
 from training.runs.stopping import how_to_resume
 
 
@@ -31,7 +30,6 @@ class RunSpec:
     references: dict[str, Policy]  # the magnet's, if it is a checkpoint
     trust_code: bool
     resumption: Resumption | None
-    description: RunDescription
 
 
 def make_spec(request: Request, world_size: int) -> RunSpec:
@@ -60,17 +58,7 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
         refuse_lost_history(folder, config.ppo.games * config.ppo.rollout_steps * max(world_size, config.workers))
     config = load_config(config, {"workers": world_size})
     resumption = Resumption.of(save, config) if save else None
-    return RunSpec(
-        config,
-        folder,
-        opponents,
-        eval_opponent,
-        start,
-        references,
-        request.trust_code,
-        resumption,
-        describe_run(config),
-    )
+    return RunSpec(config, folder, opponents, eval_opponent, start, references, request.trust_code, resumption)
 
 
 def fingerprints(config: Config, device: torch.device) -> dict[str, str]:

@@ -10,14 +10,7 @@ import pydantic
 from schotten_env.errors import SchottenError, warn
 from schotten_env.files import read_text
 from training.checkpoint import LATEST
-from training.config.loading import (
-    MAX_BYTES,
-    changed_settings,
-    config_text,
-    describe_changes,
-    load_config,
-    load_stored_config,
-)
+from training.config import loading
 from training.config.schema import Config
 from training.runs.folder import CONFIG
 from training.runs.recovery import Save
@@ -29,20 +22,20 @@ def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] 
     if not path.exists():
         if own is None:
             raise SchottenError(f"{folder} has no {CONFIG}, so it cannot be resumed. Start a run in another folder.")
-        return load_stored_config(own, overrides)
+        return loading.load_stored_config(own, overrides)
     way_on = f" Or move {CONFIG} away, to go on with the settings in {LATEST}." if own else ""
     try:
-        config = load_stored_config(path, overrides)
+        config = loading.load_stored_config(path, overrides)
     except SchottenError as error:
         raise SchottenError(f"{error}{way_on * str(error).startswith(str(path))}") from None
-    text, trained = read_text(path, MAX_BYTES), trained_with(save, config) if save else config
-    if edits := changed_settings(load_config(trained, overrides), config):
-        if config_text(trained).startswith(text) or not all(_is_given(config, key) for key in edits):
+    text, trained = read_text(path, loading.MAX_BYTES), trained_with(save, config) if save else config
+    if edits := loading.changed_settings(loading.load_config(trained, overrides), config):
+        if loading.config_text(trained).startswith(text) or not all(_is_given(config, key) for key in edits):
             raise SchottenError(
-                f"{path} is cut short or damaged: it would change {describe_changes(edits):.300}. "
+                f"{path} is cut short or damaged: it would change {loading.describe_changes(edits):.300}. "
                 f"Write each value out in it.{way_on}"
             )
-        warn(f"{path} has been edited since the last save. It changes {describe_changes(edits):.300}.")
+        warn(f"{path} has been edited since the last save. It changes {loading.describe_changes(edits):.300}.")
     return config
 
 

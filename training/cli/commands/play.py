@@ -72,11 +72,8 @@ def command(
     else:
         player = seats[seat] if seat in seats else int(seat)
     if agent is None:
-        agent = (
-            rival
-            if is_built_in(rival := so_far.players[1 - player]) or rival in ("nash", "nash:face-up")
-            else "champion"
-        )
+        rival = so_far.players[1 - player]
+        agent = rival if is_built_in(rival) or rival in ("nash", "nash:face-up") else "champion"
     if saved is not None and start is not None and not parse_agent(agent).inner.is_for_one_game:
         raise SchottenError(f"{saved} has its own first position. Leave out --start.")
     source = find_agent(agent, played, trust_code)

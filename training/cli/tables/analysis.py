@@ -5,7 +5,7 @@ from typing import Any
 
 from training.analysis.results import MARKS, PHASES, Advice, Decision, Player, Review, Summary, Tally
 from training.cli.tables.printing import print_line, print_table
-from training.play.terminal.verdicts import worth
+from training.play.terminal.verdicts import chance_text
 
 _MARK_HEADERS = ("Inaccuracies", "Mistakes", "Blunders")
 _DECISION_HEADERS = ("Played", "Best", "Chance", "Loss", "Mark")
@@ -24,11 +24,11 @@ def print_analysis(found: Any) -> None:
 
 def _print_advice(advice: Advice) -> None:
     exact, stake = advice["exact"], advice["horizon"]
-    chance = worth(advice["chance"], exact)
+    chance = chance_text(advice["chance"], exact)
     verdict = f"Exact: best play {chance} the {stake}." if exact else f"Chance to win the {stake}: {chance}."
     print_line(f"Player {advice['player']} to move. {verdict}")
     rows = [
-        [each["move"], worth(each["chance"], exact), _gap(advice["chance"] - each["chance"], each["error"])]
+        [each["move"], chance_text(each["chance"], exact), _gap(advice["chance"] - each["chance"], each["error"])]
         for each in advice["moves"][:_LISTED_MOVES]
     ]
     headers = ["Move", "Result"] if exact else ["Move", "Chance", "Points behind"]

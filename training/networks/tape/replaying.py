@@ -8,17 +8,7 @@ from typing import Any, NamedTuple
 from schotten_env.compiling import compiled, kernel
 from schotten_env.type_aliases import Floats, Integers
 from training.networks.tape import simd
-from training.networks.tape.steps import (
-    ADD,
-    CLEAR,
-    GATHER,
-    LOAD,
-    MOVES,
-    MULTIPLY,
-    RELU,
-    SCATTER_MAX,
-    STORE,
-)
+from training.networks.tape.steps import ADD, CLEAR, GATHER, LOAD, MOVES, MULTIPLY, RELU, SCATTER_MAX, STORE
 
 GAMES = 8
 

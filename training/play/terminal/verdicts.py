@@ -6,26 +6,26 @@ _HINTED_MOVES = 3
 _RESULTS = {1.0: "wins", 0.5: "draws", 0.0: "loses"}
 
 
-def worth(chance: float, exact: bool) -> str:
+def chance_text(chance: float, exact: bool) -> str:
     return _RESULTS[chance] if exact else f"{chance:.0%}"
 
 
 def hint_lines(advice: Advice, adviser: str, played: str | None = None) -> list[str]:
     exact, stake = advice["exact"], advice["horizon"]
-    worths = {each["move"]: f"{each['move']} ({worth(each['chance'], exact)})" for each in advice["moves"]}
-    best = list(worths)[:_HINTED_MOVES]
-    moves = ", ".join(map(worths.__getitem__, best)) + (
-        f"; not {worths[played]}" if played and played not in best else ""
-    )
-    meaning = (
-        f"That is exact, with best play for the {stake}." if exact else f"Those are winning chances for the {stake}."
-    )
-    return [f"{adviser} would choose: {moves}.", meaning]
+    texts = {each["move"]: f"{each['move']} ({chance_text(each['chance'], exact)})" for each in advice["moves"]}
+    best = list(texts)[:_HINTED_MOVES]
+    moves = ", ".join(texts[move] for move in best)
+    if played and played not in best:
+        moves += f"; not {texts[played]}"
+    meaning = "That is exact, with best play" if exact else "Those are winning chances"
+    return [f"{adviser} would choose: {moves}.", f"{meaning} for the {stake}."]
 
 
 def loss_line(decision: Decision) -> str:
     """Such as `Move 12, a mistake: R7@3 (42%), where G2@1 was best (53%).`"""
     mark, exact, best = decision["mark"], decision["exact"], decision["chance"]
     called = f", {'an' if mark == 'inaccuracy' else 'a'} {mark}" if mark else ""
-    played = f"{decision['move']} ({worth(best - decision['loss'], exact)})"
-    return f"Move {decision['number']}{called}: {played}, where {decision['best']} was best ({worth(best, exact)})."
+    played = f"{decision['move']} ({chance_text(best - decision['loss'], exact)})"
+    return (
+        f"Move {decision['number']}{called}: {played}, where {decision['best']} was best ({chance_text(best, exact)})."
+    )
