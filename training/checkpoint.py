@@ -47,7 +47,18 @@ _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 @dataclasses.dataclass(frozen=True)
 class CheckpointInfo:
-    """What a checkpoint says of itself. Only a resumable one has `run`, and only one from a run has `config`."""
+    """The description that a checkpoint holds beside its weights.
+
+    Attributes:
+        steps: The decisions that it was trained on.
+        rules: The rules that it was trained for.
+        network: The `network` section of its config.
+        feature_version: The version of the features that it reads.
+        package_version: The release that wrote it.
+        run: The state of its run, if the run can be resumed from it.
+        config: Its run's settings, for `load_config`. None if no run wrote it.
+        plays_for_points: Whether it was trained on series, so that its value is for the whole series.
+    """
 
     steps: int
     rules: Rules
@@ -136,9 +147,12 @@ def run_checkpoints(run_dir: str | os.PathLike[str]) -> list[Path]:
 
 
 def save_policy(path: str | os.PathLike[str], policy: Policy, *, steps: int | None = None, **rules: Any) -> None:
-    """Write a network that `load_policy` gave, or an agent's `policy`, as a checkpoint of its present weights.
+    """Write a network's present weights as a checkpoint. Rule options default to those that it was trained for.
 
-    `steps` and the rule options default to those of the checkpoint that it came from.
+    Args:
+        path: The .safetensors file to write.
+        policy: What `load_policy` gave, or an agent's `policy`.
+        steps: The training steps to record. By default, those of the checkpoint that it came from.
     """
     if not isinstance(policy, Policy):
         raise SchottenError(f"save_policy takes what load_policy gives, or an agent's .policy, not {shown(policy)}.")
@@ -201,15 +215,23 @@ def take_snapshot(
 
 
 def checkpoint_info(path: str | os.PathLike[str], **rules: Any) -> CheckpointInfo:
-    """What a checkpoint says of itself. It is named as for `load_policy`, and no code that it names is imported."""
+    """Read a checkpoint's description, without building its network or importing any code that it names.
+
+    Args:
+        path: A checkpoint file, a run's folder, or a shipped name such as "champion".
+    """
     return read_checkpoint(find_checkpoint(path, Rules.of(rules)), with_paths=False).info
 
 
 @torch_defaults()
 def load_policy(path: str | os.PathLike[str], *, trust_code: bool = False, **rules: Any) -> Policy:
-    """The network of a checkpoint file, a run's folder or `champion`: a `torch.nn.Module`, on the CPU.
+    """Load a checkpoint's network as a `torch.nn.Module`, on the CPU and in eval mode, to inspect or to edit.
 
-    `tactics=True` chooses that game's champion, and refuses a checkpoint of the other.
+    `tactics=True` chooses the tactic game's champion, and refuses a checkpoint of the base game.
+
+    Args:
+        path: A checkpoint file, a run's folder, or a shipped name such as "champion".
+        trust_code: Whether the checkpoint may import the user code that it names.
     """
     info, tensors, intact = read_checkpoint(path := find_checkpoint(path, Rules.of(rules)))
     if rules.get("tactics", info.rules.tactics) != info.rules.tactics:

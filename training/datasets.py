@@ -58,11 +58,19 @@ class _Decisions(NamedTuple):
 def write_dataset(
     records: PathLike | Iterable[PathLike], out: PathLike, view: str = "cards", *, progress: bool = True
 ) -> dict[str, int]:
-    """Write the decisions in files of records to an .npz file, in the view `cards` or `features`.
+    """Write recorded games as NumPy arrays, with a row for each decision.
 
-    The arrays are `observation`, `action_mask`, `action`, `player`, `result` and `game`. A move that replaced an
-    illegal answer has no row. Returns how many `games` and `rows` were written, and how many games were left out as
-    `unfinished` or `repeated`.
+    The arrays are `observation` `[rows, size]` and `action_mask` `[rows, actions]`, and `action`, `player`, `result`
+    and `game`, each `[rows]`. A move that replaced an illegal answer has no row.
+
+    Args:
+        records: A file of records, or several.
+        out: The .npz file to write.
+        view: "cards" or "features": the form of the observations and the numbering of the actions.
+        progress: Whether long work shows progress on stderr.
+
+    Returns:
+        How many `games` and `rows` were written, and how many games were left out as `unfinished` or `repeated`.
     """
     view = one_of("'view'", view, ARRAY_VIEWS)
     paths = [records] if isinstance(records, str | os.PathLike) else list(records)

@@ -25,12 +25,16 @@ class Named(NamedTuple):
 
 
 def load_agent(text: str | os.PathLike[str], seed: int = 0, trust_code: bool = False, **rules: Any) -> Any:
-    """The `Agent` that the text names, with `act(obs)` and `act_batch(obs)`.
+    """The `Agent` that a name or a path stands for, with `act(obs)` and `act_batch(obs)`.
 
-    The text is `random`, `heuristic`, `ismcts[:N]`, `champion`, `nash`, a checkpoint file, a run's folder,
-    `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]`, `exec:[SECONDS:]COMMAND` or
-    `noisy:P:AGENT`. A checkpoint that names a user's code loads only with `trust_code`. Rule options default to those
-    that it was trained for.
+    Rule options default to those that a checkpoint was trained for.
+
+    Args:
+        text: `random`, `heuristic`, `ismcts[:N]`, `champion`, `nash`, a checkpoint file, a run's folder,
+            `sample:CHECKPOINT`, `search:[WORLDS:]CHECKPOINT`, `py:module:make_agent[:TEXT]`,
+            `exec:[SECONDS:]COMMAND` or `noisy:P:AGENT`.
+        seed: Seeds the agent's random choices.
+        trust_code: Whether a checkpoint may import the user code that it names.
     """
     if not isinstance(text, str | os.PathLike):
         raise SchottenError(f"An agent's name must be text or a path, not {shown(text)}.")

@@ -30,12 +30,22 @@ def analyse(
     progress: bool = True,
     trust_code: bool = False,
 ) -> dict[str, Any]:
-    """The best moves in a position, each decision of a game, or each player's losses over many games, as plain JSON.
+    """Find the best moves in a position, what each move of a game gave up, or each player's losses over many games.
 
-    A position is a `Game` or a dict, a game is a `Record`, and many games are a list of those. A path gives what its
-    file holds. `agent` is the checkpoint that judges, and `effort` multiplies the worlds that it samples. In a
-    position, the move `include` is judged even if it is not among the best. `plot` names a .png, .svg or .pdf file.
-    `workers` and `progress` are as for `evaluate`.
+    Args:
+        record_or_game: A position (a `Game` or a dict), a game (a `Record`), a list of records, or a file of either.
+        agent: The checkpoint that judges, or an agent loaded from one.
+        seed: Seeds the sampling of worlds, which are possible deals of the unseen cards.
+        effort: Multiplies the number of worlds, and the time. From 0.1 to 100.
+        include: In a position, a move such as "R7@3" to judge even if it is not among the best.
+        plot: A .png, .svg or .pdf file to draw the result in.
+        workers: Processes to use. By default all cores, once the work proves long. The results are the same.
+        progress: Whether long work shows progress on stderr.
+        trust_code: Whether a checkpoint may import the user code that it names.
+
+    Returns:
+        Plain JSON, with `moves` and `stones` for a position, `decisions` and `players` for a game, or `games` and
+        `players` for many. docs/analysis.md lists every key.
     """
     check_settings(seed, workers)
     if not isinstance(effort, numbers.Real) or not LEAST_EFFORT <= effort <= MOST_EFFORT:

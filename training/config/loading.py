@@ -37,12 +37,17 @@ _PLAIN_WORDS = {
 
 
 def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
-    """The config that `source` names or holds. `overrides` has dotted keys or nested sections, and wins."""
+    """Read and check a training config.
+
+    Args:
+        source: A shipped name such as "quick", a YAML file, a mapping or a `Config`.
+        overrides: Settings that win over the source's, as dotted keys such as "ppo.gamma" or as nested sections.
+    """
     return _load(source, overrides, is_stored=False)
 
 
 def load_stored_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
-    """The same for a run's own config, which lists every setting, whether or not it has an effect."""
+    """`load_config` for a run's own config. That lists every setting, so those without effect get no warning."""
     return _load(source, overrides, is_stored=True)
 
 

@@ -25,7 +25,19 @@ MAX_SEED = 2**64 - 1
 
 
 class Result(TypedDict):
-    """A match, from the agent's side, as plain JSON. docs/evaluation.md explains each figure."""
+    """A match from the agent's side, as plain JSON. The last four dicts have the keys `agent` and `opponent`.
+
+    Attributes:
+        agent, opponent: Their names.
+        games, wins, draws, losses: Counts of games. A series is one game.
+        score: The wins plus half the draws, over the games.
+        ci95: The score's 95% confidence interval, as `[low, high]`.
+        score_by_seat: The score when moving `first`, and `second`.
+        wins_by, losses_by: Games by their ending: `adjacent`, `five`, `stalemate`, `points` or `forfeit`.
+        illegal_moves: Illegal or late answers, of both sides together.
+        cpu_ms_per_move: Each side's CPU time for a decision. For a program or a `TextAgent`, the time waited.
+        illegal_moves_by, moves_by, retries_by: Each side's illegal answers, decisions, and repeated requests.
+    """
 
     agent: str
     opponent: str
@@ -58,12 +70,23 @@ def evaluate(
     trust_code: bool = False,
     **rules: Any,
 ) -> list[Result]:
-    """Play `games` games against each opponent, each deal from both seats. Returns a result for each opponent.
+    """Score an agent against each opponent, with every deal played from both seats.
 
-    Agents are objects, or texts as for `load_agent`. A mapping gives them names. Every opponent meets the same deals.
-    `record` names a new file for the games, which keeps those so far if an agent fails or a signal comes. An illegal
-    or late answer stops it, unless `illegal` is "forfeit" or "random". A long evaluation shows progress on stderr and,
-    if all agents are texts, uses all cores, with the same results; `progress=False` and `workers=1` turn those off.
+    Rule options default to those that a checkpoint was trained for.
+
+    Args:
+        agent: An agent, or its name as for `load_agent`. `{"name": agent}` sets what the results call it.
+        opponents: One such agent, a list of them, or a mapping from names to them. All meet the same deals.
+        games: Games against each opponent, an even number.
+        seed: Seeds the deals, and the agents that are given by name.
+        record: A new file to save the games in. It keeps those played so far if an agent fails or a signal comes.
+        illegal: What an illegal or late answer does: "raise", "forfeit" the game, or play a "random" move.
+        workers: Processes to use. By default all cores, once the work proves long. Agent objects stay in the caller's.
+        progress: Whether long work shows progress on stderr.
+        trust_code: Whether a checkpoint may import the user code that it names.
+
+    Returns:
+        A `Result` for each opponent, in their order.
     """
     agents = [*agent_list(agent if isinstance(agent, Mapping) else [agent]), *(others := agent_list(opponents))]
     whole_number("The number of agents to evaluate", len(agents) - len(others), 1, 1)

@@ -18,22 +18,38 @@ TOLERANCE = 1e-9
 
 
 class Rating(TypedDict):
-    """One agent's place in a tournament."""
+    """One agent's place in a tournament.
+
+    Attributes:
+        agent: Its name.
+        elo, ci95: Its rating, and the 95% confidence interval as `[low, high]`. The ratings average zero.
+        score: Its score over all its games.
+        steps: Its training steps, in a tournament of one run's checkpoints. Otherwise None.
+    """
 
     agent: str
     elo: float
     ci95: list[float]
-    score: float  # over all of its games
-    steps: int | None  # of training, in a tournament of one run's checkpoints
+    score: float
+    steps: int | None
 
 
 class Standings(TypedDict):
-    """A tournament, as plain JSON. Agents are in the order in which they were given."""
+    """A tournament, as plain JSON. Agents are in the order in which they were given.
+
+    Attributes:
+        ratings: A `Rating` for each agent.
+        bounded: False if some agents took every point from all the rest. That gap may be far larger than shown.
+        cross_table: `[agents][agents]`: the row's score against the column, with None on the diagonal.
+        nash: Each agent's weight in the mixture that none of them beats in that table.
+        results: A `Result` for each pairing.
+        rules: The rule options that were played.
+    """
 
     ratings: list[Rating]
-    bounded: bool  # False if some agents took every point from all the rest
-    cross_table: list[list[float | None]]  # the row's score against the column
-    nash: dict[str, float]  # each agent's weight in the mixture that none of them beats in that table
+    bounded: bool
+    cross_table: list[list[float | None]]
+    nash: dict[str, float]
     results: list[Result]
     rules: dict[str, Any]
 

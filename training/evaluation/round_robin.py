@@ -31,9 +31,17 @@ def tournament(
     trust_code: bool = False,
     **rules: Any,
 ) -> Standings:
-    """Play `games` games in each pairing of the agents, and rate them. A run's folder alone means all its checkpoints.
+    """Play a round robin, and rate the agents on the Elo scale.
 
-    `plot` names a .png, .svg or .pdf file for a picture of the standings. The rest is as for `evaluate`.
+    Args:
+        agents: A list or a mapping of agents, as for `evaluate`. A run's folder alone means all its checkpoints.
+        games: Games in each pairing, an even number.
+        seed: Seeds the deals, and the agents that are given by name.
+        plot: A .png, .svg or .pdf file to draw the standings in.
+        illegal: What an illegal or late answer does: "raise", "forfeit" the game, or play a "random" move.
+        workers: Processes to use. By default all cores, once the work proves long. Agent objects stay in the caller's.
+        progress: Whether long work shows progress on stderr.
+        trust_code: Whether a checkpoint may import the user code that it names.
     """
     agents = agent_list(agents)
     steps: list[int | None] = [None] * len(agents)

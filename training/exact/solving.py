@@ -20,9 +20,14 @@ _CHECK_EVERY = 8  # iterations. A check costs about half of one
 
 @dataclasses.dataclass(frozen=True)
 class Solution:
-    """`value` is player 0's expected result, from -1 to 1. It is within `nash_conv` of the game's exact value.
+    """An approximate Nash equilibrium of a small game.
 
-    `face_up` says that the start names hidden cards, which both players then know.
+    Attributes:
+        value: Player 0's expected result, from -1 to 1. It is within `nash_conv` of the game's exact value.
+        nash_conv: How far the solution is from unbeatable.
+        information_states, histories: The size of the game's tree.
+        iterations: How many of CFR+ it took.
+        face_up: Whether the start names hidden cards, which both players then know.
     """
 
     value: float
@@ -35,7 +40,7 @@ class Solution:
     _plan: Doubles = dataclasses.field(repr=False, compare=False)
 
     def agent(self, seed: int = 0) -> NashAgent:
-        """The solution as a player, with `act(obs)`, `act_batch(obs)` and `probabilities(obs)`."""
+        """The solution as an agent with `act`, `act_batch` and `probabilities`, which draws its moves by `seed`."""
         return NashAgent(self._table, seed)
 
     @functools.cached_property
@@ -46,10 +51,13 @@ class Solution:
 def solve(
     start: Any, tolerance: float = TOLERANCE, *, face_up: bool = False, progress: bool = True, **rules: Any
 ) -> Solution:
-    """Solve the game that begins from `start`, until its NashConv is at most `tolerance`.
+    """Find an equilibrium of a small game, by predictive CFR+. A game that is too large is refused within seconds.
 
-    A start that is too large is refused within seconds. So is one that names a hidden card, unless `face_up` lets both
-    players know it. Long work shows progress on stderr, unless `progress=False`.
+    Args:
+        start: Where the game begins: "small", "medium", "large", or a position as a file, a dict or a `Game`.
+        tolerance: The NashConv to stop at, from 1e-9 to 1.
+        face_up: Let both players know the hidden cards that the start names. Otherwise such a start is refused.
+        progress: Whether long work shows progress on stderr.
     """
     if not (isinstance(tolerance, numbers.Real) and LEAST_TOLERANCE <= tolerance <= 1):
         raise SchottenError(f"tolerance must be a number from {LEAST_TOLERANCE} to 1, not {shown(tolerance)}.")

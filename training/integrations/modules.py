@@ -20,9 +20,12 @@ from training.torch_state import torch_defaults
 
 
 def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModule:
-    """A checkpoint of the default network or of a `MoveScorer`, as a module that is called as `MoveScorer` is.
+    """Load a checkpoint as a plain module for the feature view. It is called as a `MoveScorer` is.
 
     Rule options default to those that it was trained for.
+
+    Args:
+        checkpoint: A file, a run's folder or a shipped name. It must hold the default network or a `MoveScorer`.
     """
     if not (isinstance(checkpoint, str | os.PathLike) and is_checkpoint(checkpoint)):
         raise SchottenError(f"{shown(checkpoint)} is not a checkpoint. Name a file, a run's folder or 'champion'.")
@@ -37,9 +40,12 @@ def load_module(checkpoint: str | os.PathLike[str], **rules: Any) -> FeatureModu
 
 @torch_defaults()
 def save_module(module: FeatureModule, path: str | os.PathLike[str], *, steps: int | None = None, **rules: Any) -> None:
-    """Write a module from `load_module`, or a `MoveScorer`, as a checkpoint of its present weights.
+    """Write a module's present weights as a checkpoint. Rule options default to those that it was made or loaded with.
 
-    Rule options default to those that it was made or loaded with.
+    Args:
+        module: A `MoveScorer`, or what `load_module` gave.
+        path: The .safetensors file to write.
+        steps: The training steps to record. By default, those of the checkpoint that it came from, or 0.
     """
     if not isinstance(module, MoveScorer | PairModule):
         raise SchottenError(f"save_module takes a MoveScorer, or what load_module gives, not {shown(module)}.")

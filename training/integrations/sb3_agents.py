@@ -25,17 +25,24 @@ from training.torch_state import one_torch_thread
 
 
 def as_agent(model: Any, **rules: Any) -> CheckedAgent:
-    """A trained model as an ordinary agent that plays its best move. Its spaces say which view and game it knows.
+    """A trained model as an `Agent` that plays its best move.
 
     The agent is a snapshot of the weights and of any `VecNormalize` statistics, and stays as it is if the model learns.
+
+    Args:
+        model: A `MaskablePPO` that learnt on the card or the feature view. Rule options default to its environment's.
     """
     return _snapshot(model, model.get_vec_normalize_env(), rules)
 
 
 def make_agent(seed: int, argument: str = "", **rules: Any) -> CheckedAgent:
-    """For `py:training.sb3:make_agent:model.zip`, or `model.zip,vecnormalize.pkl` with `VecNormalize`'s statistics.
+    """Load a saved model as an `Agent`. Commands call this for the name `py:training.sb3:make_agent:model.zip`.
 
     SB3's files hold pickles, so load only those that you trust.
+
+    Args:
+        seed: Unused, since the agent plays its best move.
+        argument: The model's file, or `model.zip,vecnormalize.pkl` with the statistics of `VecNormalize`.
     """
     if not argument:
         raise SchottenError("Name the model's file, as in py:training.sb3:make_agent:model.zip.")

@@ -30,11 +30,14 @@ _WITHOUT_EFFECT = {"net_arch", "activation_fn"}  # of SB3's `policy_kwargs`
 class ScorerPolicy(MaskableActorCriticPolicy):
     """A `MoveScorer` as MaskablePPO's policy, for any environment with `view="features"`.
 
-    `policy_kwargs` may give its `width`, or a `checkpoint` of ours to fine-tune in its place. The `rules` are the
-    environment's, and need giving only under a wrapper that makes a new observation space. `network` is for saved
-    models, which hold a checkpoint's settings in place of its path.
-
     It computes on one thread. The network is small, and threads that wait for each other crawl on a busy machine.
+    Give its own arguments in `policy_kwargs`. `*args` and `**kwargs` are those of `MaskableActorCriticPolicy`.
+
+    Args:
+        width: The size of the `MoveScorer`'s hidden layers.
+        checkpoint: A checkpoint to fine-tune in its place, as for `load_module`.
+        rules: The rule options. They are needed only under a wrapper that makes a new observation space.
+        network: Set in saved models, which hold a checkpoint's network settings in place of its path.
     """
 
     # Defaults, for pickles from before each was added.
@@ -95,7 +98,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         return MoveScorer(width=self.width, tactics=rules.tactics)
 
     def load_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
-        """In a file of version 0.2.0, `champion` may have meant an earlier one, of another shape."""
+        """As in PyTorch. For a `state_dict` of version 0.2.0, it first finds which champion `champion` meant then."""
         device, rate = self.device, self.optimizer.defaults["lr"]
         for name in CHAMPION_NAMES if self._names_no_version else ():
             if _shapes(self.state_dict()) != _shapes(state_dict):
@@ -107,7 +110,7 @@ class ScorerPolicy(MaskableActorCriticPolicy):
 
     @one_torch_thread()
     def forward(self, obs: Any, *args: Any, **kwargs: Any) -> Any:
-        """Called once for each step of a rollout, and so the place to see that the view has not been changed."""
+        """For unscaled `obs` `[games, size]`: actions `[games]`, values `[games, 1]`, log-probabilities `[games]`."""
         if self._lacks_weights:
             raise SchottenError("A saved model's policy_kwargs hold no weights. Load it, or name a 'checkpoint'.")
         if is_scaled(self.features_extractor(obs), self.mlp_extractor.module.tactics):
@@ -119,6 +122,9 @@ class ScorerPolicy(MaskableActorCriticPolicy):
 
     @one_torch_thread()
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        """For `obs` `[games, size]`, `actions` `[games]` and `action_masks` `[games, actions]`: values `[games, 1]`,
+        and the actions' log-probabilities and the entropies, each `[games]`.
+        """
         results = super().evaluate_actions(obs, actions, action_masks)
         for result in results:
             if result is not None and result.requires_grad and result.is_cpu:

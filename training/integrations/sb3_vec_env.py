@@ -19,9 +19,14 @@ _OPTIONS |= {"rules", "threads", *RULE_OPTIONS}
 
 
 def make_vec_env(n_envs: int, seed: int | Sequence[int] | None = None, **options: Any) -> VecEnv:
-    """An SB3 `VecEnv` on the native vector environment, whose options it takes. `view` defaults to "features".
+    """The vector environment as an SB3 `VecEnv`. Its observation is the array alone, `[n_envs, size]`.
 
-    Its observation is the array alone, and `env.unwrapped.set_opponent(x)` changes the opponent.
+    `env.unwrapped.set_opponent(x)` changes the opponent.
+
+    Args:
+        n_envs: Games played side by side.
+        seed: One seed for all the games, or one for each.
+        **options: Those of `gym.make_vec`, such as `opponent` and the rule options. `view` defaults to "features".
     """
     if "autoreset_mode" in options:
         raise SchottenError("An SB3 VecEnv always restarts a game in the same step. Leave out 'autoreset_mode'.")

@@ -52,10 +52,14 @@ class NetworkAgent(HasPolicy, StochasticAgent):
         return _spread(decide(self._policy, observations, masks), masks)
 
     def assess(self, obs: Observation) -> tuple[Floats, Floats]:
-        """For stacked observations: each action's probability `[games, actions]`, and the value `[games]`.
+        """The network's policy and value for stacked observations.
 
-        The value is the mover's expected result, from -1 to 1, if the network plays on for both sides. A game that is
-        over gets probabilities of zero.
+        Args:
+            obs: `observation` `[games, size]` and `action_mask` `[games, actions]`, in the card view.
+
+        Returns:
+            Each action's probability `[games, actions]`, all zero in a finished game; and the value `[games]`: the
+            mover's expected result, from -1 to 1, if the network plays on for both sides.
         """
         observations, masks = checked_arrays(obs)
         decisions = decide(self._policy, observations, masks)

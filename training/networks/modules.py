@@ -29,15 +29,16 @@ class Parts(NamedTuple):
 
 
 class FeatureModule(nn.Module):
-    """Called with an observation and a mask, as arrays or tensors, stacked or not. Gives masked logits and a value."""
+    """A network for the feature view. `MoveScorer` says how it is called. `rules` are those that it was made for."""
 
-    rules: Rules | None = None  # those that it was made for. Version 0.2.0 pickled none
+    rules: Rules | None = None  # version 0.2.0 pickled none
 
     def __init__(self, rules: Rules) -> None:
         super().__init__()
         self.rules, self.tactics = rules, rules.tactics
 
     def forward(self, observation: Any, action_mask: Any = None) -> tuple[Tensor, Tensor]:
+        """From `[..., size]` and a mask `[..., actions]` to masked logits `[..., actions]` and a value `[...]`."""
         weight, (size, actions), layout = next(self.parameters()), view_sizes(self.tactics), LAYOUTS[self.tactics]
         observation = torch.as_tensor(observation).to(weight)
         if observation.shape[-1:] != (size,):
@@ -70,12 +71,16 @@ class FeatureModule(nn.Module):
 
 
 class MoveScorer(FeatureModule):
-    """A small, fresh network for the feature view. One set of weights scores every move, in the light of its stone.
+    """A small, untrained network for the feature view. One set of weights scores every move, given its stone.
 
-    `logits, value = module(obs["observation"], obs["action_mask"])` gives `[games, actions]` and `[games]`. An illegal
-    action's logit is -1e8. Without a mask, the observation's own `legal` column serves.
+    `logits, value = module(observation, action_mask)` takes arrays or tensors `[games, size]` and `[games, actions]`,
+    and gives `[games, actions]` and `[games]`. The `games` axis may be left out. An illegal action's logit is -1e8.
+    Without a mask, the observation's own `legal` column serves.
 
     The policy starts uniform, and the value starts at the view's own `round_chance`, scaled to run from -1 to 1.
+
+    Args:
+        width: The size of its hidden layers, from 1 to 4,096.
     """
 
     def __init__(self, *, width: int = 32, **rules: Any) -> None:

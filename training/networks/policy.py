@@ -22,7 +22,7 @@ class Output(NamedTuple):
 
 
 class Policy(nn.Module, abc.ABC):
-    """A network, with its way of reading observations."""
+    """A network with its encoding of observations. It was built from `config`, for the game that `tactics` says."""
 
     feature_versions: ClassVar[tuple[int, ...]] = (1,)  # those that `config.feature_version` may ask it to read
     plays_for_points = False  # its checkpoint says that it was trained on series, so its value weighs the points

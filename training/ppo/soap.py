@@ -16,11 +16,18 @@ from schotten_env.errors import SchottenError, whole_number
 
 
 class Soap(torch.optim.Optimizer):
-    """SOAP, for any model. `lr`, `betas`, `eps` and `weight_decay` are as in `torch.optim.AdamW`.
+    """The SOAP optimiser, for any model: Adam in the eigenbasis of each weight matrix's gradient statistics.
 
-    New eigenbases are found every `precondition_frequency` steps and, with `precondition_early`, after the first. That
-    is for each axis of a matrix that is no longer than `max_precondition_dim`; other tensors get Adam's step. `clamp`
-    bounds each coordinate of a step, in units of `lr` and before Adam's bias correction.
+    Args:
+        params: The parameters, or groups of them. Those that are not matrices get Adam's step.
+        lr: The learning rate.
+        betas: The decay rates of the gradient's first and second moments.
+        eps: Added to the denominator, as in Adam.
+        weight_decay: Decoupled weight decay, as in AdamW.
+        precondition_frequency: Steps between two updates of the eigenbases.
+        precondition_early: Whether to update them after the first step too.
+        max_precondition_dim: A matrix's axis that is longer than this is not rotated.
+        clamp: Bounds each coordinate of a step, in units of `lr` and before Adam's bias correction.
     """
 
     def __init__(

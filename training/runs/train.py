@@ -29,14 +29,19 @@ def train(
     trust_code: bool = False,
     progress: bool = True,
 ) -> Path:
-    """Train an agent, and return the run's folder.
+    """Train an agent by self-play PPO, and return the run's folder.
 
-    `config` is a shipped name, a YAML file or a mapping, and `overrides` has dotted keys such as `"ppo.gamma"`. `out`
-    defaults to a new folder under `runs`. `resume` names a run to continue, in place of both. With `auto_resume`, the
-    same call starts the run in `out` or continues it.
+    Ctrl-C, SIGTERM, SIGHUP and SIGUSR1 save the run and then raise `KeyboardInterrupt`.
 
-    `callback(row)` gets each update's metrics. If it raises, the run saves, stops and raises that. Ctrl-C, SIGTERM,
-    SIGHUP and SIGUSR1 save the run and then raise `KeyboardInterrupt`.
+    Args:
+        config: A shipped name such as "quick", a YAML file, a mapping or a `Config`.
+        out: The run's folder. By default, a new one under `runs`.
+        overrides: Settings that win over the config's, such as `{"ppo.gamma": 0.99}`.
+        resume: The folder of a run to continue, in place of `config` and `out`.
+        auto_resume: Start the run in `out`, or continue it if it is there.
+        callback: Called with a dict of each update's metrics. If it raises, the run saves, stops and raises that.
+        trust_code: Whether a checkpoint or a resumed run may import the user code that it names.
+        progress: Whether to show progress on stderr.
     """
 
     def request(stack: contextlib.ExitStack) -> Request:

@@ -42,11 +42,18 @@ def compare(
     trust_code: bool = False,
     **rules: Any,
 ) -> Comparison:
-    """Group the runs by their configs, score each one's final weights on fresh deals, and judge the differences.
+    """Group runs that differ only in their seed, measure their final weights, and test whether the groups differ.
 
-    A folder that is no run stands for all the runs below it. The opponent defaults to the one that all the runs share,
-    and otherwise to `heuristic`. The differences are in the `metric`. That defaults to "nash_conv" if all the runs
-    share a start that can be solved, and otherwise to "score". The rest is as for `tournament`.
+    Args:
+        runs: A run's folder, or several. A folder that is no run stands for all the runs below it.
+        opponent: An agent or its name. By default the evaluation opponent that all the runs share, or else `heuristic`.
+        games: Games for each run, an even number.
+        seed: Seeds the deals.
+        metric: "score" or "nash_conv". By default the second, if all the runs share a start that can be solved.
+        plot: A .png, .svg or .pdf file to draw the learning curves and the final results in.
+        workers: Processes to use. By default all cores, once the work proves long. The results are the same.
+        progress: Whether long work shows progress on stderr.
+        trust_code: Whether a run may import the user code that it names.
     """
     one_of("'metric'", metric, (None, "score", "nash_conv"), "'score' or 'nash_conv'")
     groups = grouped(find_runs([runs] if isinstance(runs, str | os.PathLike) else runs))

@@ -8,38 +8,58 @@ from training.evaluation.seeds import Verdict
 
 
 class Group(TypedDict):
-    """Runs that differ only in their seed. The lists have an entry for each."""
+    """Runs that differ only in their seed.
+
+    Attributes:
+        name, settings: Its values of the settings in which the groups differ, as text and as a dict.
+        runs, seeds, steps, scores: Each run's folder, seed, training steps and score.
+        score, ci95: The mean score, and its 95% confidence interval over seeds. A single run gets 0 to 1.
+        nash_convs, nash_conv, nash_conv_ci95: Each run's NashConv, their mean and its interval, if that is the metric.
+    """
 
     name: str
-    settings: dict[str, Any]  # its values of the keys in which the groups differ
+    settings: dict[str, Any]
     runs: list[str]
     seeds: list[int]
     steps: list[int]
     scores: list[float]
     score: float
-    ci95: list[float]  # over seeds; 0 to 1 for a single run
-    nash_convs: NotRequired[list[float]]  # the same three for the policies' probabilities, if that is the metric
+    ci95: list[float]
+    nash_convs: NotRequired[list[float]]
     nash_conv: NotRequired[float]
     nash_conv_ci95: NotRequired[list[float]]
 
 
 class Difference(TypedDict):
-    """The first group's metric less the second's. The intervals of all pairs hold together, 95% of the time."""
+    """Two groups, compared.
 
-    groups: list[int]  # two indices
+    Attributes:
+        groups: Their two indices.
+        difference: The first group's metric minus the second's.
+        ci95: Its confidence interval. Those of all pairs hold together, 95% of the time.
+        verdict: "higher" or "lower" for the first group, "noise", or "too few seeds".
+    """
+
+    groups: list[int]
     difference: float
     ci95: list[float]
     verdict: Verdict
 
 
 class Comparison(TypedDict):
-    """A comparison of runs, as plain JSON."""
+    """A comparison of runs, as plain JSON.
 
-    metric: str  # "score", or "nash_conv", of which less is better
+    Attributes:
+        metric: "score", or "nash_conv", of which less is better.
+        groups, differences: A `Group` for each config, and a `Difference` for each pair of them.
+        opponent, games, rules: Whom each run played, in how many games, and by which rule options.
+    """
+
+    metric: str
     groups: list[Group]
     differences: list[Difference]
     opponent: str
-    games: int  # of each run
+    games: int
     rules: dict[str, Any]
 
 
