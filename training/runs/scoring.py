@@ -7,7 +7,6 @@ from training.distributed.process_group import DistributedContext
 from training.evaluation.arena import Arena, first_deal_seed
 from training.evaluation.exploitability import exploitability
 from training.evaluation.intervals import PairedScore
-from training.evaluation.matches import play_matches
 from training.exact.sequence_form import SequenceForm
 from training.networks.agent import NetworkAgent
 from training.networks.policy import Policy
@@ -26,12 +25,14 @@ def current_score(policy: Policy, spec: RunSpec, context: DistributedContext) ->
     start, end = (deals * rank // context.world_size for rank in (context.rank, context.rank + 1))
     first_seed = first_deal_seed(spec.config.seed, TRAINING_STREAM) + start
     arena = Arena([_participant(policy, sample=False), spec.eval_opponent], spec.config.played())
-    [tally] = context.together(lambda: play_matches(arena, {(0, 1): first_seed}, 2 * (end - start), 1, False))
-    return PairedScore(np.sum(context.all_gather(tally.score.counts), axis=0))
+    chunks, share = arena.chunks((0, 1), 2 * (end - start), first_seed), PairedScore()
+    for results in context.together(lambda: [arena.play(chunk).results for chunk in chunks]):
+        share.add(results)
+    return PairedScore(np.sum(context.all_gather(share.counts), axis=0))
 
 
 def current_nash_conv(policy: Policy, game: SequenceForm) -> float:
-    """Of the policy's probabilities, which is what self-play trains."""
+    """The NashConv of the policy's probabilities, which is what self-play trains."""
     return exploitability(_participant(policy, sample=True), game)["nash_conv"]
 
 
