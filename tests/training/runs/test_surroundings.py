@@ -132,3 +132,8 @@ def test_torchs_global_state_does_not_reach_the_results(undisturbed, tmp_path, s
         wins = training.evaluate(training.train(PAIR, tmp_path), "random", 20)[0]["wins_by"]
     assert same_tensors(tensors(tmp_path), undisturbed[0])
     assert wins == undisturbed[1]
+
+
+def test_the_loop_loads_the_gpu_backend_only_on_demand():
+    code = "import sys, training.runs.loop; assert 'training.device' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
