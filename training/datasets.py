@@ -110,7 +110,7 @@ def _read(paths: list[Any], report: Report) -> tuple[list[_Games], int, int]:
 
 
 def _digest(record: Record) -> bytes:
-    """Of the players too: where two agents play a deal alike, each has a result from either seat."""
+    """It covers the players too: where two agents play a deal alike, each has a result from either seat."""
     return hashlib.sha256(record_line(record).encode()).digest()
 
 
@@ -130,13 +130,13 @@ def _finished(records: dict[int, Record]) -> _Games:
 
 
 def _step(states: States, actions: NDArray[np.int16]) -> None:
-    """The padding of an unfinished game is no move."""
+    """Play each game's action, unless it is padding."""
     moving = np.flatnonzero(actions != NO_ACTION)
     step_states(states, actions[moving].astype(np.int64), rows=moving)
 
 
 def _replayed(games: _Games) -> _Decisions:
-    """So that no result is lost, a player who chose no move may get a row for the finished game, with a pass."""
+    """The games' decisions. A player who chose no move may get a row with a pass, so that the result is kept."""
     states, history = copy_of(games.starts), bytearray()
     for column in games.actions.T:
         history += states.tobytes()

@@ -61,6 +61,6 @@ def import_with_options(name: str, options: dict[str, Any], role: str, argument:
         inspect.signature(function, follow_wrapped=False).bind(argument, **options)
     except TypeError as error:
         raise SchottenError(
-            f"Cannot call the {role} {name}({argument}, **options): {error}. Mend its options."
+            f"Cannot call the {role} {name}({argument}, **options): {error}. Fix its options."
         ) from None
     return functools.partial(function, **options)

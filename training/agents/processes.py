@@ -24,7 +24,7 @@ _started: contextvars.ContextVar[contextlib.ExitStack] = contextvars.ContextVar(
 
 @contextlib.contextmanager
 def ending_processes() -> Iterator[None]:
-    """Those that start within the block end with it."""
+    """End every `LineProcess` that starts within the block, when the block ends."""
     with contextlib.ExitStack() as stack:
         stack.callback(_started.reset, _started.set(stack))
         yield
@@ -53,7 +53,7 @@ class LineProcess:
 
     @property
     def is_ours(self) -> bool:
-        """Until it is ended, and never in a fork."""
+        """True in the process that started it, until it is ended. False in a fork."""
         return self._owner == os.getpid()
 
     @property
@@ -62,7 +62,7 @@ class LineProcess:
 
     @property
     def stderr(self) -> str:
-        """The end of what it has written there."""
+        """The last of what the program has written to its stderr."""
         return self._stderr.decode(errors="replace").strip()
 
     def send(self, line: str) -> None:
@@ -85,13 +85,13 @@ class LineProcess:
         return line.decode("utf-8-sig", errors="replace").strip()
 
     def is_crashing(self, seconds: float) -> bool:
-        """Whether it ends in that time with a failure's status, as it does after printing why."""
+        """Whether the program exits with an error within that time, as it does after printing a traceback."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
         return bool(self._process.returncode)
 
     def end(self, patience: float = _GRACE_SECONDS) -> int | None:
-        """Returns its exit status, if it ended by itself in that time."""
+        """End the program. Returns its exit status, if it exited by itself within `patience` seconds."""
         if not self.is_ours:
             return None
         self._owner = 0

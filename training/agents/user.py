@@ -35,7 +35,7 @@ class UserSpec(AgentSpec):
         )
 
     def trained_rules(self, rules: Rules) -> dict[str, Any]:
-        """If its factory can tell them from its argument."""
+        """What the factory's own `trained_rules(argument)` gives, if it has one."""
         tell = getattr(find_factory(self.text), "trained_rules", None)
         with _blaming(self.text):
             return vars(tell("".join(self.text.split(":", 3)[3:]))) if tell else {}

@@ -41,7 +41,7 @@ class Judge:
 
     @classmethod
     def of(cls, agent: Any, rules: Rules, seed: int = 0, effort: float = 1.0, trust_code: bool = False) -> "Judge":
-        """From an agent that has a network, or its text."""
+        """A judge from an agent that has a network, or from its name."""
         if isinstance(agent, str) and parse_agent(agent).inner.is_for_one_game:  # which could not even be loaded
             raise _no_network(agent)
         loaded = agent if hasattr(agent, "act") else load_agent(agent, 0, trust_code, **rules.to_dict())
@@ -92,7 +92,7 @@ class Judge:
         return Review(players=players, winner=end.winner, finished=end.is_over, decisions=decisions)
 
     def decisions(self, record: Record, players: Container[int] = (0, 1)) -> Iterator[Decision]:
-        """Those of these players, each judged as it is asked for. A replaced move was not their decision."""
+        """These players' decisions, judged lazily. A replaced move was not their decision."""
         game = record.game(0)
         for number, move in enumerate(record.moves, 1):
             before = game.copy()
@@ -101,7 +101,7 @@ class Judge:
                 yield self.decision(before, move, number)
 
     def decision(self, game: Game, move: str, number: int) -> Decision:
-        """Of a legal move, which has that number in its game."""
+        """Judge a legal move. `number` is its place in the game, from 1."""
         position, action = self._position(game), parse_move(move)
         estimates = position.estimates(self._worlds(_REVIEW_WORLDS), _REVIEW_SCHEDULE, action)
         best, played = estimates[0], next(each for each in estimates if each.move == MOVE_TEXTS[action])

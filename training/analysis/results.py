@@ -1,4 +1,4 @@
-"""What an analysis gives, as plain JSON. docs/analysis.md explains each figure."""
+"""What an analysis gives, as plain JSON. docs/analysis.md explains each key."""
 
 from collections.abc import Sequence
 from typing import TypedDict, TypeVar
@@ -95,5 +95,5 @@ _Decision = TypeVar("_Decision", bound=Decision)
 
 
 def costliest(decisions: Sequence[_Decision], count: int) -> list[_Decision]:
-    """Those that gave up most, leaving out any that gave up nothing."""
+    """The decisions with the largest losses, leaving out any that lost nothing."""
     return sorted((each for each in decisions if each["loss"] > 0), key=lambda each: -each["loss"])[:count]

@@ -15,7 +15,7 @@ WORST = 10  # decisions listed for each player
 
 
 def summarise(records: Sequence[Record], judges: dict[bool, Judge], workers: int | None, progress: bool) -> Summary:
-    """Players of the same name count as one."""
+    """Review every record, and total each player's losses. Players of the same name count as one."""
     decisions: dict[str, list[PlacedDecision]] = {}
     seats: list[Player] = []
     job = Job(functools.partial(_review, judges))
@@ -53,7 +53,7 @@ def _player(
 
 
 def _interval(deals: list[list[float]]) -> list[float] | None:
-    """Of the mean loss. Neither a game's decisions nor a deal's two games are independent, so deals are the sample."""
+    """The mean loss's 95% interval. The decisions within a deal are not independent, so deals are the sample."""
     if len(deals) < 2:
         return None
     losses, counts = np.array([(sum(deal), len(deal)) for deal in deals]).T

@@ -19,7 +19,7 @@ USER_ERROR = 2
 
 
 def main() -> None:
-    """Run the command line. An error that a user can mend ends it with a short message and no traceback."""
+    """Run the command line. An error that a user can fix ends it with a short message and no traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name must not crash a console that cannot spell it

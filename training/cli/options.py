@@ -54,7 +54,7 @@ Workers = Annotated[
 
 
 def chatter_aside() -> contextlib.AbstractContextManager[Any]:
-    """What a user's code prints goes to standard error, where it does not mix with results."""
+    """Send what a user's code prints to standard error, so that it does not mix with results."""
     return contextlib.redirect_stdout(sys.stderr)
 
 

@@ -6,7 +6,7 @@ from schotten_env.errors import SchottenError, warn
 
 
 def choose_device(setting: str, local_rank: int) -> torch.device:
-    """Without a number, the processes of a machine share out its GPUs."""
+    """The device for a `device` setting. Unless it has a number, the processes of a machine share out its GPUs."""
     if setting == "cpu" or (setting == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
@@ -24,7 +24,7 @@ def choose_device(setting: str, local_rank: int) -> torch.device:
 
 
 def _fault_of(device: torch.device) -> str | None:
-    """torch also lists a GPU that it has no kernels for, or that another job holds."""
+    """Why the GPU cannot compute, if so. Torch also lists one that it has no kernels for, or that is taken."""
     try:
         ones = torch.ones(2, 2, device=device)
         (ones @ ones).sum().item()

@@ -13,7 +13,7 @@ SECONDS_TO_SAVE = 60
 
 
 def under_torchrun() -> bool:
-    """Or another launcher of several processes. Containers set the variables for a lone process too."""
+    """Whether torchrun or a like launcher started this. Containers set its variables for a lone process too."""
     has_ranks = all(name in os.environ for name in ("RANK", "WORLD_SIZE", "MASTER_ADDR"))
     return has_ranks and (os.environ["WORLD_SIZE"].strip() not in ("", "1") or "TORCHELASTIC_RUN_ID" in os.environ)
 

@@ -94,7 +94,7 @@ def process_group(
     except (RuntimeError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise LostContact(
-            f"The processes of this run cannot connect: {cause:.300}. Mend that, or train in one, with workers=1."
+            f"The processes of this run cannot connect: {cause:.300}. Fix that, or train in one, with workers=1."
         ) from None
     try:
         yield context

@@ -1,4 +1,4 @@
-"""Doing the chunks of a job: here while that is quick, and on all cores once it is clear that it will be long."""
+"""Running a job's chunks: in this process while that is quick, and on all cores once the job proves long."""
 
 import collections
 import contextlib

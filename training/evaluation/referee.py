@@ -49,14 +49,14 @@ class Outcome(NamedTuple):
 
 
 class PartialResults(NamedTuple):
-    """What an error has left of a chunk: the records of its games, as lines."""
+    """The records of a chunk's games, as lines, at the moment of an error."""
 
     finished: list[str]
     cut_short: list[str]  # the game that failed, or all that were under way if no one game is to blame
 
 
 def partial_results(error: BaseException) -> PartialResults | None:
-    """An error in the middle of a game carries them, from a worker too."""
+    """Those that an error in the middle of a game carries, from a worker too."""
     return getattr(error, "partial_results", None)
 
 
@@ -133,9 +133,9 @@ class Referee:
                     record.moves.append(MOVE_TEXTS[action])
 
     def _ask(self, side: int, games: Games, rows: Integers, group: Integers, causes: dict[int, str]) -> Integers:
-        """That side's answers for these games, or for the first few. It may add why one of them is no action.
+        """One side's answers for these games, or for the first few. The reason for an illegal one is put in `causes`.
 
-        If it fails on them together, it is asked about each alone, to find the one to record.
+        If the agent fails on a batch, it is asked about each game alone, to find the game to record.
         """
         player = self._players[side]
         clock = time.perf_counter if is_remote(player.agent) else time.process_time

@@ -1,4 +1,4 @@
-"""Intervals in which the unit is a training run, so that they cover the luck of training as well as of the deals."""
+"""Intervals in which the unit is a training run, so that they cover the randomness of training and of the deals."""
 
 import functools
 import math

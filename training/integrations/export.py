@@ -14,7 +14,7 @@ from training.networks.modules import FeatureModule
 
 
 def write_onnx(module: FeatureModule, path: str | os.PathLike[str]) -> None:
-    """With the inputs `observation` and `action_mask` for any number of games, and the outputs `logits` and `value`."""
+    """Write a graph from `observation` and `action_mask`, for any number of games, to `logits` and `value`."""
     if not all(map(importlib.util.find_spec, ("onnx", "onnxscript"))):
         raise SchottenError('Writing ONNX needs more packages. In the clone, run: pip install -e ".[onnx]"')
     size, actions = view_sizes(module.tactics)

@@ -49,7 +49,7 @@ def sample_inputs(policy: Policy, steps: int = 32) -> Inputs:
 
 @torch_defaults()
 def sample_answers(policy: Policy, training: bool = False) -> torch.Tensor:
-    """Its logits and values for those, in that mode. It is left as it was, though batch norm moves its statistics."""
+    """The logits and values for `sample_inputs`, in that mode. Statistics that batch norm moves are put back."""
     was_training, before = policy.training, {name: tensor.clone() for name, tensor in policy.state_dict().items()}
     with torch.no_grad(), seeded_globally(0, policy.device):
         output = policy.train(training)(sample_inputs(policy).to(policy.device))

@@ -80,7 +80,7 @@ def require_same_game(policy: Policy, masks: Bytes) -> None:
 
 
 def decide(policy: Policy, observations: Bytes, masks: Bytes) -> Decisions:
-    """The policy's view of any number of observations."""
+    """Run the policy on any number of observations."""
     require_same_game(policy, masks)
     parts = []
     for start in range(0, max(len(masks), 1), CHUNK):

@@ -74,6 +74,6 @@ class Inputs:
 def send_together(tensors: Sequence[Tensor], device: torch.device) -> list[Tensor]:
     """The tensors on the device, by one transfer."""
     order = sorted(range(len(tensors)), key=lambda index: -tensors[index].element_size())  # keeps each one aligned
-    pieces = [tensors[index].reshape(-1, 1).view(torch.uint8).flatten() for index in order]  # empty ones too
-    sent = dict(zip(order, torch.cat(pieces).to(device).split([*map(len, pieces)]), strict=True))
+    flat = [tensors[index].reshape(-1, 1).view(torch.uint8).flatten() for index in order]  # empty ones too
+    sent = dict(zip(order, torch.cat(flat).to(device).split([*map(len, flat)]), strict=True))
     return [sent[index].view(tensor.dtype).view(tensor.shape) for index, tensor in enumerate(tensors)]

@@ -240,12 +240,12 @@ def importance_sample(rollout: Rollout, share: float, rng: np.random.Generator) 
     A step with a small advantage hardly moves the policy, so it is picked less often and weighs more when it is.
     """
     steps = max(rollout.valid.sum(), 1)
-    chances = np.ones(len(rollout.valid))
+    probabilities = np.ones(len(rollout.valid))
     if share < 1:
         priorities = np.abs(rollout.advantages) / (np.abs(rollout.advantages).sum() / steps + 1e-8) + _LEAST_PRIORITY
-        chances = np.fmin(priorities * share / (1 + _LEAST_PRIORITY), 1)  # a NaN is picked, and so comes to light
-    picked = np.flatnonzero(rollout.valid & (rng.random(len(chances)) < chances))
-    return rng.permutation(picked), (1 / (chances * steps)).astype(np.float32)
+        probabilities = np.fmin(priorities * share / (1 + _LEAST_PRIORITY), 1)  # a NaN is picked, and so comes to light
+    picked = np.flatnonzero(rollout.valid & (rng.random(len(probabilities)) < probabilities))
+    return rng.permutation(picked), (1 / (probabilities * steps)).astype(np.float32)
 
 
 def set_gradients(

@@ -21,7 +21,7 @@ from training.user_code import import_with_options
 
 
 class View(NamedTuple):
-    """Each game as its mover has it."""
+    """What the player to move sees in each game."""
 
     seats: Integers
     observations: Bytes

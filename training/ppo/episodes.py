@@ -11,7 +11,7 @@ _RETURN, _LENGTH = range(2)
 
 
 class EpisodeStatistics:
-    """Stands around a backend, and adds up what passes through."""
+    """Wraps a backend, and adds up each game's rewards and steps."""
 
     def __init__(self, backend: Any, learners_seats: Flags) -> None:
         self.backend = backend

@@ -89,12 +89,12 @@ class Learner:
                 self.policy, self._live, min(1, steps / (ppo.average * (self.step / self._world_size + steps)))
             )
         self._pool.note_progress(self._live, self.step, self.step + steps * self._world_size)
-        figures = self._games.take_means() | self._pool.take_scores() | metrics
+        metrics = self._games.take_means() | self._pool.take_scores() | metrics
         if self.rule:
             self.rule.references.note_progress(self._live, self.step, self.step + steps * self._world_size)
-            figures |= self.rule.take_figures()
+            metrics |= self.rule.take_metrics()
         self.step += steps * self._world_size
-        return figures
+        return metrics
 
     def seeding_users_code(self, seed: int) -> contextlib.AbstractContextManager[None]:
         """A user's network, loss, wrapper or agent may draw from torch's generators. Ours never do."""

@@ -27,7 +27,7 @@ class Minibatch(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """The learner's, with gradients."""
+    """The learner's outputs for a minibatch, with gradients."""
 
     log_probs: Tensor  # [moves]: the legal moves of each step in turn
     log_prob: Tensor

@@ -93,11 +93,11 @@ class OpponentPool:
 
     def take_scores(self) -> dict[str, float]:
         """The learner's score and games against each member that has finished any since the last call."""
-        figures: dict[str, float] = {}
+        metrics: dict[str, float] = {}
         for name, scores in sorted(self._scores.items()):
-            figures |= {f"score_vs/{name}": float(np.mean(scores)), f"games_vs/{name}": len(scores)}
+            metrics |= {f"score_vs/{name}": float(np.mean(scores)), f"games_vs/{name}": len(scores)}
         self._scores.clear()
-        return figures
+        return metrics
 
     def seating(self) -> dict[str, Tensor]:
         return {"places": torch.tensor(self._places), "begun": torch.tensor(self._begun)} if self._names else {}

@@ -20,7 +20,7 @@ LESS_MEMORY = "Lower ppo.games, ppo.rollout_steps or ppo.minibatch."
 
 
 def refuse_oversized(policy: Policy, config: Config, processes: int) -> None:
-    """A rollout's inputs are held twice while they are joined. That is most of the memory, and so a lower bound."""
+    """Refuse a rollout that cannot fit in memory. Its inputs, held twice while they are joined, are a lower bound."""
     if config.backend == "device":  # which has taken its memory already
         return
     sample = sample_inputs(policy, min(config.ppo.rollout_steps, 64))
@@ -56,7 +56,7 @@ def blaming_network(config: Config) -> Iterator[None]:
 
 @torch.no_grad()
 def check_custom_network(policy: Policy) -> None:
-    """Its answer follows from its own row alone, since the others are other games, and a checkpoint holds all of it."""
+    """Refuse a network that carries state between calls or rows, or that a checkpoint cannot hold whole."""
     if not policy.config.is_users_code:
         return
     network: Any = policy.eval().network
@@ -90,7 +90,7 @@ def warn_if_modes_differ(policy: Policy) -> None:
 
 
 def warn_of_mix(config: Config) -> None:
-    """Of variants that are one and the same, or that the network cannot tell apart."""
+    """Warn of variants that are the same game, or that the network cannot tell apart."""
     network, variants = config.network, [rules for rules, _ in config.variants()]
     games = [(rules.expert, rules.rounds, rules.rounds > 1 and rules.scoring) for rules in variants]
     for index, game in enumerate(games):

@@ -34,7 +34,7 @@ class HeldFolder(contextlib.ExitStack):
         self._take(path, new, patience)
 
     def is_ours(self) -> bool:
-        """Until it is moved or deleted."""
+        """False once the folder has been moved or deleted."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             return os.path.samestat(self._lock_file, (self.absolute / LOCK).stat())
         return False

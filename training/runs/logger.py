@@ -53,7 +53,7 @@ class Logger:
                 self._try(path.unlink)
 
     def keep(self, policy: Policy, step: int, run: dict[str, Any], state: Tensors) -> None:
-        """Have the run ready to be saved as it is now, whatever becomes of the work that follows."""
+        """Take a snapshot of the run, for `save_latest` to write even if later work fails."""
         self._unsaved = self._snapshot(policy, step, run, state)
 
     def save_latest(self) -> None:
@@ -97,7 +97,7 @@ class Logger:
             file.write(data)
 
     def _try(self, chore: Callable[[], object]) -> None:
-        """For what is not worth a run's life."""
+        """Do a chore whose failure should only warn, and not end the run."""
         try:
             chore()
         except (OSError, SchottenError) as error:

@@ -68,7 +68,8 @@ def _explained(error: Exception, context: DistributedContext, saved_in: Path | N
 
 
 def _make_learner(spec: RunSpec, context: DistributedContext, device: torch.device, group: Group) -> Learner:
-    config, kind = spec.config, Learner
+    config = spec.config
+    kind: type[Learner] = Learner
     if config.backend == "device":
         from training.device.learner import DeviceLearner
 
@@ -163,7 +164,7 @@ class _Loop:
     def _update(self, started: float) -> UnrecordedUpdate:
         before, seconds_before = self.learner.step, self.run_progress.elapsed_seconds
         with contextlib.nullcontext() if before else preflight.blaming_network(self.config):
-            figures = self.learner.update(self._progress())
+            metrics = self.learner.update(self._progress())
         if self.config.ppo.loss is not None:
             self.context.together(self._refuse_failed_loss)
         self._refuse_divergence()
@@ -177,7 +178,7 @@ class _Loop:
             if self.context.is_main:
                 warn(f"From step {self.learner.step:,} on, the run follows max_seconds. Its seed will not repeat it.")
         speed = (self.learner.step - before) / max(seconds - seconds_before, 1e-6)
-        row = {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **figures}
+        row = {"step": self.learner.step, "elapsed_seconds": seconds, "steps_per_second": speed, **metrics}
         return UnrecordedUpdate(from_step=before, row=row)
 
     def _progress(self) -> float:
@@ -237,7 +238,7 @@ class _Loop:
         self.kept_step = self.learner.step
 
     def _evaluate(self, row: dict[str, float]) -> bool:
-        """Add the figures to the row, and say whether they are the best so far."""
+        """Add the metrics to the row, and say whether they are the best so far."""
         with self.learner.seeding_users_code(self.config.seed):
             self.score = current_score(self.learner.policy, self.spec, self.context)
             if self.small_game:
@@ -279,8 +280,8 @@ class _Loop:
             self._say(f"The games in progress are dealt afresh, since {cause}.")
         if {"total_steps", "max_seconds"} & {*resumption.changed_keys}:
             self._say("The schedules now follow the new length.")
-        if forgetful := [source.name for source in self.spec.opponents if is_stateful(source.make(0))]:
-            self._say(f"What {', '.join(forgetful)} remembered of its games is lost.")
+        if stateful := [source.name for source in self.spec.opponents if is_stateful(source.make(0))]:
+            self._say(f"What {', '.join(stateful)} remembered of its games is lost.")
         self._warn_of_changes(self.fingerprints)
 
     def _note_references(self) -> None:

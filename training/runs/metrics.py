@@ -18,7 +18,7 @@ class History(NamedTuple):
 
 
 def metrics_line(row: Row) -> bytes:
-    """JSON has no NaN, so a figure that is undefined is written as null."""
+    """JSON has no NaN, so a metric that is undefined is written as null."""
     undefined = {name: None for name, value in row.items() if isinstance(value, float) and not math.isfinite(value)}
     return f"{json.dumps(row | undefined)}\n".encode()
 
@@ -32,7 +32,7 @@ def read_history(folder: Path) -> History:
 
 
 def curve(rows: list[Row], *names: str) -> list[tuple[float, ...]]:
-    """The step and these figures, from each row that has them all."""
+    """The step and these metrics, from each row that has them all."""
     points = (tuple(row.get(name) for name in ("step", *names)) for row in rows)
     return [point for point in points if all(isinstance(value, int | float) for value in point)]  # type: ignore[misc]
 

@@ -58,7 +58,7 @@ class Resumption:
         return [name for name, now in fingerprints.items() if then.get(hidden(name), now) != now]
 
     def progress(self, opponent_changed: bool, by_nash_conv: bool) -> RunProgress:
-        """Figures from before a change of the rules or the opponent cannot be compared, and are dropped."""
+        """Scores from before a change of the rules or the opponent cannot be compared, and are dropped."""
         progress, has_best = self.save.run.standing.model_copy(), self.save.path.with_name(BEST).exists()
         if progress.score is not None and (opponent_changed or not self.scores_compare):
             progress.score, progress.best_score, progress.measure_changed = None, None, True
@@ -81,7 +81,7 @@ class Resumption:
             ) from None
 
     def repair(self) -> bytes:
-        """Put `previous` in the place of a `latest` that will not do. Returns the save."""
+        """Put `previous` in the place of a damaged `latest`. Returns the save's bytes."""
         save, folder, data = self.save, self.save.path.parent, self.save.path.read_bytes()
         if save.latest_fault:
             kept = [set_aside(folder / name) for name in (LATEST, METRICS) if (folder / name).exists()]
@@ -94,7 +94,7 @@ class Resumption:
         return data
 
     def keep_former_best(self, progress: RunProgress) -> None:
-        """The next evaluation replaces a `best` whose figure has been dropped."""
+        """The next evaluation replaces a `best` whose score has been dropped."""
         best, then = self.save.path.with_name(BEST), self.save.run.standing
         if (then.best_score, then.best_nash_conv) != (progress.best_score, progress.best_nash_conv) and best.exists():
             notify(f"The search for the best weights starts afresh. Those so far are kept as {set_aside(best)}.")

@@ -62,7 +62,7 @@ def make_spec(request: Request, world_size: int) -> RunSpec:
 
 
 def fingerprints(config: Config, device: torch.device) -> dict[str, str]:
-    """Of all outside the run's folder that decides what it learns. A user's modules have been imported by now."""
+    """Digests of the code, checkpoints and software that the run depends on. A user's modules must be imported."""
     files: dict[str, Any] = {}
     for name in (name for name in config.users_code() if not name.startswith("exec:")):
         files[name] = getattr(sys.modules.get(name.removeprefix("py:").partition(":")[0]), "__file__", None)

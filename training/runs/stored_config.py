@@ -40,7 +40,7 @@ def stored_config(folder: Path, save: Save | None, overrides: Mapping[str, Any] 
 
 
 def trained_with(save: Save, config: Config) -> Config:
-    """Version 0.1.0 saved only some settings. `config` stands in for the others."""
+    """The config that the save was trained with. Version 0.1.0 saved only part, so `config` supplies the rest."""
     standing_in = config.model_dump()
     if isinstance(save.run.measure, dict):
         standing_in["evaluation"] |= save.run.measure.get("evaluation", {})

@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 def try_attackers(
     victim: AgentSource, trained: Path, worlds: int, games: int, seed: int, trust_code: bool, progress: bool
 ) -> dict[str, Candidate]:
-    """Each method's attacker, with its match on deals that are kept for choosing. The better network guides search."""
+    """Each method's attacker, with a trial on deals kept for choosing. Search rolls out with the better network."""
     rules = victim.rules
 
     def tried(source: AgentSource, **parts: str) -> Candidate:
@@ -40,16 +40,16 @@ def try_attackers(
     found |= {method: found["itself"] if each.name == victim.name else tried(each) for method, each in networks.items()}
     if worlds:
         champion, trained_one = (found[method] for method in networks)
-        # Training must show its gain: the champion's value is the sounder otherwise, and the search leans on it.
-        guide = (trained_one if trained_one.trial["ci95"][0] > champion.trial["ci95"][1] else champion).source
+        # The search relies on the network's value, and the champion's is sounder unless training clearly gained.
+        rollout = (trained_one if trained_one.trial["ci95"][0] > champion.trial["ci95"][1] else champion).source
         model = _model_of(victim, rules, trust_code)
-        searcher = AgentSource(SEARCH, rules, functools.partial(Attacker, model, guide, worlds), THINKING_DEALS)
-        found[SEARCH] = tried(searcher, model=model.name, guide=guide.name)
+        searcher = AgentSource(SEARCH, rules, functools.partial(Attacker, model, rollout, worlds), THINKING_DEALS)
+        found[SEARCH] = tried(searcher, model=model.name, guide=rollout.name)
     return found
 
 
 def best_method(found: dict[str, Candidate]) -> str:
-    """By the top of each interval. Search improves on its guide but has the fewest games, and so gets the doubt."""
+    """The one whose interval reaches highest. That favours search, which improves on its network but plays least."""
     return max(found, key=lambda method: found[method].trial["ci95"][1])
 
 

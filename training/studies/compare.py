@@ -26,7 +26,7 @@ from training.studies.results import Comparison, Difference, Group, group_name
 
 Folder = str | os.PathLike[str]
 
-_LEAST_VARIANCE = 1e-12  # of an exact figure, for its rounding
+_LEAST_VARIANCE = 1e-12  # of an exact metric, for its rounding
 
 
 def compare(
@@ -87,7 +87,7 @@ def compare(
 def _nash_convs(
     runs: list[Run], rules: Rules, metric: str | None, progress: bool, trust_code: bool
 ) -> dict[Path, float]:
-    """Of each run's probabilities, as the run logs it. Empty where the score is the metric."""
+    """The NashConv of each run's probabilities, as the run logs it. Empty where the score is the metric."""
     if metric == "score" or (metric is None and any(run.config.start != rules.start for run in runs)):
         return {}
     try:
@@ -118,9 +118,9 @@ def _comparison(
         for group, mean, settings in zip(groups, means, distinguishing_settings(groups), strict=True)
     ]
     if nash_convs:
-        figures = [[nash_convs[run.folder] for run in group] for group in groups]
-        means = [SeedMean.of(own, _LEAST_VARIANCE, most=2.0) for own in figures]
-        for each, own, mean in zip(described, figures, means, strict=True):
+        values = [[nash_convs[run.folder] for run in group] for group in groups]
+        means = [SeedMean.of(own, _LEAST_VARIANCE, most=2.0) for own in values]
+        for each, own, mean in zip(described, values, means, strict=True):
             each.update({"nash_convs": own, "nash_conv": mean.mean, "nash_conv_ci95": mean.interval()})
     return Comparison(
         metric="nash_conv" if nash_convs else "score",

@@ -1,4 +1,4 @@
-"""A picture of a comparison: each group's mean learning curve, beside its final figures."""
+"""A picture of a comparison: each group's mean learning curve, beside its final results."""
 
 import itertools
 
@@ -50,7 +50,7 @@ def draw_comparison(comparison: Comparison, groups: list[list[Run]]) -> Figure:
 
 
 def aligned_curves(runs: list[Run], name: str = "eval_score") -> tuple[Doubles, Doubles]:
-    """Common steps, and `[runs, steps]` of that figure. Runs with a time budget end at different steps."""
+    """Common steps, and `[runs, steps]` of that metric. Runs with a time budget end at different steps."""
     histories = (since_measure_changed(read_history(run.folder).rows) for run in runs)
     curves = [np.array(points) for rows in histories if (points := curve(rows, name))]
     if not curves:

@@ -64,7 +64,7 @@ class Comparison(TypedDict):
 
 
 def metric_of(group: Group) -> tuple[float, list[float], list[float]]:
-    """The group's mean, its interval, and each seed's figure."""
+    """The group's mean, its interval, and each seed's value."""
     if "nash_conv" in group:
         return group["nash_conv"], group["nash_conv_ci95"], group["nash_convs"]
     return group["score"], group["ci95"], group["scores"]

@@ -107,7 +107,7 @@ def test_a_checkpoint_with_other_inputs_answers_as_it_does_alone():
         ("gradient", "gradient of sample_losses:failing is never NaN"),
         ("nothing", "must return a scalar tensor.* not None"),
         ("detached", "without a gradient"),
-        ("figure", "one number for each figure"),
+        ("figure", "one number for each metric"),
         ("mean", r"mean\(\) takes a tensor of shape"),
         ("teacher", "no checkpoint at nowhere"),
         ("backward", "cannot be differentiated"),

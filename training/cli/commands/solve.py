@@ -24,8 +24,8 @@ def command(
     played = Rules.of({**rules, "start": start})
     solution = solve(tolerance=tolerance, face_up=face_up, **played.to_dict())
     if as_json:
-        figures = {name: figure for name, figure in vars(solution).items() if not name.startswith("_")}
-        print_json({**figures, "rules": played.to_dict()})
+        fields = {name: value for name, value in vars(solution).items() if not name.startswith("_")}
+        print_json({**fields, "rules": played.to_dict()})
         return
     print_line(f"{describe_rules(played, solution.face_up)}: {solution.information_states:,} information states")
     print_line(

@@ -82,8 +82,8 @@ def print_comparison(comparison: Comparison, seed: int) -> None:
     for number, group in enumerate(groups, 1):
         mean, interval, seeds = metric_of(group)
         spread = [span(interval), span([min(seeds), max(seeds)])] if len(seeds) > 1 else ["-", "-"]
-        figure = f"{mean:.4f}" if by_nash_conv else _percent(mean)
-        rows.append((f"{number} {group['name']}", str(len(seeds)), figure, *spread))
+        shown = f"{mean:.4f}" if by_nash_conv else _percent(mean)
+        rows.append((f"{number} {group['name']}", str(len(seeds)), shown, *spread))
     title, extremes = ("NashConv", "Best to worst") if by_nash_conv else ("Score", "Worst to best")
     print_table(("Group", "Seeds", title, "95% interval", extremes), rows)
     print_line("")

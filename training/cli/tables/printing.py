@@ -14,9 +14,9 @@ from schotten_env.rules import Rules
 from schotten_env.starts import start_name
 
 
-def print_json(figures: Mapping[str, object], **settings: object) -> None:
-    """The figures, with what it takes to repeat them."""
-    print(json.dumps({**figures, **settings, "version": __version__}, indent=2))
+def print_json(results: Mapping[str, object], **settings: object) -> None:
+    """The results, with the settings and the version that reproduce them."""
+    print(json.dumps({**results, **settings, "version": __version__}, indent=2))
 
 
 def describe_rules(rules: Rules, face_up: bool = False) -> str:
@@ -31,7 +31,7 @@ def print_line(line: str) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column names things and wraps if it must. The others are figures, and are never cut."""
+    """The first column names things and wraps if it must. The others are numbers, and are never cut."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column(headers[0], overflow="fold")
     for header in headers[1:]:

@@ -1,6 +1,6 @@
 """What only the critic is told: each stone's outlook given both hands and the cards that each player will draw.
 
-Luck decides much of a game. A critic that knows the luck takes it out of the advantages.
+The random draws decide much of a game. A critic that knows them takes their variance out of the advantages.
 """
 
 from typing import Any

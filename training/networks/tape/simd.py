@@ -124,7 +124,7 @@ multiply: Any = intrinsic(_multiply)
 
 
 def _cut(build: Any, length: Any, sizes: tuple[int, ...]) -> Iterator[tuple[Any, int]]:
-    """A loop for each size, over as many pieces of that size as are left. Gives each piece's start, and the size."""
+    """A loop for each size, over as many tiles of that size as are left. Gives each tile's start, and the size."""
     start = _INDEX(0)
     for size in sizes:
         stop = build.sub(length, build.urem(build.sub(length, start), _INDEX(size)))

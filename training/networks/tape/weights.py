@@ -18,7 +18,7 @@ class PackedWeights:
         self.parameters = [*network.parameters()]
         self._sizes = [parameter.numel() for parameter in self.parameters]
         self._changeable = [each for each in self.parameters if not each.is_inference()]  # the others have no version
-        self._pieces = list[Integers](), list[Integers]()  # for the forward pass, and for the backward pass
+        self._blocks = list[Integers](), list[Integers]()  # for the forward pass, and for the backward pass
         self._packed: tuple[list[int], Floats] | None = None  # and the versions that they were packed from
 
     def places_of(self, parameter: Tensor) -> Integers:
@@ -28,10 +28,10 @@ class PackedWeights:
 
     def add(self, places: Integers) -> tuple[int, int]:
         """Pack these weights too. Returns where they start in `current`, and in `transposed`."""
-        forward, backward = (sum(map(len, pieces)) for pieces in self._pieces)
-        for pieces, rows in zip(self._pieces, (places.T, places), strict=True):
+        forward, backward = (sum(map(len, blocks)) for blocks in self._blocks)
+        for blocks, rows in zip(self._blocks, (places.T, places), strict=True):
             padding = (0, 0), (0, -rows.shape[1] % LANES)
-            pieces.append(np.pad(rows, padding, constant_values=sum(self._sizes)).ravel())
+            blocks.append(np.pad(rows, padding, constant_values=sum(self._sizes)).ravel())
         return forward, backward
 
     def current(self) -> Floats:
@@ -51,7 +51,7 @@ class PackedWeights:
 
     @functools.cached_property
     def _places(self) -> list[Tensor]:
-        return [torch.from_numpy(np.concatenate(pieces)) for pieces in self._pieces]
+        return [torch.from_numpy(np.concatenate(blocks)) for blocks in self._blocks]
 
     @torch_defaults()
     @torch.no_grad()

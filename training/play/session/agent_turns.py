@@ -9,7 +9,7 @@ from training.play.session.history import History, Step
 
 
 def let_play(agent: Any, history: History) -> Step:
-    """Have it make the decision at hand."""
+    """Have the agent make the next decision."""
     player = history.game.to_move
     action = agent.act(history.game.observe(player))
     try:
@@ -19,7 +19,7 @@ def let_play(agent: Any, history: History) -> Step:
 
 
 def catch_up(agent: Any, record: Record, player: int) -> None:
-    """Show an agent that has a memory the game so far, from its start."""
+    """Show a stateful agent the game so far, from its start."""
     if is_stateful(agent):
         agent.reset()
         game = record.game(0)

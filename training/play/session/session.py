@@ -47,7 +47,7 @@ class Session:
         return self.adviser.judge.advise(self.game)
 
     def costliest_moves(self, count: int) -> list[Decision]:
-        """The person's, judged on what they could see."""
+        """The person's moves that lost most, judged on what they could see."""
         return costliest(list(self.adviser.judge.decisions(self.history.record, [self.seat])), count)
 
     def turn_starts(self) -> list[int]:
