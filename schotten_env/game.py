@@ -54,7 +54,7 @@ class Game:
 
     @classmethod
     def from_dict(cls, position: dict[str, Any]) -> "Game":
-        """The game at `position`: what `to_dict` gave, or a puzzle. docs/environments.md has the format."""
+        """The game at `position`: what `to_dict` gave, or a puzzle. docs/reference.md has the format."""
         return cls._read(position, "Position")
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Agents' names: the one parser, and what a name gives. docs/evaluation.md has the table of names."""
+"""Agents' names: the one parser, and what a name gives. docs/agents.md has the table of names."""
 
 import abc
 import dataclasses

@@ -1,4 +1,4 @@
-"""Writing positions as plain JSON. docs/environments.md describes the format, and position_reader.py reads it."""
+"""Writing positions as plain JSON. docs/reference.md describes the format, and position_reader.py reads it."""
 
 import json
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Action numbers. Each stands for one move text, whatever the position; docs/environments.md has the table."""
+"""Action numbers. Each stands for one move text, whatever the position; docs/reference.md has the table."""
 
 from schotten_env.compiling import kernel
 from schotten_env.engine.cards import CLAN_CARDS, FACES, MUD, RECRUITER, SHIELD

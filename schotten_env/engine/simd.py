@@ -1,6 +1,6 @@
 """From a set to an array with an entry for each possible member, and back, in a few vector instructions.
 
-A loop over the members mispredicts a branch for nearly every set. docs/performance.md has what each of these gains.
+A loop over the members mispredicts a branch for nearly every set. benchmarks/README.md has what each of these gains.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""The feature view's action numbers, which go by place and not by card. docs/features.md has the table.
+"""The feature view's action numbers, which go by place and not by card. docs/reference.md has the table.
 
 The Strategist and the Traitor can have over 200 choices, so those are asked in two steps: the card, and then where it
 goes. Every move has a *first* number, and such a move also has a *second*.

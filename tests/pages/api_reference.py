@@ -55,9 +55,8 @@ def prose(docstring):
 
     def section(found):
         text = re.sub(r"\n {8}", " ", found[2])
-        if found[1] == "Returns":
-            return f"{found[1]}: {textwrap.dedent(text).strip()}"
-        return re.sub(r"\n {4}(.+?): ", lambda name: f"\n- `{name[1].replace(', ', '`, `')}`: ", text).strip()
+        items = re.sub(r"\n {4}([a-z*][\w*, ]*): ", lambda name: f"\n- `{name[1].replace(', ', '`, `')}`: ", text)
+        return ("Returns:" * (found[1] == "Returns") + items.replace("\n    ", " ")).strip()
 
     return re.sub(r"^(\w+):((?:\n {4}.*)+)", section, docstring, flags=re.MULTILINE)
 
@@ -95,7 +94,9 @@ def members(cls):
     acts = {name: getattr(cls, name) for name in ("act", "act_batch") if hasattr(cls, name)}
     for name, member in (acts | dict(vars(cls))).items():
         function = getattr(member, "fget", getattr(member, "__func__", member))
-        words = " ".join(prose(inspect.getdoc(function) or "").replace("\n- ", "<br>").split())
+        words = " ".join(
+            prose(inspect.getdoc(function) or "").replace("\n- ", "<br>").replace("\nReturns", "<br>Returns").split()
+        )
         is_inherited = any(hasattr(base, name) for base in cls.__mro__ if base.__module__.startswith(("torch", "sb3")))
         if inspect.isfunction(function) and not (name.startswith("_") or is_inherited or words.startswith("Internal")):
             text = " ".join(signature(name, function).split()).replace("|", r"\|")

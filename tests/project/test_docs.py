@@ -98,3 +98,13 @@ def test_each_public_function_describes_its_arguments(module):
     for function in filter(inspect.isfunction, (getattr(module, name) for name in module.__all__)):
         described = re.findall(r"\w+", inspect.getdoc(function))
         assert set(inspect.signature(function).parameters) <= {"rules", *described}, function.__name__
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [
+        file
+        for folder in ("schotten_env", "training", "examples", "benchmarks")
+        for file in (ROOT / folder).rglob("*.py")
+    ]
+    named = {page for file in files for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8"))}
+    assert [page for page in named if not (ROOT / page).is_file()] == []

@@ -1,4 +1,4 @@
-"""`exec:COMMAND`: an agent in any language. docs/outside-agents.md has the protocol."""
+"""`exec:COMMAND`: an agent in any language. docs/agents.md has the protocol."""
 
 import contextlib
 import errno

@@ -45,7 +45,7 @@ def analyse(
 
     Returns:
         Plain JSON, with `moves` and `stones` for a position, `decisions` and `players` for a game, or `games` and
-        `players` for many. docs/analysis.md lists every key.
+        `players` for many. docs/reference.md lists every key.
     """
     check_settings(seed, workers)
     if not isinstance(effort, numbers.Real) or not LEAST_EFFORT <= effort <= MOST_EFFORT:

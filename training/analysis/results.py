@@ -1,4 +1,4 @@
-"""What an analysis gives, as plain JSON. docs/analysis.md explains each key."""
+"""What an analysis gives, as plain JSON. docs/reference.md explains each key."""
 
 from collections.abc import Sequence
 from typing import TypedDict, TypeVar

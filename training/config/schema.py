@@ -181,7 +181,7 @@ class CheckpointsConfig(Section):
 
 
 class Config(Section):
-    """A run's settings, frozen, as attributes such as `config.ppo.gamma`. docs/configuration.md explains each."""
+    """A run's settings, frozen, as attributes such as `config.ppo.gamma`. docs/reference.md explains each."""
 
     version: Literal[1] = Field(default=1, description="The version of this format.")
     seed: int = Field(default=0, ge=0, lt=2**63, description="Decides the first weights, the deals and all sampling.")

@@ -2,7 +2,7 @@
 
 PPO is from Schulman and others (2017), "Proximal Policy Optimization Algorithms", https://arxiv.org/abs/1707.06347.
 GAE is from Schulman and others (2016), "High-Dimensional Continuous Control Using Generalized Advantage Estimation",
-https://arxiv.org/abs/1506.02438. docs/learning.md lists where this departs from them, and why.
+https://arxiv.org/abs/1506.02438. docs/method.md lists where this departs from them, and why.
 """
 
 import functools

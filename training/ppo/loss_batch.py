@@ -36,7 +36,7 @@ class Answers(NamedTuple):
 
 
 class LossBatch:
-    """The argument of a `ppo.loss` function. docs/learning-rules.md lists its attributes."""
+    """The argument of a `ppo.loss` function. docs/method.md lists its attributes."""
 
     def __init__(
         self,

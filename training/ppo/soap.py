@@ -1,7 +1,7 @@
 """SOAP: Adam, run in the eigenbasis of each weight matrix's gradient statistics.
 
 The method is that of Vyas and others (2024), "SOAP: Improving and Stabilizing Shampoo using Adam",
-https://arxiv.org/abs/2409.11321. docs/learning.md lists where this departs from it.
+https://arxiv.org/abs/2409.11321. docs/method.md lists where this departs from it.
 """
 
 import math

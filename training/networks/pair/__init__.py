@@ -1,4 +1,4 @@
-"""The default architecture. docs/learning.md has a picture of it."""
+"""The default architecture. docs/method.md has a picture of it."""
 
 from training import legacy
 from training.networks.pair.network import PairNetwork as PairNetwork
