@@ -39,7 +39,7 @@ test: .venv/installed
 
 test-browser: .venv/installed node_modules/.package-lock.json
 	npm run --silent check
-	.venv/$(BIN)/pytest -n 2 tests/browser
+	.venv/$(BIN)/pytest -n 3 tests/browser  # they spend much of their time waiting
 
 test-optional: .venv-optional/installed
 	.venv-optional/$(BIN)/pytest tests/optional

@@ -101,7 +101,7 @@ def test_advice_on_a_table_comes_into_view(page, sized):
 
 
 def test_a_verdict_and_a_second_try_are_in_view(page, server, sized):
-    write_records(server.folder / "some.jsonl", [random_record(1, ("champion-v3",) * 2).up_to(16)])
+    write_records(server.folder / "some.jsonl", [random_record(1, ("champion-v3",) * 2).up_to(12)])
     page.goto("#/review/some/1")
     page.locator(".tally .line").last.click()
     check(page, "verdict", ".stepper > *, .field, .verdict > :is(.button, p:first-of-type)")

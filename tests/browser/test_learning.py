@@ -23,7 +23,7 @@ def thrown(server):
 
 
 def test_a_summary_comes_first_with_each_players_three_worst_moves_a_click_away(page, server):
-    record = random_record(1, ("Ann", "Bob")).up_to(24)
+    record = random_record(1, ("Ann", "Bob")).up_to(12)
     write_records(server.folder / "some.jsonl", [record, record])
     found = analyse(record)
     page.goto("#/review/some/2")

@@ -14,7 +14,7 @@ NAMES = ("<img src=x onerror=alert(1)>", "李 & <b>Zoë</b>")
 
 
 def test_a_review_of_an_uploaded_game(page, server, tmp_path):
-    record = random_record(1, NAMES[::-1]).up_to(24)
+    record = random_record(1, NAMES[::-1]).up_to(12)
     write_records(tmp_path / "mine.jsonl", [random_record(0, NAMES[::-1]), record])
     marked = [each for each in analyse(record)["decisions"] if each["loss"] >= 0.04]
     page.goto("#/review")

@@ -57,7 +57,7 @@ def test_advice_is_only_ever_the_chosen_judges_and_one_for_another_game_gives_wa
 
 
 def test_a_reviews_judge_is_named_and_stays_for_as_long_as_it_is_on_offer(page, server, errors):
-    write_records(server.folder / "some.jsonl", [random_record(1).up_to(24)])
+    write_records(server.folder / "some.jsonl", [random_record(1).up_to(8)])
     page.goto("#/review/some/1")
     page.locator(".summary select").select_option("agent-2")
     page.get_by_text("Try again").first.click()

@@ -27,7 +27,8 @@ from training.search.worlds import sample_worlds
 DEFAULT_WORLDS, MAX_WORLDS = 160, 100_000
 
 _SCHEDULE = ((10, 0.1), (4, 0.3), (2, 1.0))
-_EFFORTS = ((4, 1.0), (16, 0.3), (CLAN_CARDS, 0.08))  # up to so many cards in the clan deck, the share of the worlds
+# The share of the worlds to use, with up to so many cards in the clan deck.
+_EFFORTS = ((4, 1.0), (16, 0.3), (28, 0.13), (CLAN_CARDS, 0.05))
 _ENDGAME_NODES = 50_000
 _ROOM, _ROOM_IN_THE_OPEN = 100, 600  # for `play_open`: at the end of playouts, and once the real decks are empty
 

@@ -13,7 +13,7 @@ from training.networks.agent import decide
 from training.networks.policy import Policy
 
 _FIT_STEPS = 8
-_LARGEST_DECK = 16  # before that, the opponent's hand matters too little
+_LARGEST_DECK = 28  # before that, the opponent's hand matters too little
 _TURNS = 3  # that are taken back. Earlier ones say little of today's hand
 
 

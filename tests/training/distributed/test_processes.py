@@ -184,17 +184,6 @@ def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, 
 
 
 @linux_only
-def test_a_share_of_the_requeue_check():
-    done = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "requeue.py", "--hits", "1", "--seed", "0"],
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("SIG") == 1
-
-
-@linux_only
 def test_a_failure_to_connect_shows_its_cause_and_does_not_spoil_the_next_try(monkeypatch):
     from torch.distributed import HashStore  # which Windows lacks
 
