@@ -139,7 +139,10 @@ def test_the_end_of_a_round_stays_on_show_until_the_next_is_dealt(page, sit, is_
     assert moves_listed(page) == last + 1
     press(page, "Deal the next round")
     expect(page.locator(".status")).to_have_text("You to play")
-    expect(page.locator(".score")).to_contain_text("Round 2")
+    page.route("**/move*", lambda route: None)  # the old table does not come back while a move is on its way
+    page.locator(".near .hand button").first.click()
+    page.keyboard.press("5")
+    expect(page.locator(".prompt.busy .score")).to_contain_text("Round 2")
 
 
 def test_a_round_that_is_ended_again_after_an_undo_is_shown_again(page, sit):

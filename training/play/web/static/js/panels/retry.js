@@ -69,14 +69,14 @@ export class Retry {
     return move ? { suggestion: { move, player, label: "Better" } } : {};
   }
 
-  /** @param {Scene} scene @param {(() => unknown) | false} takeBack */
-  view({ names, rules }, takeBack) {
+  /** @param {Scene} scene @param {boolean} hasMoved @param {() => unknown} takeBack */
+  view({ names, rules }, hasMoved, takeBack) {
     const { first, answer } = this;
     const { text, turn, problem } = this.tried;
     const known = turn?.better ? turn : first;
     const reveal = () => {
       this.answer = known;
-      return takeBack ? takeBack() : this.draw();
+      return hasMoved ? takeBack() : this.draw();
     };
     const waiting = text ? (problem ?? "Judging your turn…") : !answer && "Find a better turn.";
     return h(
@@ -88,8 +88,8 @@ export class Retry {
       h(
         "div",
         { class: "row tight" },
-        button("Once more", takeBack || reveal, { class: "small", disabled: !takeBack }),
-        button("Show the answer", reveal, { class: "small", disabled: !known?.better || (answer && !takeBack) }),
+        button("Once more", takeBack, { class: "small", disabled: !hasMoved }),
+        button("Show the answer", reveal, { class: "small", disabled: !known?.better || (answer && !hasMoved) }),
         h("a", { class: "button small", href: this.review }, "Review"),
       ),
       first && h("p", {}, "In the game, ", movesOf(first.moves), ` gave up ${counted(pointsLost(first), "point")}.`),

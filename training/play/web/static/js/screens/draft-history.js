@@ -32,13 +32,8 @@ export class DraftHistory {
   /** An edit that brings an earlier table back restores all of it, such as who holds a tie. @param {Draft} draft */
   edit(draft) {
     const steps = [...this.past, this.#now];
-    const since = steps.slice(
-      Math.max(
-        steps.findLastIndex((step) => !step.follows),
-        0,
-      ),
-    );
-    const earlier = since.findLast((step) => draftOf(step).looks === draft.looks);
+    const start = steps.findLastIndex((step) => !step.follows);
+    const earlier = steps.slice(Math.max(start, 0)).findLast((step) => draftOf(step).looks === draft.looks);
     const follows = earlier !== this.#now;
     if (!earlier) draft.keepTies(steps.map(({ position }) => position));
     this.push(earlier && follows ? draftOf(earlier) : draft, follows);

@@ -67,8 +67,10 @@ class PlayScreen {
 
   /** @param {Move} move */
   play(move) {
-    this.dealt = "";
-    return this.change(() => this.game.change("move", { move: move.text }));
+    return this.change(async () => {
+      await this.game.change("move", { move: move.text });
+      this.dealt = ""; // after an undo, the same round may end again
+    });
   }
 
   /** @param {"undo" | "redo"} verb @param {object} [body] */
@@ -131,7 +133,7 @@ class PlayScreen {
       h(
         "div",
         { class: "rest stack" },
-        retry?.view(scene, view.can_undo && (() => this.travel("undo", { everything: true }))),
+        retry?.view(scene, view.can_undo, () => this.travel("undo", { everything: true })),
         advice?.draw(scene.names),
         moveList(log, scene),
       ),
