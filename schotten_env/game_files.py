@@ -12,7 +12,7 @@ from schotten_env.game import Game
 from schotten_env.records import Record, RecordFile, read_lines
 
 _RECORD_KEY = re.compile(r'"(?:moves|players)"\s*:')  # which tells the formats apart even where the JSON is broken
-_POSITION = re.compile(r"\s*\{.*?(hands|stones|to_move)\W?\s*:", re.IGNORECASE | re.DOTALL)
+_POSITION = re.compile(r'\A\s*\{.*?(hands|stones|to_move)\W?\s*:|"hands"\s*:', re.IGNORECASE | re.DOTALL)
 
 
 class Position(NamedTuple):
@@ -104,6 +104,6 @@ def read_saved(path: PathLike) -> RecordFile | Position:
 def parse_saved(text: str, source: str) -> RecordFile | Position:
     if _RECORD_KEY.search(text):
         return RecordFile(text, source)
-    if text.strip() and not _POSITION.match(text):
+    if text.strip() and not _POSITION.search(text):
         raise SchottenError(f"{source} is neither a record of games nor a position. Is it the right file?")
     return Position.read(parse_json(text, source), source)

@@ -35,11 +35,12 @@ def test_an_upload_is_saved_and_can_be_fetched_again(client):
         ("positions/load", b'{"scoring": "stones"}', "mine.txt is neither a record of games nor a position"),
         ("files", b'{"step": 1}\n{"step": 2}', "mine.txt is neither a record of games nor a position"),
         ("files", b"a log\n" * 400_000, "mine.txt is neither a record of games nor a position"),
+        ("positions/load", b"// mine\n" + TABLE.read_bytes(), "mine.txt, line 1: not valid JSON"),
         ("files", TABLE.read_bytes(), "mine.txt is a position"),
         ("positions/load", RECORDS.read_bytes(), "mine.txt is a record"),
         ("positions/load", TABLE.read_bytes().replace(b"G4", b"R7"), "mine.txt: R7 is in"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_gets_the_readers_message_and_is_not_kept(client, path, content, message):
     assert client.upload(path, content).json()["detail"].startswith(message)
