@@ -1,6 +1,7 @@
 # make train           set up, train the `quick` config and evaluate the result (CONFIG=..., OUT=...)
 # make play            set up, and open the board in your browser (AGENTS="runs/first ..." offers your own)
 # make test            set up, then lint, type-check and test
+# make test-slow       the slow tests: fuzzing, torchrun, killed processes and learning curves
 # make test-browser    lint and type-check the page, and test it in Chromium; needs that and Node.js
 # make test-optional   the tests that need other RL libraries, in an environment of their own
 # make test-lowest     the tests on the lowest versions that pyproject.toml admits (KEEP="torch onnxscript" keeps those)
@@ -15,7 +16,7 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CHECK_PYTHON = @$(PYTHON) -c "import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else \
 'Python 3.11, 3.12, 3.13 or 3.14 is needed, not %d.%d. Name one: make PYTHON=python3.14' % sys.version_info[:2])"
 
-.PHONY: train play lint compile test test-browser test-optional test-lowest
+.PHONY: train play lint compile test test-slow test-browser test-optional test-lowest
 
 train: .venv/installed
 	.venv/$(BIN)/schotten train "$(CONFIG)" --out "$(OUT)"
@@ -37,9 +38,12 @@ test: .venv/installed
 	$(MAKE) --no-print-directory --jobs 2 lint compile
 	.venv/$(BIN)/pytest -n 2
 
+test-slow: .venv/installed
+	.venv/$(BIN)/pytest -n 2 -m slow
+
 test-browser: .venv/installed node_modules/.package-lock.json
 	npm run --silent check
-	.venv/$(BIN)/pytest -n 3 tests/browser  # they spend much of their time waiting
+	.venv/$(BIN)/pytest -n 2 tests/browser
 
 test-optional: .venv-optional/installed
 	.venv-optional/$(BIN)/pytest tests/optional

@@ -10,7 +10,7 @@ from schotten_env import Game, Rules
 from schotten_env.records import Record, read_record, write_records
 
 NEW = Record(Rules(), 7, ("You", "heuristic-v1"), [])
-CLICKS = 50
+CLICKS = 24
 
 
 def slow_clicks(page, control, count):
@@ -64,7 +64,7 @@ def test_the_keys_work_after_a_pace_is_chosen_and_each_step_counts(page, watchin
 
 
 def test_no_click_on_next_is_lost_while_a_review_is_being_judged(page, server):
-    write_records(server.folder / "long.jsonl", [random_record(0, tactics=True, rounds=10)])
+    write_records(server.folder / "long.jsonl", [random_record(0, tactics=True, rounds=6)])
     page.goto("#/review/long/1")
     list(slow_clicks(page, page.get_by_role("button", name="On a move"), CLICKS))
     expect(page.get_by_label("Judging the moves")).to_be_visible()

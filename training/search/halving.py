@@ -17,6 +17,7 @@ Schedule: TypeAlias = Sequence[tuple[int, float]]  # for each stage: its moves, 
 
 PRIOR_WEIGHT = 0.08  # what a unit of log-odds adds to a move's sum over the worlds, so it matters less as they add up
 _LEAST_LOG_ODDS = -12.0
+_WINS_AT_ONCE = 1.0  # above every other prior, since in a few worlds a risky move may look as good
 
 
 class Trials(NamedTuple):
@@ -58,6 +59,7 @@ def search(
         if len(fresh := np.arange(played, played := math.ceil(share * worlds))):
             trials = games[np.tile(fresh, len(left))]
             trials.step(actions[left].repeat(len(fresh)))
+            priors[left[(trials.rewards[:, 0] > 0).reshape(len(left), -1).all(1)]] = _WINS_AT_ONCE
             results[left[:, None], fresh] = roll_out(trials).reshape(len(left), -1)
         ranking = left[np.argsort(-results[left, :played].sum(1) - PRIOR_WEIGHT * priors[left], kind="stable")]
     order = np.append(ranking, np.setdiff1d(np.flatnonzero(~np.isnan(results[:, 0])), ranking))

@@ -20,6 +20,7 @@ NAMES = ["random", "heuristic", "ismcts:5", "noisy:0.5:heuristic", "champion", "
 each_agent = pytest.mark.parametrize("name", NAMES)
 
 
+@pytest.mark.slow
 def test_a_share_of_the_fuzzing_under_bounds_checks():
     command = [sys.executable, ROOT / "benchmarks" / "fuzz_agents.py", "--cases", "2000"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)

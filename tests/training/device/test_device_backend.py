@@ -189,6 +189,7 @@ def test_what_it_cannot_do_is_refused_with_the_way_that_can(settings, key):
         tiny_config(DEVICE | settings)
 
 
+@pytest.mark.slow
 def test_the_kernels_assemble_for_a_gpu_and_call_no_library(monkeypatch):
     """A GPU has no C library: `np.sqrt` or `np.exp` in a feature would fail only there."""
     programs = []

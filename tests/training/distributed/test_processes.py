@@ -87,6 +87,7 @@ def test_workers_share_the_steps_and_play_different_games(two_workers):
 
 
 @linux_only
+@pytest.mark.slow
 def test_two_torchrun_nodes_give_the_same_run_and_only_the_first_has_files(two_workers, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -103,6 +104,7 @@ def test_two_torchrun_nodes_give_the_same_run_and_only_the_first_has_files(two_w
 
 
 @pytest.mark.skipif(os.name != "posix", reason="on Windows, gloo notices a dead process only at its time limit")
+@pytest.mark.slow
 def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_path):
     run = tmp_path / "run"
     (tmp_path / "long.yaml").write_text(json.dumps(TINY | {"workers": 2, "total_steps": 10**9}), encoding="utf-8")
@@ -133,6 +135,7 @@ def test_a_run_outlives_the_death_of_either_process_and_a_change_of_workers(tmp_
 
 @linux_only
 @pytest.mark.parametrize("torchrun", [False, True])
+@pytest.mark.slow
 def test_a_stop_saves_and_ends_while_the_first_process_waits_for_anothers_evaluation(tmp_path, torchrun):
     """Of a single deal, rank 0 has no share."""
     slow = {"workers": 2, "evaluation": {"every": 6 * UPDATE, "games": 2, "opponent": "py:sample_code:Stalling"}}
@@ -181,6 +184,18 @@ def test_an_error_in_setting_up_ends_the_workers_and_leaves_no_folder(tmp_path, 
         training.train(TINY, tmp_path / "run", {"workers": 2, "init_from": "nowhere.safetensors"})
     assert not list(tmp_path.iterdir())
     assert "Traceback" not in capfd.readouterr().err
+
+
+@linux_only
+@pytest.mark.slow
+def test_a_share_of_the_requeue_check():
+    done = subprocess.run(
+        [sys.executable, ROOT / "benchmarks" / "requeue.py", "--hits", "1", "--seed", "0"],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("SIG") == 1
 
 
 @linux_only

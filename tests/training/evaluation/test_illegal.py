@@ -119,8 +119,9 @@ def test_moves_and_retries_are_counted_for_each_side(tmp_path):
     assert (result["retries_by"], result["illegal_moves"]) == ({"agent": 0, "opponent": own}, 0)
 
 
+@pytest.mark.slow
 def test_always_the_first_move_listed_is_no_better_than_random():
-    [result] = evaluate(TextAgent(first_offered, concurrency=1), "random", 600, workers=1)
+    [result] = evaluate(TextAgent(first_offered, concurrency=1), "random", 2000, workers=1)
     assert result["ci95"][0] < 0.5 < result["ci95"][1]
 
 

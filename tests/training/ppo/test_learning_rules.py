@@ -37,6 +37,7 @@ def test_returning_the_built_in_loss_changes_no_bit(finished, tmp_path, loss):
     assert same_tensors(weights(train_tiny(tmp_path, {"ppo.loss": f"sample_losses:{loss}"})), weights(finished))
 
 
+@pytest.mark.slow
 def test_nor_does_it_with_two_workers(tmp_path):
     plain, hooked = (
         train_tiny(tmp_path / str(number), {"workers": 2, "ppo.loss": loss})
@@ -45,6 +46,7 @@ def test_nor_does_it_with_two_workers(tmp_path):
     assert same_tensors(weights(plain), weights(hooked))
 
 
+@pytest.mark.slow
 def test_the_config_equilibrium_soon_does_better_than_the_champion(tmp_path):
     brief = {"workers": 1, "total_steps": 300_000, "ppo.games": 256, "ppo.magnet.every": 30_000, "evaluation.games": 2}
     assert metrics(training.train("equilibrium", tmp_path, brief))[-1]["nash_conv"] < training.nash_conv(
