@@ -27,6 +27,6 @@ jobs:
       - run: python -m pip install -c constraints.txt -e ".[dev]"
       - if: runner.os == 'Linux'
         run: ruff check && ruff format --check && mypy
-      - run: python -m pytest -n 2
+      - run: python -m pytest -n 2 -m ""  # the slow ones too
       - if: runner.os == 'Linux'
         run: npm ci && npm run check && python -m pytest -n 2 tests/browser
